@@ -1,0 +1,22 @@
+# The App's manifest, in Probot's format. `skipwarden serve` registers the App from it.
+name: Skipwarden
+url: https://github.com/apps/skipwarden
+description: Reviews skipped tests on every pull request, and tracks each skip until it can go.
+public: false
+
+default_events:
+  - pull_request # review a pull request; count the fate of its findings when it closes
+  - issue_comment # slash commands, ticked checklist items, results that the author posts
+  - check_run # the re-run button of our check
+  - check_suite # "Re-run all checks"
+  - workflow_run # read the test results of a finished Actions run
+  - create # refresh the ledger when a release branch is made
+
+default_permissions:
+  metadata: read # who has write access; GitHub requires it of every App
+  contents: read # files at the merge base and the head. Skipwarden never pushes
+  pull_requests: write # the review, the summary comment and the CI label
+  issues: write # reactions to commands, the state of cited issues, the ledger issue
+  checks: write # our check run and its annotations
+  actions: write # read logs and artifacts, and rerun failed jobs
+  statuses: read # name a failed status, such as Jenkins's, that no App can rerun

@@ -1,0 +1,1 @@
+"""Every way in: the webhook server, slash commands and the command line."""

@@ -1,0 +1,1 @@
+"""Jinja templates for all that Skipwarden writes for people."""
