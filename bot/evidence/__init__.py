@@ -1,0 +1,1 @@
+"""Test results as people bring them: descriptions, logs and JUnit XML."""

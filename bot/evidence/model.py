@@ -1,0 +1,150 @@
+"""What was read from descriptions, logs and reports, and what it proves about a test."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+COUNTS = ("passed", "failed", "skipped", "xfailed", "xpassed", "errors", "not_run")
+
+
+class Kind(StrEnum):
+    """What a source holds, strongest first. `UNKNOWN`: it could not be read, or nobody looked."""
+
+    RESULTS = "results"
+    LINK = "link"
+    CLAIM = "claim"
+    NAMES_ONLY = "names-only"
+    NONE = "none"
+    UNKNOWN = "unknown"
+
+
+class Origin(StrEnum):
+    DESCRIPTION = "description"
+    COMMENT = "comment"
+    FILE = "file"
+    CI = "ci"
+
+
+class State(StrEnum):
+    READ = "read"
+    PENDING = "pending"
+    EXPIRED = "expired"
+    UNKNOWN = "unknown"  # too large, damaged or refused: `Source.why` says which
+
+
+class Status(StrEnum):
+    """What a runner said of one test. The values are the names of `Run`'s counts."""
+
+    PASSED = "passed"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+    XFAILED = "xfailed"
+    XPASSED = "xpassed"
+    ERROR = "errors"
+    NOT_RUN = "not_run"
+
+
+class Outcome(StrEnum):
+    """What all the evidence together says of one source test."""
+
+    PASSED = "passed"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+    NOT_RUN = "not run"
+    PENDING = "pending"
+    EXPIRED = "expired"
+    UNKNOWN = "unknown"
+    NOT_SEEN = "not seen"
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """One test's status, under the name that its runner gave it."""
+
+    name: str
+    status: Status
+    reason: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """One run of one runner. The counts are its own summary; `tests` are those that it named."""
+
+    runner: str
+    passed: int = 0
+    failed: int = 0
+    skipped: int = 0
+    xfailed: int = 0
+    xpassed: int = 0
+    errors: int = 0
+    not_run: int = 0
+    stopped_early: bool = False
+    tests: tuple[Result, ...] = ()
+    # Each status that a file's tests had, where the runner printed a letter a test and no names.
+    files: tuple[Result, ...] = ()
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {name: getattr(self, name) for name in COUNTS}
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """Where evidence came from. The attempts of one CI job share a label and differ in `time`."""
+
+    label: str  # reads well after "in": "the description", or a CI job's name
+    origin: Origin = Origin.FILE
+    url: str | None = None  # ours or GitHub's, never one that a user supplied
+    time: float = 0  # seconds since the epoch, or any order; on a tie the later reading is newer
+    state: State = State.READ
+    why: str = ""  # why it was not read, or not to its end
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """All that one source says. `Reading(source)` stands for a source that was not read."""
+
+    source: Source
+    kind: Kind = Kind.UNKNOWN
+    runs: tuple[Run, ...] = ()
+    tests: tuple[Result, ...] = ()  # outcomes that belong to no finished run
+    links: tuple[str, ...] = ()  # a user's addresses: never fetched, "linked, not verified"
+    cut: bool = False  # it named more tests than were kept, so an absent name proves nothing
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """Every reading of one pull request. With none, the evidence is unknown."""
+
+    readings: tuple[Reading, ...] = ()
+
+    @property
+    def kind(self) -> Kind:
+        """The strongest kind; unknown if what the author brought is unread and might be results."""
+        kinds = {reading.kind for reading in self.readings}
+        strongest = next((kind for kind in Kind if kind in kinds), Kind.UNKNOWN)
+        unread = any(r.kind is Kind.UNKNOWN and r.source.origin is not Origin.CI for r in self.readings)
+        return Kind.UNKNOWN if unread and strongest not in (Kind.RESULTS, Kind.LINK) else strongest
+
+    @property
+    def brought(self) -> "Evidence":
+        """What the author supplied, without CI, whose results may concern other tests."""
+        return Evidence(tuple(r for r in self.readings if r.source.origin is not Origin.CI))
+
+    @property
+    def runs(self) -> tuple[Run, ...]:
+        return tuple(run for reading in self.readings for run in reading.runs)
+
+    @property
+    def links(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(link for reading in self.readings for link in reading.links))
+
+
+@dataclass(frozen=True, slots=True)
+class Proof:
+    """One affected test's outcome, and where it was seen."""
+
+    test: str  # its node id in the source
+    outcome: Outcome
+    source: Source | None = None
+    detail: str = ""  # such as "3 passed, 1 skipped" or a skip's reason; may hold a user's text
+    stopped_early: bool = False  # not run because the run stopped before reaching it
