@@ -1,0 +1,1 @@
+"""What sites mean: their conditions, versions, changes and coverage."""

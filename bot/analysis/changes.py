@@ -1,0 +1,141 @@
+"""Pair the sites of the base with those of the head. What stays unpaired was added or removed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from bot.model import Change, Flaw, Site
+
+# Below this likeness, two sites in one function are a removal and an addition, not an edit.
+_ALIKE = 0.5
+# Likeness is worked out for every pair, so a generated function with more sites is paired in order.
+_MAX_PAIRS = 2500
+
+
+@dataclass(frozen=True, eq=False)
+class _Placed:
+    site: Site
+    tests: frozenset[str]
+    """By their ids in the head."""
+    home: tuple[str, str]
+    """Its file and scope, by their names in the head."""
+
+    @property
+    def content(self) -> Hashable:
+        return self.site.kind, self.site.condition, self.site.reason
+
+
+def match_sites(base: Sequence[Site], head: Sequence[Site], renames: Mapping[str, str]) -> tuple[Change, ...]:
+    homes = _moved_homes(renames)
+    old = [
+        _Placed(
+            site,
+            frozenset(renames[test] for test in site.tests if test in renames),
+            _new_home(site, homes),
+        )
+        for site in base
+    ]
+    new = [_Placed(site, frozenset(site.tests), (site.path, site.scope)) for site in head]
+
+    _drop_equal(old, new, lambda placed: (placed.content, placed.home))
+    _drop_equal(old, new, lambda placed: (placed.content, placed.tests) if placed.tests else None)
+    changes = [Change("modified", after.site, before.site) for before, after in _take_edits(old, new)]
+    _drop_moved(old, new, set(renames.values()))
+    changes += [Change("added", placed.site) for placed in new]
+    changes += [
+        Change("removed", placed.site, tests_deleted=bool(placed.site.tests) and not placed.tests)
+        for placed in old
+    ]
+    return tuple(sorted(changes, key=lambda change: (change.site.path, change.site.line)))
+
+
+def new_flaws(base: Sequence[Flaw], head: Sequence[Flaw]) -> tuple[Flaw, ...]:
+    """Return the flaws of the head that were not already there, in this place or another."""
+    old, new = list(base), list(head)
+    _drop_equal(old, new, lambda flaw: (flaw.rule, flaw.key, flaw.path, flaw.scope))
+    _drop_equal(old, new, lambda flaw: (flaw.rule, flaw.key))
+    return tuple(new)
+
+
+def _moved_homes(renames: Mapping[str, str]) -> dict[str, str]:
+    """Map each test, class and file to where most of its tests are in the head."""
+    votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for before, after in renames.items():
+        old, new = before.split("::"), after.split("::")
+        votes[before][after] += 1
+        for depth in range(1, min(len(old), len(new))):
+            votes["::".join(old[:depth])]["::".join(new[:depth])] += 1
+    return {name: name if name in count else count.most_common(1)[0][0] for name, count in votes.items()}
+
+
+def _new_home(site: Site, homes: Mapping[str, str]) -> tuple[str, str]:
+    parts = [site.path, *filter(None, site.scope.split("::"))]
+    for depth in range(len(parts), 0, -1):
+        if moved := homes.get("::".join(parts[:depth])):
+            path, *scope = *moved.split("::"), *parts[depth:]
+            return path, "::".join(scope)
+    return site.path, site.scope
+
+
+def _drop_equal(old: list, new: list, key: Callable[..., Hashable | None]) -> None:  # type: ignore[type-arg]
+    """Take out of both lists the items that pair up by `key`."""
+    shared = Counter(map(key, old)) & Counter(map(key, new))
+    shared.pop(None, None)
+    for items in (old, new):
+        left, kept = shared.copy(), []
+        for item in items:
+            name = key(item)
+            if left[name]:
+                left[name] -= 1
+            else:
+                kept.append(item)
+        items[:] = kept
+
+
+def _drop_moved(old: list[_Placed], new: list[_Placed], survivors: set[str]) -> None:
+    """Pair equal sites whose surroundings changed too much to be known again."""
+    # A skip that leaves one surviving test for another is a removal and an addition.
+    _drop_equal(
+        old,
+        new,
+        lambda placed: None if placed.tests & survivors else (placed.content, placed.home[0]),
+    )
+    _drop_equal(
+        old,
+        new,
+        lambda placed: None if placed.tests else (placed.content, placed.site.scope.rpartition("::")[2]),
+    )
+
+
+def _take_edits(old: list[_Placed], new: list[_Placed]) -> list[tuple[_Placed, _Placed]]:
+    groups: defaultdict[Hashable, tuple[list[_Placed], list[_Placed]]] = defaultdict(lambda: ([], []))
+    for side, items in enumerate((old, new)):
+        for placed in items:
+            groups[placed.home, placed.site.kind][side].append(placed)
+    pairs = [pair for befores, afters in groups.values() for pair in _pair_up(befores, afters)]
+    paired = {placed for pair in pairs for placed in pair}
+    for items in (old, new):
+        items[:] = [placed for placed in items if placed not in paired]
+    return pairs
+
+
+def _pair_up(befores: list[_Placed], afters: list[_Placed]) -> Iterator[tuple[_Placed, _Placed]]:
+    if len(befores) * len(afters) > _MAX_PAIRS or len(befores) == len(afters) == 1:
+        yield from zip(befores, afters, strict=False)
+        return
+    scored = [(_likeness(before.site, after.site), before, after) for before in befores for after in afters]
+    used: set[_Placed] = set()
+    for score, before, after in sorted(scored, key=lambda row: -row[0]):
+        if score >= _ALIKE and before not in used and after not in used:
+            used.update((before, after))
+            yield before, after
+
+
+def _likeness(before: Site, after: Site) -> float:
+    """An unchanged reason or condition is enough; otherwise both must be somewhat alike."""
+    reason, condition = (
+        SequenceMatcher(None, (old or "")[:300], (new or "")[:300]).ratio()
+        for old, new in ((before.reason, after.reason), (before.condition, after.condition))
+    )
+    return (reason + condition) / 2

@@ -1,0 +1,114 @@
+"""When a site fires, as logic that is true, false or unknown. `analysis.logic` evaluates it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+Operator = Literal["<", "<=", "==", "!=", ">=", ">"]
+
+
+@dataclass(frozen=True)
+class Constant:
+    value: bool
+
+
+@dataclass(frozen=True)
+class Unknown:
+    """A test that we cannot see into. Equal text is taken to have an equal value."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class OnPlatform:
+    """True on the named platforms of one axis, such as `device` or `os`."""
+
+    axis: str
+    names: frozenset[str]
+
+
+@dataclass(frozen=True)
+class VersionCheck:
+    """`quantity operator bound`, such as numpy < 2.0."""
+
+    quantity: str
+    """A normalised distribution name, `python`, or a name from the vocabulary."""
+    operator: Operator
+    bound: tuple[int, ...]
+    scale: Literal["release", "counter", "generation", "date"] = "release"
+    digits: int | None = None
+    """How many leading parts of the quantity are compared; None for all of them."""
+    is_tuple: bool = False
+    """Compared as tuples, where (3, 10, 0) is greater than (3, 10)."""
+
+
+@dataclass(frozen=True)
+class Uncalled:
+    """A function that is tested instead of called, and so is always true."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Not:
+    operand: "Condition"
+
+
+@dataclass(frozen=True)
+class AllOf:
+    operands: tuple["Condition", ...]
+
+
+@dataclass(frozen=True)
+class AnyOf:
+    operands: tuple["Condition", ...]
+
+
+Atom = Unknown | OnPlatform | VersionCheck | Uncalled
+Condition = Constant | Atom | Not | AllOf | AnyOf
+
+ALWAYS = Constant(True)
+NEVER = Constant(False)
+
+
+def negate(condition: Condition) -> Condition:
+    if isinstance(condition, Constant):
+        return Constant(not condition.value)
+    return condition.operand if isinstance(condition, Not) else Not(condition)
+
+
+def all_of(conditions: Iterable[Condition]) -> Condition:
+    return _join(AllOf, conditions, neutral=ALWAYS)
+
+
+def any_of(conditions: Iterable[Condition]) -> Condition:
+    return _join(AnyOf, conditions, neutral=NEVER)
+
+
+def _join(kind: type[AllOf] | type[AnyOf], conditions: Iterable[Condition], neutral: Constant) -> Condition:
+    operands: dict[Condition, None] = {}
+    for condition in conditions:
+        if isinstance(condition, kind):
+            operands.update(dict.fromkeys(condition.operands))
+        elif not isinstance(condition, Constant):
+            operands[condition] = None
+        elif condition != neutral:
+            return condition
+    if len(operands) > 1:
+        return kind(tuple(operands))
+    return next(iter(operands), neutral)
+
+
+def signed_atoms(condition: Condition, positive: bool = True) -> Iterator[tuple[Atom, bool]]:
+    """Yield each atom, and whether its being true (not false) helps the condition to hold."""
+    if isinstance(condition, Not):
+        yield from signed_atoms(condition.operand, not positive)
+    elif isinstance(condition, AllOf | AnyOf):
+        for operand in condition.operands:
+            yield from signed_atoms(operand, positive)
+    elif not isinstance(condition, Constant):
+        yield condition, positive
+
+
+def atoms(condition: Condition) -> list[Atom]:
+    return list(dict.fromkeys(atom for atom, _ in signed_atoms(condition)))

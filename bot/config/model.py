@@ -1,0 +1,47 @@
+"""A repository's settings, with their defaults."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from typing import Any, Literal
+
+from bot.model import Level
+
+CONFIG_PATH = ".github/skipwarden.yml"
+
+
+@dataclass(frozen=True)
+class CommandSettings:
+    ci: Literal["auto", "on", "off"] = "auto"
+    """The three CI commands; `auto` leaves them to a repository's own handler workflow."""
+    label: str = "run-ci"
+    cooldown_minutes: float = 60
+
+
+@dataclass(frozen=True)
+class LedgerSettings:
+    issue: bool = False
+    release_branches: tuple[str, ...] = ("release/*", "release-*", "releases/*")
+
+
+@dataclass(frozen=True)
+class Config:
+    rules: Mapping[str, Level | Literal["off"]] = field(default_factory=dict)
+    fail_on: Level | Literal["never"] = "error"
+    version: str | None = None
+    version_file: str | None = None
+    names: tuple[str, ...] = ()
+    """Further names of the project, as skip messages spell them."""
+    exclude: tuple[str, ...] = ()
+    checklist: tuple[str, ...] = ()
+    vocabulary: Mapping[str, Any] = field(default_factory=dict)
+    commands: CommandSettings = CommandSettings()
+    ledger: LedgerSettings = LedgerSettings()
+    problems: tuple[str, ...] = ()
+    """What is wrong with the file, by key and line. With any, all else is the default."""
+
+    def excludes(self, path: str) -> bool:
+        return any(
+            fnmatchcase(path, pattern) or fnmatchcase(path, pattern.rstrip("/") + "/*")
+            for pattern in self.exclude
+        )

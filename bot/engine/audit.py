@@ -1,0 +1,68 @@
+"""Judge every site of one tree, in the same two halves as a review."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from datetime import date
+
+from bot.analysis.versions import read_versions
+from bot.config.model import Config
+from bot.engine.verdict import Waived, fails, run_rules, settle
+from bot.model import Declared, Finding, IssueRef, IssueState, Scan, Versions
+from bot.rules.base import Facts
+from bot.scan.scanners import scan
+from bot.snapshot import Tree
+from bot.vocabulary import load_vocabulary
+
+
+@dataclass(frozen=True)
+class Survey:
+    config: Config
+    found: Scan
+    versions: Versions
+
+
+@dataclass(frozen=True)
+class Audit:
+    survey: Survey
+    findings: tuple[Finding, ...]
+    waived: tuple[Waived, ...]
+
+    @property
+    def fails(self) -> bool:
+        return fails(self.findings, self.survey.config)
+
+
+def survey(
+    tree: Tree, config: Config, *, folder: str = "", branch: str | None = None, tags: Iterable[str] = ()
+) -> Survey:
+    """Scan the files under `folder`. Helpers and versions are read from the whole tree."""
+    vocabulary = load_vocabulary(config.vocabulary)
+    prefix = f"{folder.strip('/')}/" if folder else ""
+    paths = [path for path in tree.entries if path.startswith(prefix) and not config.excludes(path)]
+    return Survey(
+        config, scan(tree, paths, vocabulary), read_versions(tree, config, vocabulary, branch, tags)
+    )
+
+
+def audit(
+    surveyed: Survey,
+    *,
+    today: date,
+    issues: Mapping[IssueRef, IssueState] | None = None,
+    release: str | None = None,
+) -> Audit:
+    """Judge a survey, as if the project's version were `release` where that is given."""
+    if release:
+        versions = replace(surveyed.versions, project=Declared(release, "release"))
+        surveyed = replace(surveyed, versions=versions)
+    found = surveyed.found
+    facts = Facts(
+        sites=(*found.sites, *found.definitions),
+        flaws=found.flaws,
+        neighbours=found.sites,
+        versions=surveyed.versions,
+        vocabulary=load_vocabulary(surveyed.config.vocabulary),
+        today=today,
+        issues=issues or {},
+    )
+    return Audit(surveyed, *settle(run_rules(facts), surveyed.config))

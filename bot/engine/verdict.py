@@ -1,0 +1,80 @@
+"""Run the rules, then apply the repository's levels, the waivers and the one-comment limit."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from hashlib import sha256
+
+from bot.config.model import Config
+from bot.model import LEVELS, Finding, Flaw, Site, Waiver
+from bot.rules.base import Facts
+from bot.rules.catalogue import RULES, RULES_BY_ID
+
+_WAIVER = re.compile(r"skipwarden\s*:\s*ignore\s*\[([^\]]*)\][\s:-]*(.*)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Waived:
+    finding: Finding
+    waiver: Waiver
+
+
+def run_rules(facts: Facts) -> list[Finding]:
+    return [finding for rule in RULES for finding in rule.check(facts)]
+
+
+def settle(
+    findings: Iterable[Finding], config: Config, waivers: Sequence[Waiver] = ()
+) -> tuple[tuple[Finding, ...], tuple[Waived, ...]]:
+    """Return the findings that stand and those that are waived. `findings` come in the rules' order."""
+    standing, waived = [], []
+    commented = set()
+    for finding in _fingerprinted(findings):
+        level = config.rules.get(finding.rule, finding.level)
+        if level == "off":
+            continue
+        if waiver := _waiver_for(finding, waivers):
+            waived.append(Waived(finding, waiver))
+            continue
+        is_mild = finding.level == "note" and RULES_BY_ID[finding.rule].level != "note"
+        place = (finding.path, finding.line)
+        if is_mild or finding.cause != "change" or place in commented:
+            level = "note"
+        standing.append(replace(finding, level=level))
+        if standing[-1].is_inline:
+            commented.add(place)
+    standing.sort(key=lambda finding: (finding.path or "", finding.line or 0))
+    return tuple(standing), tuple(waived)
+
+
+def fails(findings: Iterable[Finding], config: Config) -> bool:
+    if config.fail_on == "never":
+        return False
+    return any(LEVELS.index(finding.level) >= LEVELS.index(config.fail_on) for finding in findings)
+
+
+def _waiver_for(finding: Finding, waivers: Sequence[Waiver]) -> Waiver | None:
+    for comment in finding.subject.comments if finding.subject else ():
+        if match := _WAIVER.search(comment):
+            rules = re.split(r"[\s,]+", match[1].lower().replace("_", "-"))
+            why = match[2].strip().removesuffix("*/").strip()
+            if why and finding.rule in rules:
+                return Waiver(finding.rule, why)
+    return next((waiver for waiver in waivers if waiver.rule == finding.rule), None)
+
+
+def _fingerprinted(findings: Iterable[Finding]) -> Iterable[Finding]:
+    """Name each finding without its line number. Posted comments store these names: keep them stable."""
+    seen: Counter[str] = Counter()
+    for finding in findings:
+        parts = [finding.rule, finding.path or ""]
+        subject = finding.subject
+        if isinstance(subject, Site):
+            parts += [subject.scope, subject.kind, subject.condition or "", subject.reason or ""]
+        elif isinstance(subject, Flaw):
+            parts += [subject.scope, subject.key]
+        name = "\0".join(parts)
+        seen[name] += 1
+        digest = sha256(f"{name}\0{seen[name]}".encode(errors="backslashreplace"))
+        yield replace(finding, fingerprint=digest.hexdigest()[:16])

@@ -1,0 +1,9 @@
+"""Failures that are the input's, not ours. Their text is written for the user."""
+
+
+class InputError(Exception):
+    """The job cannot be done. The command line prints this as one line and exits with 2."""
+
+
+class UnreadableError(Exception):
+    """One file cannot be analysed. The rest of the job goes on."""

@@ -1,0 +1,13 @@
+"""How much we read. Past a limit the file is listed as not analysed and the rest goes on."""
+
+MIB = 1024 * 1024
+
+SOURCE_BYTES = 4 * MIB
+# tree-sitter crashes the process at 512 levels of indentation.
+NESTING_LEVELS = 100
+# GitHub lists no more files of a pull request than this.
+PULL_REQUEST_FILES = 3000
+# GitHub sends no larger event.
+WEBHOOK_BYTES = 25 * MIB
+LOG_BYTES = 256 * MIB
+CONFIG_BYTES = 64 * 1024

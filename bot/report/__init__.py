@@ -1,0 +1,1 @@
+"""A review or the ledger, written out for people and programs."""

@@ -1,0 +1,3 @@
+from bot.rules.base import Rule
+
+RULE = Rule(id="broken-directive", level="error", summary="", why="", examples=(), check=lambda _facts: ())

@@ -1,0 +1,46 @@
+"""Every rule, in order of precedence: a site's inline comment comes from the first that fires."""
+
+from bot.rules import (
+    broken_directive,
+    dead_version_guard,
+    disabled_but_timed,
+    enabled_but_skipped,
+    expired_skip,
+    failing_results,
+    ineffective_skip,
+    invalid_registration,
+    inverted_guard,
+    missing_reason,
+    missing_registration,
+    missing_test_results,
+    never_runs,
+    overbroad_skip,
+    silent_skip,
+    stale_version,
+    unknown_suite,
+    untracked_skip,
+    version_mismatch,
+)
+
+RULES = (
+    broken_directive.RULE,
+    invalid_registration.RULE,
+    missing_registration.RULE,
+    unknown_suite.RULE,
+    ineffective_skip.RULE,
+    inverted_guard.RULE,
+    dead_version_guard.RULE,
+    overbroad_skip.RULE,
+    never_runs.RULE,
+    version_mismatch.RULE,
+    stale_version.RULE,
+    disabled_but_timed.RULE,
+    missing_reason.RULE,
+    untracked_skip.RULE,
+    silent_skip.RULE,
+    expired_skip.RULE,
+    missing_test_results.RULE,
+    enabled_but_skipped.RULE,
+    failing_results.RULE,
+)
+RULES_BY_ID = {rule.id: rule for rule in RULES}

@@ -1,0 +1,5 @@
+from bot.rules.base import Rule
+
+RULE = Rule(
+    id="disabled-but-timed", level="warning", summary="", why="", examples=(), check=lambda _facts: ()
+)

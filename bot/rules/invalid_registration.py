@@ -1,0 +1,5 @@
+from bot.rules.base import Rule
+
+RULE = Rule(
+    id="invalid-registration", level="error", summary="", why="", examples=(), check=lambda _facts: ()
+)

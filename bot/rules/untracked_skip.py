@@ -1,0 +1,3 @@
+from bot.rules.base import Rule
+
+RULE = Rule(id="untracked-skip", level="note", summary="", why="", examples=(), check=lambda _facts: ())

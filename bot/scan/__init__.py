@@ -1,0 +1,1 @@
+"""Source text to sites: one scanner for each way of switching tests off."""

@@ -1,0 +1,26 @@
+"""What a scanner is given, and what it must provide."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from bot.model import Scan
+from bot.snapshot import Snapshot, Tree
+from bot.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class ScanRequest:
+    tree: Tree
+    paths: Sequence[str]
+    """The files to report on, of every kind; each scanner picks its own. It may read others."""
+    vocabulary: Vocabulary
+    reference: Tree
+    """Where to read tables that govern these files, such as suite names: the tree after the merge."""
+
+
+@dataclass(frozen=True)
+class Scanner:
+    scan: Callable[[ScanRequest], Scan]
+    """Goes on past an unreadable file, so that one pass asks for all the files that it needs."""
+    also_affected: Callable[[Snapshot, Vocabulary], Iterable[str]] = lambda _snapshot, _vocabulary: ()
+    """Untouched files whose meaning the pull request changes."""

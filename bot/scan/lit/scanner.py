@@ -1,0 +1,6 @@
+"""Entry point of the lit scanner."""
+
+from bot.model import Scan
+from bot.scan.base import Scanner
+
+SCANNER = Scanner(lambda _request: Scan())

@@ -1,0 +1,1 @@
+"""Skips in Python: pytest, unittest, and the helpers that projects build on them."""

@@ -1,0 +1,1 @@
+"""The `skipwarden` command: one module for each subcommand."""

@@ -1,0 +1,73 @@
+"""Parse the command line and run one subcommand.
+
+A subcommand is a module with `add_arguments(parser)` and `run(options) -> int`. Only the one that
+is asked for is imported, so that `review` does not pay for the server's libraries.
+"""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from bot.errors import InputError
+from bot.text import one_line
+
+SUBCOMMANDS = {
+    "review": "review the skips that a branch or a pull request changes",
+    "audit": "list every skip of a tree, and what is due",
+    "results": "read a test log, a JUnit file or a description",
+    "explain": "describe the rules, or one of them",
+    "serve": "run the GitHub App",
+    "doctor": "check the App's set-up",
+}
+COULD_NOT_RUN = 2
+INTERRUPTED = 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see `{self.prog} --help`)")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # File names need not be valid UTF-8, nor the terminal able to show every reason.
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status = _run(sys.argv[1:] if argv is None else list(argv))
+        sys.stdout.flush()
+    except InputError as error:
+        print(f"skipwarden: {one_line(str(error), 2000)}", file=sys.stderr)
+        return COULD_NOT_RUN
+    except BrokenPipeError:
+        # Python flushes once more at exit, which would fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return COULD_NOT_RUN
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return status
+
+
+def _run(argv: list[str]) -> int:
+    if argv == ["--version"]:
+        from importlib.metadata import version
+
+        print(f"skipwarden {version('skipwarden')}")
+        return 0
+    parser = _Parser(prog="skipwarden", description="No test goes dark unnoticed.")
+    parser.add_argument("--version", action="store_true", help="print the version")
+    subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in SUBCOMMANDS.items():
+        subparser = subparsers.add_parser(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
+        )
+        if argv[:1] == [name]:
+            module = import_module(f"handlers.cli.{name}")
+            module.add_arguments(subparser)
+            subparser.set_defaults(run=module.run)
+    options = parser.parse_args(argv)
+    return int(options.run(options))
