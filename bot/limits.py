@@ -5,6 +5,8 @@ MIB = 1024 * 1024
 SOURCE_BYTES = 4 * MIB
 # tree-sitter crashes the process at 512 levels of indentation.
 NESTING_LEVELS = 100
+# CPU time for one file. The largest that we accept takes about 1.5 s.
+PARSE_SECONDS = 5
 # GitHub lists no more files of a pull request than this.
 PULL_REQUEST_FILES = 3000
 # GitHub sends no larger event.

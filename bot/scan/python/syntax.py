@@ -1,0 +1,140 @@
+"""A Python file as a tree-sitter tree, and single expressions of it as `ast` nodes.
+
+tree-sitter reads syntax newer than our interpreter, keeps comments and survives errors. `ast` is
+better at what one short expression means, and `ast.unparse` spells it free of formatting.
+"""
+
+import ast
+import codecs
+import re
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+
+import tree_sitter_python
+from tree_sitter import Language, Node
+
+from bot import limits
+from bot.errors import UnreadableError
+from bot.scan.parsing import parse_in_time
+from bot.text import decode, detect_encoding, unify_line_ends
+
+_DECLARED_ENCODING = re.compile(
+    rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)"
+)
+_DEEP_INDENT = re.compile(rb"\n[ \t\f]{%d}" % limits.NESTING_LEVELS)
+_INDENT = re.compile(rb"^[ \t\f]*(?=[^\s#])", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Source:
+    data: bytes
+    """UTF-8 with line feeds, however the file was saved."""
+    root: Node
+
+    def text(self, node: Node) -> str:
+        return self.data[node.start_byte : node.end_byte].decode(errors="replace")
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.data.decode().split("\n")
+
+    def excerpt(self, first: int, last: int) -> str:
+        return "\n".join(self.lines[first - 1 : last])
+
+    def comments(self, first: int, last: int) -> list[str]:
+        """Return the comments on lines `first` to `last`, and the run of comment lines above them."""
+        while first > 1 and self.lines[first - 2].lstrip().startswith("#"):
+            first -= 1
+        return [comment for line in range(first, last + 1) if (comment := self._comment_on(line))]
+
+    def _comment_on(self, line: int) -> str | None:
+        text = self.lines[line - 1] if line <= len(self.lines) else ""
+        if "#" not in text:
+            return None
+        column = len(text.rstrip().encode())
+        node = self.root.descendant_for_point_range((line - 1, column - 1), (line - 1, column))
+        return self.text(node).lstrip("#").strip() if node and node.type == "comment" else None
+
+    def errors(self) -> Iterator[Node]:
+        """Yield the places that the grammar could not read, outermost first."""
+        waiting = [self.root]
+        while waiting:
+            node = waiting.pop()
+            if node.is_error or node.is_missing:
+                yield node
+            elif node.has_error and node.type != "type_parameter":  # The grammar lacks `[T=int]`.
+                broken = [child for child in node.children if child.has_error]
+                waiting += reversed(broken)
+                if not broken:
+                    yield node
+
+
+def first_line(node: Node) -> int:
+    return node.start_point[0] + 1
+
+
+def last_line(node: Node) -> int:
+    return node.end_point[0] + 1
+
+
+def parse_python(data: bytes) -> Source:
+    """Raise UnreadableError, with the cause, for a file that cannot be parsed safely."""
+    clean = _as_utf8(data)
+    if b"\0" in clean:
+        raise UnreadableError("a binary file")
+    if _nests_too_deep(clean):
+        raise UnreadableError(f"nested deeper than the limit of {limits.NESTING_LEVELS} levels")
+    return Source(clean, parse_in_time(_language(), clean).root_node)
+
+
+@lru_cache(maxsize=4096)
+def parse_expression(text: str) -> ast.expr | None:
+    """Return None for text that this interpreter cannot read. The result is shared: never change it."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            node = ast.parse(f"({text}\n)", mode="eval").body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+    return None if len(text) > limits.NESTING_LEVELS and _is_too_deep(node) else node
+
+
+def _is_too_deep(node: ast.AST) -> bool:
+    level = [node]
+    for _ in range(limits.NESTING_LEVELS):
+        level = [child for parent in level for child in ast.iter_child_nodes(parent)]
+        if not level:
+            return False
+    return True
+
+
+@cache
+def _language() -> Language:
+    return Language(tree_sitter_python.language())
+
+
+def _as_utf8(data: bytes) -> bytes:
+    declared = _DECLARED_ENCODING.match(data[:512]) if detect_encoding(data) == "utf-8" else None
+    if not declared:
+        return decode(data).encode(errors="replace")
+    name = declared[1].decode()
+    try:
+        encoding = "utf-8" if name.lower().startswith("utf-8") else codecs.lookup(name).name
+        return unify_line_ends(data.decode(encoding, errors="replace")).encode(errors="replace")
+    except (LookupError, ValueError):
+        raise UnreadableError(f"declares the unknown encoding {name}") from None
+
+
+def _nests_too_deep(data: bytes) -> bool:
+    if not _DEEP_INDENT.search(data):
+        return False
+    widths: list[int] = []
+    for indent in _INDENT.finditer(data):
+        width = len(indent[0].expandtabs())
+        while widths and widths[-1] >= width:
+            widths.pop()
+        widths.append(width)
+        if len(widths) > limits.NESTING_LEVELS:
+            return True
+    return False
