@@ -1,0 +1,1 @@
+"""Talking to GitHub: the client, files at a commit, and publishing as plan and apply."""

@@ -1,0 +1,44 @@
+"""A unit of work, as the database stores it. One release must be able to run another's jobs."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any
+
+VERSION = 1
+
+REVIEW = "review"
+"""Review a pull request. Its data may hold `waiver`, `post_summary`, `rerun` and `head`."""
+COMMENT = "comment"
+"""Answer the commands in a comment. Its data is the `issue_comment` event."""
+TICK = "tick"
+"""Someone edited a bot's comment. Its data holds `comment`, `sender`, `before` and `after`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    kind: str
+    installation: int
+    repository: str
+    """`owner/name`."""
+    number: int | None = None
+    """The pull request or issue. Jobs with the same repository and number run one at a time."""
+    data: Mapping[str, Any] = field(default_factory=dict)
+    """JSON values only."""
+    delivery: str = ""
+    """The GUID of the webhook that caused it, directly or through another job."""
+    attempt: int = 1
+    """Counts failures. Waiting for a rate limit is not one."""
+
+    @property
+    def partition(self) -> str:
+        return f"{self.repository.lower()}#{self.number or ''}"
+
+    def to_json(self) -> dict[str, Any]:
+        return {"version": VERSION, **asdict(self)}
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Job":
+        """Read a stored job. Keys that a later release added are ignored."""
+        if stored["version"] > VERSION:
+            raise ValueError(f"the job has version {stored['version']}, and this release reads {VERSION}")
+        return cls(**{item.name: stored[item.name] for item in fields(cls) if item.name in stored})

@@ -1,0 +1,76 @@
+"""One table: a GitHub event and its action -> the jobs to store. Nothing here calls GitHub."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from bot.jobs.job import COMMENT, REVIEW, TICK, Job
+
+Event = dict[str, Any]
+
+
+def _job(event: Event, kind: str, number: int | None, data: Event | None = None) -> Job:
+    return Job(
+        kind=kind,
+        installation=int(event["installation"]["id"]),
+        repository=str(event["repository"]["full_name"]),
+        number=None if number is None else int(number),
+        data=data or {},
+    )
+
+
+def _pull_request_changed(event: Event) -> Iterator[Job]:
+    yield _job(event, REVIEW, event["pull_request"]["number"])
+
+
+def _pull_request_edited(event: Event) -> Iterator[Job]:
+    # The title says nothing about skips.
+    if (event.get("changes") or {}).keys() != {"title"}:
+        yield from _pull_request_changed(event)
+
+
+def _comment_changed(event: Event) -> Iterator[Job]:
+    issue, comment = event["issue"], event["comment"]
+    writer = comment.get("user") or {}
+    is_pull = bool(issue.get("pull_request"))
+    if writer.get("type") == "Bot":
+        before = ((event.get("changes") or {}).get("body") or {}).get("from")
+        if is_pull and before is not None and event["sender"].get("type") != "Bot":
+            edit = {"comment": comment["id"], "before": before, "after": comment["body"] or ""}
+            yield _job(event, TICK, issue["number"], {**edit, "sender": event["sender"]["login"]})
+    elif event["action"] != "deleted" and event["sender"].get("type") != "Bot":
+        yield _job(event, COMMENT, issue["number"], event)
+    # The author's comments are evidence.
+    if is_pull and writer and writer.get("login") == (issue.get("user") or {}).get("login"):
+        yield _job(event, REVIEW, issue["number"])
+
+
+def _check_run_rerequested(event: Event) -> Iterator[Job]:
+    run = event["check_run"]
+    # `pull_requests` is empty for a fork, so our check runs carry the number themselves.
+    if (number := str(run.get("external_id"))).isdecimal():
+        yield _job(event, REVIEW, int(number), {"rerun": True})
+
+
+def _check_suite_rerequested(event: Event) -> Iterator[Job]:
+    yield _job(event, "rerun-checks", None, {"head": event["check_suite"]["head_sha"]})
+
+
+EVENTS: dict[tuple[str, str | None], Callable[[Event], Iterator[Job]]] = {
+    ("pull_request", "opened"): _pull_request_changed,
+    ("pull_request", "reopened"): _pull_request_changed,
+    ("pull_request", "synchronize"): _pull_request_changed,
+    ("pull_request", "ready_for_review"): _pull_request_changed,
+    ("pull_request", "converted_to_draft"): _pull_request_changed,
+    ("pull_request", "edited"): _pull_request_edited,
+    ("issue_comment", "created"): _comment_changed,
+    ("issue_comment", "edited"): _comment_changed,
+    ("issue_comment", "deleted"): _comment_changed,
+    ("check_run", "rerequested"): _check_run_rerequested,
+    ("check_run", "requested_action"): _check_run_rerequested,
+    ("check_suite", "rerequested"): _check_suite_rerequested,
+}
+
+
+def jobs_for(name: str, event: Event) -> list[Job]:
+    make_jobs = EVENTS.get((name, event.get("action")))
+    return list(make_jobs(event)) if make_jobs else []
