@@ -1,0 +1,127 @@
+"""Check the settings against their schema, and word each problem for the person who will fix it."""
+
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+from jsonschema import Draft202012Validator, ValidationError
+from jsonschema.exceptions import best_match
+
+from bot.config.document import BrokenYamlError, Document, Place, Schema
+from bot.model import LEVELS
+from bot.rules.catalogue import RULES_BY_ID
+from bot.text import join_words, plural, quote
+from bot.vocabulary import section_schemas
+
+_MAX_PROBLEMS = 10
+_TYPES = {
+    "object": "a mapping of `key: value` lines",
+    "array": "a list",
+    "string": "text",
+    "number": "a number",
+    "integer": "a whole number",
+    "boolean": "`true` or `false`",
+    "null": "empty",
+}
+_BOUNDS = {
+    "minimum": "must be at least {}",
+    "maximum": "must be at most {}",
+    "minLength": "must not be empty",
+    "maxLength": "must have at most {} characters",
+    "maxItems": "must have at most {} items",
+}
+
+
+def read_settings(text: str) -> tuple[dict[str, Any], tuple[str, ...]]:
+    """Return the settings, and what is wrong with them. Users' text stands only in code spans."""
+    try:
+        document = Document(text, _schema())
+    except BrokenYamlError as error:
+        return {}, (str(error),)
+    found = {(line, f"{_name(place)} is given twice") for line, place in document.repeats}
+    for failure in Draft202012Validator(_schema()).iter_errors(document.value):
+        found |= {(document.lines.get(place, 1), problem) for place, problem in _describe(failure)}
+    problems = [f"line {line}: {problem}" for line, problem in sorted(found)]
+    if len(problems) > _MAX_PROBLEMS:
+        problems[_MAX_PROBLEMS:] = [f"and {plural(len(problems) - _MAX_PROBLEMS, 'more problem')}"]
+    return document.value, tuple(problems)
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    nearest = get_close_matches(word[:100].lower(), list(choices), n=1)
+    return f"; did you mean `{nearest[0]}`?" if nearest else ""
+
+
+@cache
+def _schema() -> Schema:
+    schema: dict[str, Any] = yaml.safe_load(Path(__file__).with_name("schema.yml").read_bytes())
+    keys = schema["properties"]
+    keys["rules"]["properties"] = {rule: {"enum": ["off", *LEVELS]} for rule in RULES_BY_ID}
+    # With an id of its own, a section's references stay inside it.
+    keys["vocabulary"]["properties"] = {
+        name: {"$id": f"urn:skipwarden:{name}", **section} for name, section in section_schemas().items()
+    }
+    return schema
+
+
+def _describe(error: ValidationError) -> Iterator[tuple[Place, str]]:
+    error = best_match([error]) or error
+    place = tuple(error.absolute_path)
+    schema: Any = error.schema
+    if error.validator == "additionalProperties" and "patternProperties" not in schema:
+        known = schema.get("properties", {})
+        for key in error.instance:
+            if key not in known:
+                yield (*place, key), _unknown_key(place, key, known)
+    else:
+        yield place, f"{_name(place)} {_fault(error)}"
+
+
+def _unknown_key(place: Place, key: str, known: Iterable[str]) -> str:
+    problem = f"unknown rule {quote(key)}" if place == ("rules",) else f"unknown key {_name((*place, key))}"
+    sections = _schema()["properties"]
+    for name, section in sections.items():
+        if key in section.get("properties", ()):
+            return f"{problem}; indent it under `{name}`"
+    if key in sections:
+        return f"{problem}; it belongs at the top level"
+    listed = f"; the keys are {join_words([quote(name) for name in known])}"
+    fallback = "; `skipwarden explain` lists them" if place == ("rules",) else listed
+    return problem + (did_you_mean(key, known) or fallback)
+
+
+def _fault(error: ValidationError) -> str:
+    wanted: Any = error.validator_value
+    schema: Any = error.schema
+    given = _shown(error.instance)
+    if error.validator == "enum":
+        choices = [str(choice) for choice in wanted]
+        listed = join_words([quote(choice) for choice in choices], "or")
+        return f"must be {listed}, not {given}{did_you_mean(str(error.instance), choices)}"
+    if error.validator == "type":
+        listed = join_words(
+            [_TYPES[name] for name in ([wanted] if isinstance(wanted, str) else wanted)], "or"
+        )
+        needs_quotes = wanted == "string" and isinstance(error.instance, dict)
+        return f"must be {listed}, not {given}{'; put text with a colon in quotes' if needs_quotes else ''}"
+    if error.validator == "required":
+        return f"needs {join_words([quote(key) for key in wanted if key not in error.instance])}"
+    if error.validator == "pattern" and "description" in schema:
+        return f"must be {schema['description']}, not {given}"
+    if error.validator in _BOUNDS:
+        return _BOUNDS[str(error.validator)].format(wanted)
+    return f"is not valid: {quote(error.message)}"
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, dict | list):
+        return "a mapping" if isinstance(value, dict) else "a list"
+    return "empty" if value is None else quote(str(value), 60)
+
+
+def _name(place: Place) -> str:
+    name = "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in place)
+    return quote(name.removeprefix(".")) if place else "the file"
