@@ -1,0 +1,104 @@
+"""The parts of a summary, in the order in which they are read."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from bot.engine.review import Review
+from bot.evidence.model import Proof
+from bot.model import Change, Finding
+from bot.report.markdown.checklist import MAX_OWN_ITEMS
+from bot.report.markdown.coverage import coverage_section
+from bot.report.markdown.inline import waived_how
+from bot.report.markdown.outcomes import outcomes_section
+from bot.report.markdown.safe import place, prose
+from bot.report.markdown.section import Section, bullets
+from bot.text import join_words, plural, quote
+
+_VERBS = {"added": "Added", "removed": "Removed", "modified": "Changed"}
+
+
+def sections(
+    review: Review, proofs: Sequence[Proof], posted: Collection[str], source_url: str | None
+) -> list[Section]:
+    comparison = review.comparison
+    unposted = [finding for finding in review.findings if finding.fingerprint not in posted]
+    serious = sorted((f for f in unposted if f.level != "note"), key=lambda f: f.level != "error")
+    notes = [f for f in unposted if f.level == "note" and f.cause != "bump"]
+    outdated = [f for f in unposted if f.cause == "bump"]
+    unread = comparison.not_analysed
+    every = [
+        bullets("Findings", (_finding(f, source_url) for f in serious), open_rows=20),
+        bullets(_count_changes(comparison.changes), (_change(c, source_url) for c in comparison.changes)),
+        coverage_section(comparison),
+        outcomes_section(review, proofs),
+        bullets(plural(len(notes), "note"), (_finding(f, source_url) for f in notes)),
+        bullets(
+            f"The version bump outdates {plural(len({(f.path, f.line) for f in outdated}), 'other skip')}",
+            (_finding(f, source_url) for f in outdated),
+        ),
+        bullets("Waived", _waivers(review, source_url)),
+        bullets(
+            f"{plural(len(unread), 'file')} not analysed",
+            (f"{place(item.path)}: {prose(item.why, 300)}" for item in unread),
+        ),
+        _config_section(review),
+    ]
+    return [section for section in every if section.rows]
+
+
+def _finding(finding: Finding, source_url: str | None) -> str:
+    level = "" if finding.level == "note" else f"**{finding.level.capitalize()}** "
+    where = f" at {place(finding.path, finding.line, source_url)}" if finding.path else ""
+    advice = "" if finding.cause == "bump" else finding.advice
+    return f"{level}{quote(finding.rule)}{where}: {prose(finding.message)} {prose(advice)}".rstrip()
+
+
+def _count_changes(changes: Sequence[Change]) -> str:
+    counts = {verb: sum(change.change == kind for change in changes) for kind, verb in _VERBS.items()}
+    return "Skips: " + join_words([f"{count:,} {verb.lower()}" for verb, count in counts.items() if count])
+
+
+def _change(change: Change, source_url: str | None) -> str:
+    site, before = change.site, change.before
+    # A removed site's line is the base's, so a link into the head would point at something else.
+    where = place(site.path, site.line, None if change.change == "removed" else source_url)
+    reach = plural(len(site.tests), "test") if site.tests else "reach unknown"
+    if change.tests_deleted:
+        reach += ", deleted"
+    parts = []
+    if before and change.alters_condition:
+        parts.append(f"{_when(before.condition)} → {_when(site.condition)}")
+    elif site.condition and not before:
+        parts.append(_when(site.condition))
+    if before and before.reason != site.reason:
+        parts.append(f"{_reason(before.reason)} → {_reason(site.reason)}")
+    elif site.reason and not before:
+        parts.append(_reason(site.reason))
+    details = f": {', '.join(parts)}" if parts else ""
+    return f"{_VERBS[change.change]} {quote(site.kind)} at {where} ({reach}){details}"
+
+
+def _when(condition: str | None) -> str:
+    return f"if {quote(condition, 120)}" if condition else "always"
+
+
+def _reason(reason: str | None) -> str:
+    return f"“{quote(reason, 120)}”" if reason else "no reason"
+
+
+def _waivers(review: Review, source_url: str | None) -> Iterator[str]:
+    for waiver in review.waivers:
+        count = sum(waived.waiver == waiver for waived in review.waived)
+        yield f"{quote(waiver.rule)} ({plural(count, 'finding')}), {waived_how(waiver)}"
+    for waived in review.waived:
+        finding = waived.finding
+        if waived.waiver.by is None and finding.path:
+            where = place(finding.path, finding.line, source_url)
+            yield f"{quote(finding.rule)} at {where}, {waived_how(waived.waiver)}"
+
+
+def _config_section(review: Review) -> Section:
+    config = review.comparison.config
+    if len(set(config.checklist)) > MAX_OWN_ITEMS:
+        return bullets("Configuration", [f"Only the first {MAX_OWN_ITEMS} items of `checklist` are shown."])
+    problems = (f"Problem: {prose(problem, 400)}" for problem in config.problems)
+    return bullets("The configuration was not used, so the defaults apply", problems)

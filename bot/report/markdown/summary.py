@@ -1,0 +1,50 @@
+"""The summary comment, which is edited in place."""
+
+from collections.abc import Callable, Collection, Sequence
+
+from bot.engine.review import Review
+from bot.report.headline import headline
+from bot.report.markdown.checklist import checklist
+from bot.report.markdown.inline import count_levels
+from bot.report.markdown.outcomes import proofs_of
+from bot.report.markdown.section import Section
+from bot.report.markdown.sections import sections
+from bot.report.markdown.state import NO_STATE, SummaryState
+from templates.environment import render
+
+COMMENT_CHARACTERS = 65_536
+_ROW_LIMITS = (200, 100, 50, 25, 12, 6, 3, 1)
+
+
+def needs_summary(review: Review) -> bool:
+    """Waivers count, since the summary is where they are kept. The check run tells the rest."""
+    return bool(review.comparison.changes or review.findings or review.waivers)
+
+
+def summary_comment(
+    review: Review,
+    state: SummaryState = NO_STATE,
+    posted: Collection[str] = (),
+    source_url: str | None = None,
+) -> str:
+    proofs = proofs_of(review)
+    items = checklist(review, proofs, state.ticks)
+    ticks = {item.id: state.ticks[item.id] for item in items if item.id and item.is_ticked}
+    posted = {finding.fingerprint for finding in review.findings if finding.is_inline}.intersection(posted)
+    return render_to_fit(
+        lambda text: len(text) <= COMMENT_CHARACTERS,
+        sections(review, proofs, posted, source_url),
+        marker=SummaryState(ticks, review.waivers).marker,
+        headline=headline(review),
+        inline=count_levels(finding for finding in review.findings if finding.fingerprint in posted),
+        checklist=items,
+    )
+
+
+def render_to_fit(fits: Callable[[str], bool], parts: Sequence[Section], **context: object) -> str:
+    """Show fewer rows of each section until the whole fits. Nothing else is ever cut."""
+    for limit in _ROW_LIMITS:
+        text = render("comments/summary.md.j2", sections=parts, limit=limit, **context).strip()
+        if fits(text):
+            return text
+    return render("comments/summary.md.j2", sections=parts, limit=0, **context).strip()
