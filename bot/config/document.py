@@ -77,7 +77,7 @@ class Document:
                     self._spend(source)
                     merged = self._mapping(source, forms, root, place) | merged
                 continue
-            name = known.get(_fold(key.value), key.value)
+            name: str = known.get(_fold(key.value)) or key.value
             if name in seen:
                 self.repeats.append((line, (*place, name)))
                 continue

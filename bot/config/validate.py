@@ -1,7 +1,6 @@
 """Check the settings against their schema, and word each problem for the person who will fix it."""
 
 from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from jsonschema.exceptions import best_match
 from bot.config.document import BrokenYamlError, Document, Place, Schema
 from bot.model import LEVELS
 from bot.rules.catalogue import RULES_BY_ID
+from bot.spelling import did_you_mean
 from bot.text import join_words, plural, quote
 from bot.vocabulary import section_schemas
 
@@ -50,11 +50,6 @@ def read_settings(text: str) -> tuple[dict[str, Any], tuple[str, ...]]:
     return document.value, tuple(problems)
 
 
-def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    nearest = get_close_matches(word[:100].lower(), list(choices), n=1)
-    return f"; did you mean `{nearest[0]}`?" if nearest else ""
-
-
 @cache
 def _schema() -> Schema:
     schema: dict[str, Any] = yaml.safe_load(Path(__file__).with_name("schema.yml").read_bytes())
@@ -71,9 +66,10 @@ def _describe(error: ValidationError) -> Iterator[tuple[Place, str]]:
     error = best_match([error]) or error
     place = tuple(error.absolute_path)
     schema: Any = error.schema
+    value: Any = error.instance
     if error.validator == "additionalProperties" and "patternProperties" not in schema:
         known = schema.get("properties", {})
-        for key in error.instance:
+        for key in value:
             if key not in known:
                 yield (*place, key), _unknown_key(place, key, known)
     else:
@@ -96,19 +92,20 @@ def _unknown_key(place: Place, key: str, known: Iterable[str]) -> str:
 def _fault(error: ValidationError) -> str:
     wanted: Any = error.validator_value
     schema: Any = error.schema
-    given = _shown(error.instance)
+    value: Any = error.instance
+    given = _shown(value)
     if error.validator == "enum":
         choices = [str(choice) for choice in wanted]
         listed = join_words([quote(choice) for choice in choices], "or")
-        return f"must be {listed}, not {given}{did_you_mean(str(error.instance), choices)}"
+        return f"must be {listed}, not {given}{did_you_mean(str(value), choices)}"
     if error.validator == "type":
         listed = join_words(
             [_TYPES[name] for name in ([wanted] if isinstance(wanted, str) else wanted)], "or"
         )
-        needs_quotes = wanted == "string" and isinstance(error.instance, dict)
+        needs_quotes = wanted == "string" and isinstance(value, dict)
         return f"must be {listed}, not {given}{'; put text with a colon in quotes' if needs_quotes else ''}"
     if error.validator == "required":
-        return f"needs {join_words([quote(key) for key in wanted if key not in error.instance])}"
+        return f"needs {join_words([quote(key) for key in wanted if key not in value])}"
     if error.validator == "pattern" and "description" in schema:
         return f"must be {schema['description']}, not {given}"
     if error.validator in _BOUNDS:
