@@ -1,3 +1,99 @@
-from bot.rules.base import Rule
+from collections.abc import Iterator
 
-RULE = Rule(id="expired-skip", level="note", summary="", why="", examples=(), check=lambda _facts: ())
+from bot.analysis.deadlines import dates_in, versions_in
+from bot.analysis.debt import classify, ends_with_an_upgrade
+from bot.analysis.trackers import remarks, trackers_of
+from bot.model import Declared, Finding, IssueRef, Site
+from bot.rules.base import Example, Facts, Rule
+from bot.text import join_words, quote
+
+_RESOLVED = {"completed": "is closed as completed", "merged": "is merged"}
+_ADVICE = (
+    "That is no proof of a fix, so try enabling this test. "
+    "If it still fails, say in the reason what it waits for now."
+)
+
+
+def check(facts: Facts) -> Iterator[Finding]:
+    for site in facts.sites:
+        # A guard that an upgrade ends is needed for as long as the old release is supported.
+        if site.is_borrowed or ends_with_an_upgrade(site.guard):
+            continue
+        deadlines = list(_deadlines(site, facts))
+        # A deadline is the author's own word on when to look again, so it outranks the issue's state.
+        events = deadlines or _resolutions(site, facts)
+        if events and all(events):
+            listed = join_words(list(dict.fromkeys(events)))
+            yield RULE.finding(site, f"This skip may be over: {listed}.", _ADVICE)
+
+
+def _deadlines(site: Site, facts: Facts) -> Iterator[str]:
+    """Yield a phrase for each deadline that is reached, and an empty one for each that is not."""
+    text = " ".join(f"{site.reason or ''} . {remarks(site)}".split())
+    for day in dates_in(text):
+        yield f"its time ran out on {day}" if facts.today and facts.today >= day else ""
+    for awaited, dependency, current in versions_in(text, facts.versions):
+        if not current:
+            yield ""
+        elif dependency:
+            yield f"it waits for {quote(f'{dependency} {awaited}')}, and the minimum is {_cite(current)}"
+        else:
+            state = "the release is" if current.origin == "release" else "the project is at"
+            yield f"it waits for version {awaited}, and {state} {_cite(current)}"
+
+
+def _cite(declared: Declared) -> str:
+    place = f" ({quote(f'{declared.path}:{declared.line}')})" if declared.path and declared.line else ""
+    return f"{quote(declared.version)}{place}"
+
+
+def _resolutions(site: Site, facts: Facts) -> list[str]:
+    """Return a phrase for each tracker that is resolved, and an empty one for each that may not be."""
+    if not facts.issues or not classify(site).is_debt:
+        return []
+    phrases = []
+    for tracker in trackers_of(site):
+        state = facts.issues.get(tracker.issue) if tracker.issue else None
+        if state != "closed-unmerged" and not (state == "merged" and tracker.is_cause):
+            phrases.append(f"{quote(tracker.label)} {_RESOLVED[state]}" if state in _RESOLVED else "")
+    return phrases
+
+
+def _example(title: str, reason: str, *, fires: bool = True) -> Example:
+    text = f"""
+         import pytest
+
+        +@pytest.mark.skip(reason="{reason}")
+         def test_eviction():
+             assert evict() == 1
+    """
+    return Example(
+        title,
+        {"tests/test_cache.py": text},
+        fires,
+        issues={IssueRef(None, 412): "completed", IssueRef(None, 398): "merged"},
+    )
+
+
+RULE = Rule(
+    id="expired-skip",
+    level="note",
+    summary='Its issue is closed as completed, its pull request merged, or its "until" date or version '
+    "reached.",
+    why="What the skip waited for has happened, and until somebody tries the test again it protects nothing.",
+    details="""\
+The App looks up issues and pull requests, and so does the command line when `GITHUB_TOKEN` is set.
+Otherwise their state is unknown and the rule is silent on them. Of several trackers, all must be resolved.
+
+It leaves alone an issue closed as not planned, a pull request cited as the cause ("broken since #398"),
+a permanent gate, and a guard that an upgrade ends. A deadline is written as "until 2026-03-01",
+"re-enable after March 2026", "until 2.4" (the project's version) or "until numpy 2.1" (its declared
+minimum). A skip with a deadline is judged by that alone.""",
+    examples=(
+        _example("Issue 412 has been closed as completed", "crashes, see #412"),
+        _example("The date has passed", "the mirror is down until 2024-03-01"),
+        _example("The merged pull request is what broke the test", "broken since #398", fires=False),
+    ),
+    check=check,
+    follows_versions=True,
+)

@@ -1,3 +1,91 @@
-from bot.rules.base import Rule
+from collections.abc import Iterator
 
-RULE = Rule(id="untracked-skip", level="note", summary="", why="", examples=(), check=lambda _facts: ())
+from bot.analysis.debt import classify
+from bot.analysis.trackers import trackers_of
+from bot.model import Finding, Site
+from bot.rules.base import Example, Facts, Rule
+
+
+def check(facts: Facts) -> Iterator[Finding]:
+    for site in facts.sites:
+        if site.is_borrowed or site.effect == "silent":
+            continue
+        standing = classify(site)
+        if standing.needs_tracker and not trackers_of(site):
+            yield RULE.finding(site, f"{_subject(site, standing.cause)} names no issue.", _advice(site))
+
+
+def _subject(site: Site, cause: str) -> str:
+    if site.registration:
+        return "This disabled registration"
+    if site.effect == "xfail":
+        return "This expected failure"
+    if cause in ("broken", "flaky"):
+        return f"This skip of a {cause} test"
+    return "This unconditional skip"
+
+
+def _advice(site: Site) -> str:
+    # lit reads whatever follows a directive as part of its expression.
+    place = "on the next line" if site.kind.startswith("lit.") else "in the reason or in a comment beside it"
+    return f"Open an issue for switching the test back on, and link it {place}."
+
+
+RULE = Rule(
+    id="untracked-skip",
+    level="note",
+    summary="An unconditional skip, or one for breakage or flakiness, names no issue.",
+    why="Nothing in the code will ever switch this test back on. With an issue, somebody owns that, "
+    "and Skipwarden can say when the issue is closed.",
+    details="""\
+A tracker stands in the reason or in a comment beside the skip: a link to an issue, a pull request or
+a bug, `#123`, `owner/name#123`, `GH123`, `b/123`, `cl/123`, or a key such as `PROJ-123`. `TODO(name)`
+and a link to a CI log are none.
+
+It leaves permanent gates alone: hardware, a platform, an optional dependency, a parameter, a guard
+that an upgrade ends, and what is off by design, such as a helper module or a manual tool. A marker is
+judged where it is defined, not at each use. Breakage is recognised by English words.""",
+    examples=(
+        Example(
+            "A flaky test is switched off, and only a person is named",
+            {
+                "tests/test_cache.py": """
+                     import pytest
+
+                    +# TODO(sam): look into this
+                    +@pytest.mark.skip(reason="flaky")
+                     def test_eviction():
+                         assert evict() == 1
+                """
+            },
+        ),
+        Example(
+            "The reason names an issue",
+            {
+                "tests/test_cache.py": """
+                     import pytest
+
+                    +@pytest.mark.skip(reason="flaky, see #412")
+                     def test_eviction():
+                         assert evict() == 1
+                """
+            },
+            fires=False,
+        ),
+        Example(
+            "A permanent gate needs no issue",
+            {
+                "tests/test_cache.py": """
+                     import sys
+                     import pytest
+
+                    +@pytest.mark.skipif(sys.platform == "win32", reason="needs fork()")
+                     def test_eviction():
+                         assert evict() == 1
+                """
+            },
+            fires=False,
+        ),
+    ),
+    check=check,
+)

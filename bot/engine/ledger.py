@@ -1,0 +1,182 @@
+"""An audit as a ledger: each skip with its class, tracker and age, and what is due first."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cache, cached_property
+from typing import Literal
+from urllib.parse import quote
+
+from bot.analysis.debt import Standing, classify
+from bot.analysis.logic import evaluate, on
+from bot.analysis.platforms import axes_in, title_of
+from bot.analysis.trackers import Tracker, trackers_of
+from bot.conditions import Condition
+from bot.engine.audit import Audit
+from bot.model import Finding, IssueRef, IssueState, Site
+from bot.vocabulary import Vocabulary, load_vocabulary
+
+Place = tuple[str, int]
+Status = Literal["due", "debt", "gate"]
+STATUSES: tuple[Status, ...] = ("due", "debt", "gate")
+DUE_RULES = ("expired-skip", "dead-version-guard", "stale-version", "disabled-but-timed")
+
+
+@dataclass(frozen=True)
+class Ages:
+    since: Mapping[Place, date] = field(default_factory=dict)
+    """By a site's path and line."""
+    why_unknown: str | None = None
+    """Why some or all are missing."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What was audited, and where it can be read on the web."""
+
+    name: str = ""
+    commit: str | None = None
+    web_url: str | None = None
+    """As in `https://github.com/owner/name`."""
+    edited: frozenset[str] = frozenset()
+    """Files that differ from `commit`, where a link would show other lines."""
+
+    def link(self, path: str, line: int) -> str | None:
+        if not self.web_url or not self.commit or path in self.edited:
+            return None
+        return f"{self.web_url}/blob/{self.commit}/{quote(path, errors='surrogateescape')}#L{line}"
+
+    def tracker_link(self, tracker: Tracker) -> str | None:
+        if tracker.url or not tracker.issue or not self.web_url:
+            return tracker.url
+        repository, number = tracker.issue
+        home = f"{self.web_url.rsplit('/', 2)[0]}/{repository}" if repository else self.web_url
+        return f"{home}/issues/{number}"
+
+
+@dataclass(frozen=True)
+class Entry:
+    site: Site
+    standing: Standing
+    platforms: tuple[str, ...]
+    """Those that it can skip on; empty where its guard singles out none."""
+    trackers: tuple[Tracker, ...]
+    findings: tuple[Finding, ...]
+    since: date | None
+
+    @property
+    def status(self) -> Status:
+        if any(map(is_due, self.findings)):
+            return "due"
+        return "debt" if self.standing.is_debt else "gate"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ledger:
+    audit: Audit
+    entries: tuple[Entry, ...]
+    """What is due, then other debt, then the gates; debt from the oldest."""
+    today: date
+    ages: Ages | None
+    """None where nobody asked."""
+    issues: Mapping[IssueRef, IssueState]
+    origin: Origin
+
+    @cached_property
+    def counts(self) -> Counter[Status]:
+        return Counter(entry.status for entry in self.entries)
+
+    @property
+    def release(self) -> str | None:
+        project = self.audit.survey.versions.project
+        return project.version if project and project.origin == "release" else None
+
+    @property
+    def due(self) -> list[Finding]:
+        """Read from the findings, since a marker's definition can be due and is no entry."""
+        return [finding for finding in self.audit.findings if is_due(finding)]
+
+    @property
+    def mistakes(self) -> list[Finding]:
+        """The warnings and errors that time has nothing to do with."""
+        return [f for f in self.audit.findings if f.level != "note" and not is_due(f)]
+
+    @property
+    def debt(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.status != "gate"]
+
+    @property
+    def unknown_issues(self) -> int:
+        """How many issues that debt cites could not be looked up, or were not."""
+        cited = {tracker.issue for entry in self.debt for tracker in entry.trackers if tracker.issue}
+        return len(cited.difference(self.issues))
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return load_vocabulary(self.audit.survey.config.vocabulary)
+
+    def platform_titles(self, entry: Entry) -> list[str]:
+        return [title_of(platform, self.vocabulary) for platform in entry.platforms]
+
+    def state_of(self, tracker: Tracker) -> str:
+        return (self.issues.get(tracker.issue) if tracker.issue else None) or "unknown"
+
+
+def is_due(finding: Finding) -> bool:
+    if finding.rule == "disabled-but-timed":
+        # Without a suggestion it only counts the seconds that a disabled registration loses.
+        return finding.suggestion is not None
+    return finding.rule in DUE_RULES
+
+
+def build_ledger(
+    audit: Audit,
+    *,
+    today: date,
+    ages: Ages | None = None,
+    issues: Mapping[IssueRef, IssueState] | None = None,
+    origin: Origin | None = None,
+) -> Ledger:
+    vocabulary = load_vocabulary(audit.survey.config.vocabulary)
+    platforms = cache(lambda guard: tuple(_platforms(guard, vocabulary)))
+    findings = defaultdict(list)
+    for finding in audit.findings:
+        findings[finding.path, finding.line].append(finding)
+    entries = [
+        Entry(
+            site,
+            classify(site),
+            platforms(site.guard),
+            trackers_of(site),
+            # Several sites can share a line, as parameters do.
+            tuple(
+                finding
+                for finding in findings.get((site.path, site.line), ())
+                if finding.subject == site or not isinstance(finding.subject, Site)
+            ),
+            ages.since.get((site.path, site.line)) if ages else None,
+        )
+        for site in audit.survey.found.sites
+    ]
+    entries.sort(key=_urgency)
+    return Ledger(
+        audit=audit,
+        entries=tuple(entries),
+        today=today,
+        ages=ages,
+        issues=issues or {},
+        origin=origin or Origin(),
+    )
+
+
+def _urgency(entry: Entry) -> tuple[int, date]:
+    status = entry.status
+    return STATUSES.index(status), entry.since if entry.since and status != "gate" else date.max
+
+
+def _platforms(guard: Condition, vocabulary: Vocabulary) -> Iterator[str]:
+    for axis, names in axes_in([guard], vocabulary).items():
+        possible = [name for name in names if evaluate(guard, on({axis: name})) is not False]
+        if len(possible) < len(names):
+            yield from possible

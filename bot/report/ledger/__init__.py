@@ -1,0 +1,1 @@
+"""The ledger, written out: one module for each format."""

@@ -1,0 +1,39 @@
+"""The ledger as JSON. Keys may be added; none may change within a schema."""
+
+from dataclasses import asdict
+
+from bot.engine.ledger import STATUSES, Entry, Ledger
+from bot.report.json_report import SCHEMA, Json, finding_json, site_json, versions_json, waived_json
+
+
+def ledger_json(ledger: Ledger) -> Json:
+    audit, ages = ledger.audit, ledger.ages
+    return {
+        "schema": SCHEMA,
+        "fails": audit.fails,
+        "commit": ledger.origin.commit,
+        "release": ledger.release,
+        "counts": {status: ledger.counts[status] for status in STATUSES},
+        "ages": {"why_unknown": ages.why_unknown} if ages else None,
+        "sites": [_entry_json(entry, ledger) for entry in ledger.entries],
+        "findings": [finding_json(finding) for finding in audit.findings],
+        "waived": [waived_json(waived) for waived in audit.waived],
+        "versions": versions_json(audit.survey.versions),
+        "not_analysed": [asdict(item) for item in audit.survey.found.not_analysed],
+        "config_problems": list(audit.survey.config.problems),
+    }
+
+
+def _entry_json(entry: Entry, ledger: Ledger) -> Json:
+    return {
+        **site_json(entry.site),
+        "class": "debt" if entry.standing.is_debt else "gate",
+        "cause": entry.standing.cause,
+        "due": entry.status == "due",
+        "platforms": list(entry.platforms),
+        "trackers": [
+            {"label": t.label, "url": ledger.origin.tracker_link(t), "state": ledger.state_of(t)}
+            for t in entry.trackers
+        ],
+        "since": entry.since.isoformat() if entry.since else None,
+    }
