@@ -81,6 +81,8 @@ class Run:
     tests: tuple[Result, ...] = ()
     # Each status that a file's tests had, where the runner printed a letter a test and no names.
     files: tuple[Result, ...] = ()
+    unnamed_passes: bool = False  # it counted more passes than it named
+    before: bool = False  # its author presents it as the state before the change
 
     @property
     def counts(self) -> dict[str, int]:

@@ -1,5 +1,55 @@
-from bot.rules.base import Rule
+from collections.abc import Iterator
+
+from bot.evidence.model import Outcome
+from bot.evidence.proof import prove
+from bot.evidence.wording import how_to_show, name_tests, where_seen
+from bot.model import Finding
+from bot.rules.base import Example, Facts, Rule
+
+
+def check(facts: Facts) -> Iterator[Finding]:
+    proofs = prove(facts.enabled_tests, facts.evidence, facts.known_tests)
+    if skipped := [proof for proof in proofs if proof.outcome is Outcome.SKIPPED]:
+        tests = [proof.test for proof in skipped]
+        verb = "it was" if len(tests) == 1 else "they were"
+        yield RULE.finding(
+            None,
+            f"This pull request enables {name_tests(tests)}, but {verb} still skipped {where_seen(skipped)}.",
+            f"Look for another skip that applies, or use a machine that meets its guard. {how_to_show(tests)}",
+        )
+
+
+_ENABLED = {
+    "tests/test_pack.py": """
+        -import pytest
+        -
+        -@pytest.mark.skip(reason="loses the sign, see #12")
+         def test_round_trip(gpu):
+             assert gpu.unpack(gpu.pack(-1)) == -1
+    """
+}
 
 RULE = Rule(
-    id="enabled-but-skipped", level="warning", summary="", why="", examples=(), check=lambda _facts: ()
+    id="enabled-but-skipped",
+    level="warning",
+    summary="The newest evidence for an enabled test shows only skips.",
+    why="The test looks switched on and the run looks green, yet the test has not run.",
+    details=(
+        "One passing parameter is enough, and a pass in any CI job beats a skip in another. The rule waits "
+        "while a job is pending, and is silent if a job's log is expired or could not be read."
+    ),
+    examples=(
+        Example(
+            "A fixture still skips the enabled test",
+            _ENABLED,
+            body="tests/test_pack.py::test_round_trip SKIPPED (no GPU)\n1 skipped in 0.02s",
+        ),
+        Example(
+            "One parameter passes",
+            _ENABLED,
+            fires=False,
+            body="tests/test_pack.py::test_round_trip[0] PASSED\ntests/test_pack.py::test_round_trip[1] SKIPPED",
+        ),
+    ),
+    check=check,
 )

@@ -1,0 +1,128 @@
+"""JUnit XML in the dialects of pytest, GoogleTest, CTest, lit, Bazel and Surefire, as a stream."""
+
+import re
+from collections.abc import Iterable
+from xml.etree.ElementTree import ParseError
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import DefusedXMLParser
+
+from bot.errors import UnreadableError
+from bot.evidence.model import Status
+from bot.evidence.tally import Draft, Tally
+
+MAX_DEPTH = 100
+# The parser holds a whole tag or comment, and every distinct name, in memory.
+MAX_TOKEN = 8 * 1024 * 1024
+MAX_NAMES_SIZE = 100_000
+
+_START = re.compile(r"\s*+<(?:\?xml|!--|!DOCTYPE|(?:\w+:)?test(?:suites?|case)\b)", re.IGNORECASE)
+_ROOT = re.compile(r"<(?:\w+:|!DOCTYPE )?test(?:suites?|case)[\s>/\[]", re.IGNORECASE)
+# Runners copy colour codes into their reports, though XML forbids them.
+_FORBIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:x0{0,3}1[bB]|27|x?0);")
+_CHILDREN = {"failure": Status.FAILED, "error": Status.ERROR, "skipped": Status.SKIPPED}
+_ATTRIBUTES = {
+    "notrun": Status.NOT_RUN,
+    "disabled": Status.NOT_RUN,
+    "skipped": Status.SKIPPED,
+    "fail": Status.FAILED,
+    "failed": Status.FAILED,
+}
+_PRECEDENCE = (Status.FAILED, Status.ERROR, Status.XFAILED, Status.SKIPPED, Status.NOT_RUN, Status.PASSED)
+_FILE_NAME = re.compile(r"[^\s\[(]+\.\w+")
+
+
+def is_junit(head: str) -> bool:
+    """Whether a file that starts so is a report, and not a description that quotes one."""
+    if not _START.match(head) or not (root := _ROOT.search(head)):
+        return False
+    return "```" not in head[: root.start()]
+
+
+def read_junit(texts: Iterable[str], tally: Tally) -> None:
+    """Add the report's one run to the tally. A report that breaks off leaves only its outcomes."""
+    report = _Report(tally)
+    parser = DefusedXMLParser(target=report)
+    held, started = "", False
+    try:
+        for text in texts:
+            text = held + text if started else text.lstrip()
+            started = started or bool(text)
+            split = text.rfind("&", -8)  # a character reference may continue in the next block
+            text, held = (text[:split], text[split:]) if split >= 0 else (text, "")
+            report.unparsed += len(text)
+            parser.feed(_FORBIDDEN.sub("", text))
+            if report.unparsed > MAX_TOKEN:
+                raise UnreadableError(f"the XML has a tag or comment of over {MAX_TOKEN >> 20} MiB")
+        parser.feed(held)
+        parser.close()
+    except DefusedXmlException as error:
+        raise UnreadableError("the XML declares entities, which are refused as unsafe") from error
+    except ParseError as error:
+        raise UnreadableError(f"the XML is damaged or cut short ({error})") from error
+    tally.summarise(report.draft)
+
+
+class _Report:
+    """The parser's target. Counts come from the test cases: the suites' own totals vary by dialect."""
+
+    def __init__(self, tally: Tally) -> None:
+        self._tally = tally
+        self.draft = Draft("junit")
+        self.unparsed = 0
+        self._depth = self._names_size = 0
+        self._names: set[str] = set()
+        self._suite = self._name = self._reason = ""
+        self._status: Status | None = None
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        self._check_limits(tag, attributes)
+        tag = tag.rpartition("}")[2].lower()
+        attributes = {key.lower(): value for key, value in attributes.items()}
+        if tag == "testsuite":
+            self._suite = attributes.get("name", "")
+        elif tag == "testcase":
+            self._name, self._reason = _test_name(self._suite, attributes), ""
+            said = (attributes.get(key, "").lower() for key in ("result", "status"))
+            self._status = next((_ATTRIBUTES[word] for word in said if word in _ATTRIBUTES), Status.PASSED)
+        elif tag in _CHILDREN and self._status:
+            xfail = tag == "skipped" and attributes.get("type", "").lower() == "pytest.xfail"
+            status = Status.XFAILED if xfail else _CHILDREN[tag]
+            if _PRECEDENCE.index(status) <= _PRECEDENCE.index(self._status):
+                self._status, self._reason = status, attributes.get("message", "").partition("\n")[0]
+
+    def end(self, tag: str) -> None:
+        self._depth -= 1
+        if self._status and tag.rpartition("}")[2].lower() == "testcase":
+            self.draft.counts[self._status] += 1
+            self._tally.add(self.draft, self._name, self._status, self._reason)
+            self._status = None
+
+    def data(self, text: str) -> None:
+        self.unparsed = 0
+
+    def close(self) -> None:
+        """The parser asks its target for a result; ours is in the tally."""
+
+    def _check_limits(self, tag: str, attributes: dict[str, str]) -> None:
+        self.unparsed = 0
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise UnreadableError(f"the XML is nested over {MAX_DEPTH} levels deep")
+        if tag not in self._names or not self._names.issuperset(attributes):
+            self._names_size += len(tag) + sum(len(name) for name in attributes if name not in self._names)
+            self._names.update(attributes, (tag,))
+            if self._names_size > MAX_NAMES_SIZE:
+                raise UnreadableError("the XML has too many kinds of element for a test report")
+
+
+def _test_name(suite: str, attributes: dict[str, str]) -> str:
+    """The name that the runner's text output would give."""
+    owner, name = attributes.get("classname", ""), attributes.get("name", "")
+    lit_suite = suite.replace(".", "-")
+    if owner.startswith(f"{lit_suite}.") and _FILE_NAME.fullmatch(name):
+        folder = owner.removeprefix(f"{lit_suite}.")
+        return f"{suite} :: {name if folder == lit_suite else f'{folder}/{name}'}"
+    if not owner and suite == "pytest":
+        return f"{name}.*"  # a module that was skipped or failed as it was collected
+    return name if owner in ("", name) else f"{owner.removeprefix('__main__.')}.{name}"

@@ -1,0 +1,162 @@
+"""Matches the node ids of source tests to the names that runners print for them."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from bot.evidence.model import Result
+
+MAX_FILTER_WORDS = 200
+_DEVICES = "CPU|CUDA|GPU|HIP|HPU|MPS|XPU|XLA|Meta|META|Lazy|PRIVATEUSE1"
+_DEVICE_CLASS = re.compile(rf"(?<=\w)(?:{_DEVICES})$")
+# Suffixes that read as arguments. Without the list of a file's tests, no others are trusted.
+_ARGUMENT = re.compile(
+    rf"(?i:{_DEVICES}|rocm|tpu|true|false|none|bool|half|float|double|u?int|long)"
+    r"|(?:b?float|u?int|complex|[bf]?[fp]|[iu]|e\dm)?\d\w*"
+)
+_GTEST = re.compile(r"(?:\w+/)??(\w+)(?:/\d+)?\.(\w+)(?:/\S+)?")
+_SEPARATOR = re.compile(r"[/\\]")
+
+
+class Name(NamedTuple):
+    """A name in parts: folders, file and classes, then the test. A file or a class has no `test`."""
+
+    scope: tuple[str, ...]
+    test: str = ""
+
+
+def _path(text: str) -> tuple[str, ...]:
+    return tuple(part for part in _SEPARATOR.split(text.removesuffix(".py")) if part.strip("."))
+
+
+def _enabled(word: str) -> str:
+    return word.removeprefix("DISABLED_")
+
+
+def source_name(node_id: str) -> Name:
+    path, *inner = node_id.split("::")
+    if not inner:
+        return Name(_path(path))
+    # GoogleTest prints no file.
+    folders = _path(path) if path.endswith(".py") else ()
+    return Name((*folders, *map(_enabled, inner[:-1])), _enabled(inner[-1]))
+
+
+def printed_name(text: str) -> Name:
+    if " :: " in text and "[" not in text:
+        return Name(_path(text.partition(" :: ")[2]))
+    text = re.split(r"[\[ (]", text, maxsplit=1)[0]
+    if "::" in text:
+        path, *inner = text.partition("@")[0].split("::")
+        return Name((*_path(path), *inner[:-1]), inner[-1])
+    if text.endswith((".py", ".mlir", ".ll", ".test", ".c", ".cc", ".cpp")):
+        return Name(_path(text))
+    if match := _GTEST.fullmatch(text):
+        return Name((_enabled(match[1]),), _enabled(match[2]))
+    *scope, test = text.split(".")
+    return Name(tuple(scope), test.removeprefix("*"))
+
+
+def filter_for(tests: Iterable[str]) -> Callable[[str], object] | None:
+    """A quick check that passes every name which could be one of these tests."""
+    words = set()
+    for test in tests:
+        name = source_name(test)
+        words |= {*name.scope[-1:], name.test, *_path(test.partition("::")[0])[-1:]} - {""}
+    if len(words) > MAX_FILTER_WORDS:
+        return None
+    return re.compile("|".join(map(re.escape, sorted(words))) or "(?!)").search
+
+
+def _agree(printed: tuple[str, ...], source: tuple[str, ...]) -> bool:
+    """Whether two scopes end alike. Runners start from other folders, and a paste may lose its start."""
+    for back, (seen, written) in enumerate(zip(reversed(printed), reversed(source), strict=False), 1):
+        is_clipped_folder = back == len(printed) > 2 and written.endswith(seen)
+        if seen != written and not is_clipped_folder and _DEVICE_CLASS.sub("", seen) != written:
+            return False
+    return True
+
+
+class Siblings:
+    """The source tests that a printed name might belong to instead."""
+
+    def __init__(self, tests: Iterable[str], known: Iterable[str]) -> None:
+        self._names = {source_name(test) for test in known}
+        self._listed = {name.scope for name in self._names}
+        self._names.update(map(source_name, tests))
+
+    def generates(self, name: Name, printed: str) -> bool:
+        """Whether `printed` is `name` with arguments: `test_dot7`, `test_dot_f32`, not `test_dot_general`."""
+        suffix = printed[len(name.test) :]
+        longer = (Name(name.scope, printed[:end]) for end in range(len(name.test) + 1, len(printed) + 1))
+        if any(other in self._names and _ends_word(printed, len(other.test)) for other in longer):
+            return False
+        if name.scope in self._listed:
+            return _ends_word(printed, len(name.test))
+        return _ends_word(printed, len(name.test)) and all(
+            map(_ARGUMENT.fullmatch, suffix.lstrip("_").split("_"))
+        )
+
+
+def _ends_word(text: str, at: int) -> bool:
+    """Whether a generator could have begun its suffix here. absl joins one to a camelCase name directly."""
+    rest = text[at:]
+    return not rest or rest.isdigit() or rest[0] == "_" or ("_" not in text[:at] and not rest[0].islower())
+
+
+class Index:
+    """One run's results, for looking up by source test."""
+
+    def __init__(self, results: Iterable[Result]) -> None:
+        self._tests: list[tuple[Name, Result]] = []
+        self._by_part: dict[str, list[tuple[Name, Result]]] = defaultdict(list)
+        for result in results:
+            entry = (printed_name(result.name), result)
+            self._tests.append(entry)
+            for part in {*entry[0].scope, *(_DEVICE_CLASS.sub("", part) for part in entry[0].scope[-1:])}:
+                self._by_part[part].append(entry)
+        self._tests.sort(key=lambda entry: entry[0].test)
+
+    def find(self, node_id: str, siblings: Siblings) -> list[Result]:
+        """A test's own results; else those of the tests in it; else those of its file or class as a whole."""
+        name = source_name(node_id)
+        is_python = node_id.partition("::")[0].endswith(".py")
+        whole = (*name.scope, name.test) if name.test else name.scope
+        return self._own(name, siblings, is_python) or self._inside(whole) or self._around(whole)
+
+    def _own(self, name: Name, siblings: Siblings, is_python: bool) -> list[Result]:
+        found = [
+            (seen.test, result)
+            for seen, result in self._starting(name.test)
+            if _agree(seen.scope, name.scope)
+        ]
+        exact = [result for test, result in found if test == name.test]
+        if exact or not is_python:
+            return exact
+        return [result for test, result in found if siblings.generates(name, test)]
+
+    def _starting(self, prefix: str) -> Iterator[tuple[Name, Result]]:
+        at = bisect_left(self._tests, prefix, key=lambda entry: entry[0].test)
+        while prefix and at < len(self._tests) and self._tests[at][0].test.startswith(prefix):
+            yield self._tests[at]
+            at += 1
+
+    def _inside(self, whole: tuple[str, ...]) -> list[Result]:
+        entries = self._by_part.get(whole[-1], []) if whole else []
+        return [
+            result for seen, result in entries if any(_agree(start, whole) for start in _starts(seen.scope))
+        ]
+
+    def _around(self, whole: tuple[str, ...]) -> list[Result]:
+        return [
+            result
+            for start in _starts(whole[:-1])
+            for seen, result in self._by_part.get(start[-1], [])
+            if not seen.test and _agree(seen.scope, start)
+        ]
+
+
+def _starts(scope: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+    return (scope[:end] for end in range(1, len(scope) + 1))

@@ -1,0 +1,184 @@
+"""What the evidence proves of each affected test, and how to get the proof that is missing."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from bot.evidence.command import command_for, runner_for
+from bot.evidence.model import Evidence, Origin, Outcome, Proof, Reading, Result, Run, State, Status
+from bot.evidence.names import Index, Siblings
+
+__all__ = ["command_for", "prove", "skipped_in_every_ci_job"]
+
+_UNREAD = {State.PENDING: Outcome.PENDING, State.UNKNOWN: Outcome.UNKNOWN, State.EXPIRED: Outcome.EXPIRED}
+_SETTLED = (Outcome.FAILED, Outcome.PASSED, Outcome.SKIPPED, Outcome.NOT_RUN)
+# Between CI jobs. A job not yet read may still pass a test that another skipped.
+_ACROSS_JOBS = (Outcome.FAILED, Outcome.PASSED, *_UNREAD.values(), Outcome.SKIPPED, Outcome.NOT_RUN)
+_RUNS = {
+    "pytest": ("pytest", "unittest", "absltest"),
+    "lit": ("lit",),
+    "gtest": ("gtest", "ctest"),
+}
+_ANY_TEST = ("junit", "bazel", "table", "text")
+_LABELS = {Status.ERROR: "with errors", Status.NOT_RUN: "not run", Status.XFAILED: "failed as expected"}
+
+
+def prove(tests: Iterable[str], evidence: Evidence | None, known: Iterable[str] = ()) -> tuple[Proof, ...]:
+    """Each test's outcome in the newest evidence that shows it. All CI jobs count as one piece.
+
+    `known` lists every test of the same files. With it, any generated name finds its source test;
+    without it, only those whose suffix is a number, a type or a device.
+    """
+    tests = tuple(dict.fromkeys(tests))
+    if evidence is None or not evidence.readings:
+        return tuple(Proof(test, Outcome.UNKNOWN) for test in tests)
+    witnesses = _witnesses(evidence.readings, Siblings(tests, known)) if tests else []
+    return tuple(_newest(test, witnesses) for test in tests)
+
+
+def skipped_in_every_ci_job(test: str, evidence: Evidence | None, known: Iterable[str] = ()) -> bool:
+    """Whether some CI job reports the test, all that do skipped it, and no job is pending or unread."""
+    readings = [r for r in evidence.readings if r.source.origin is Origin.CI] if evidence else []
+    return prove([test], Evidence(tuple(readings)), known)[0].outcome is Outcome.SKIPPED
+
+
+class _Witness:
+    """One reading, indexed."""
+
+    def __init__(self, reading: Reading, siblings: Siblings) -> None:
+        self.source = reading.source
+        self._is_cut = reading.cut
+        self._siblings = siblings
+        self._runs = [(run, Index(run.tests), Index(run.files)) for run in reading.runs if not run.before]
+        if reading.tests:
+            self._runs.append((Run(""), Index(reading.tests), Index(())))
+
+    def testify(self, test: str) -> Proof | None:
+        proof = self._from_runs(test)
+        if proof and proof.outcome in (Outcome.PASSED, Outcome.FAILED):
+            return proof
+        if self.source.state is not State.READ:
+            return Proof(test, _UNREAD[self.source.state], self.source, self.source.why)
+        if self._is_cut:
+            return Proof(test, Outcome.UNKNOWN, self.source, "it names more tests than can be kept")
+        return proof
+
+    def may_have_passed(self, test: str) -> bool:
+        return any(self._hides(test, run, files) for run, _, files in self._runs)
+
+    def _hides(self, test: str, run: Run, files: Index) -> bool:
+        """Whether the test could be among the passes that a finished run counts but does not name."""
+        if (
+            not run.unnamed_passes
+            or run.stopped_early
+            or run.runner not in (*_RUNS[runner_for(test)], *_ANY_TEST)
+        ):
+            return False
+        return not run.files or any(file.status is Status.PASSED for file in files.find(test, self._siblings))
+
+    def _from_runs(self, test: str) -> Proof | None:
+        proof = None
+        for run, tests, files in self._runs:
+            found = self._from_run(test, run, tests, files)
+            if found and not (proof and self._outlives(proof, found)):
+                proof = found
+            elif not found and proof and self._supersedes(proof, run) and self._hides(test, run, files):
+                proof = Proof(test, Outcome.UNKNOWN, self.source, "a later run names no tests")
+        return proof
+
+    def _outlives(self, earlier: Proof, later: Proof) -> bool:
+        """One job or one paste may run a test on several platforms, so a skip there undoes no pass."""
+        if later.outcome is Outcome.NOT_RUN:
+            return earlier.outcome in _SETTLED
+        ran = earlier.outcome in (Outcome.PASSED, Outcome.FAILED)
+        if self.source.origin is Origin.CI:
+            return ran and later.outcome is Outcome.SKIPPED
+        pasted = self.source.origin is not Origin.FILE
+        return pasted and earlier.outcome is Outcome.PASSED and later.outcome is Outcome.SKIPPED
+
+    def _supersedes(self, proof: Proof, run: Run) -> bool:
+        clean = not (run.failed or run.errors)
+        return clean and proof.outcome is not Outcome.PASSED and self.source.origin is not Origin.CI
+
+    def _from_run(self, test: str, run: Run, tests: Index, files: Index) -> Proof | None:
+        if results := tests.find(test, self._siblings):
+            return self._judge(test, run, results)
+        statuses = {file.status for file in files.find(test, self._siblings)}
+        if statuses == {Status.PASSED}:
+            return Proof(test, Outcome.PASSED, self.source, "like all that was run with it")
+        if statuses == {Status.SKIPPED}:
+            return Proof(test, Outcome.SKIPPED, self.source, "like all that was run with it")
+        if run.stopped_early and run.runner in _RUNS[runner_for(test)]:
+            return Proof(test, Outcome.NOT_RUN, self.source, "the run stopped early", stopped_early=True)
+        return None
+
+    def _judge(self, test: str, run: Run, results: Sequence[Result]) -> Proof:
+        counts = Counter(result.status for result in results)
+        if counts[Status.FAILED] or counts[Status.ERROR]:
+            outcome = Outcome.FAILED
+        elif counts[Status.PASSED] or counts[Status.XPASSED]:
+            outcome = Outcome.PASSED
+        elif counts[Status.XFAILED]:
+            return Proof(test, Outcome.UNKNOWN, self.source, "it ran, and failed as expected")
+        elif run.stopped_early and not counts[Status.SKIPPED]:
+            return Proof(test, Outcome.NOT_RUN, self.source, "the run stopped early", stopped_early=True)
+        else:
+            outcome = Outcome.SKIPPED
+        if len(counts) == 1 and outcome is not Outcome.PASSED and results[0].reason:
+            return Proof(test, outcome, self.source, results[0].reason)
+        parts = (f"{counts[status]:,} {_LABELS.get(status, status)}" for status in Status if counts[status])
+        return Proof(test, outcome, self.source, ", ".join(parts) if len(results) > 1 else "")
+
+
+def _witnesses(readings: Iterable[Reading], siblings: Siblings) -> list[_Witness]:
+    """Oldest first."""
+    return [_Witness(reading, siblings) for reading in sorted(readings, key=lambda r: r.source.time)]
+
+
+def _newest(test: str, witnesses: Sequence[_Witness]) -> Proof:
+    jobs = [witness for witness in witnesses if witness.source.origin is Origin.CI]
+    ranked = [
+        (order, proof)
+        for order, witness in enumerate(witnesses)
+        if witness.source.origin is not Origin.CI and (proof := witness.testify(test))
+    ]
+    if proof := _across_jobs(test, jobs):
+        ranked.append((max(order for order, w in enumerate(witnesses) if w.source == proof.source), proof))
+    proofs = [proof for _, proof in sorted(ranked, key=lambda pair: -pair[0])]
+    for proof in proofs:
+        # A run that never reached the test says nothing against an earlier one that did.
+        if proof.outcome in _SETTLED and proof.outcome is not Outcome.NOT_RUN:
+            return _unless_superseded(proof, witnesses)
+    return _unless_superseded(proofs[0], witnesses) if proofs else Proof(test, Outcome.NOT_SEEN)
+
+
+def _unless_superseded(proof: Proof, witnesses: Sequence[_Witness]) -> Proof:
+    """Do not hold an old failure or skip against an author whose newer, clean run names no tests."""
+    if proof.outcome is Outcome.PASSED or proof.outcome not in _SETTLED:
+        return proof
+    for witness in reversed(witnesses):
+        if witness.source == proof.source:
+            break
+        if witness.source.origin is not Origin.CI and witness.may_have_passed(proof.test):
+            return Proof(proof.test, Outcome.UNKNOWN, witness.source, "a later run names no tests")
+    return proof
+
+
+def _across_jobs(test: str, jobs: Sequence[_Witness]) -> Proof | None:
+    attempts: dict[str, list[Proof]] = defaultdict(list)
+    for job in jobs:
+        if proof := job.testify(test):
+            attempts[job.source.label].append(proof)
+    proofs = [_latest_attempt(proofs) for proofs in attempts.values()]
+    proof = min(reversed(proofs), key=lambda p: _ACROSS_JOBS.index(p.outcome), default=None)
+    if proof and proof.outcome is Outcome.NOT_RUN and any(job.may_have_passed(test) for job in jobs):
+        return replace(
+            proof, outcome=Outcome.UNKNOWN, detail="another run names no tests", stopped_early=False
+        )
+    return proof
+
+
+def _latest_attempt(proofs: Sequence[Proof]) -> Proof:
+    """A pass at this commit stands until a later attempt shows otherwise."""
+    shown = [proof for proof in proofs if proof.outcome in (Outcome.FAILED, Outcome.PASSED, Outcome.SKIPPED)]
+    return shown[-1] if shown and shown[-1].outcome is Outcome.PASSED else proofs[-1]

@@ -1,0 +1,113 @@
+"""What a description's words amount to, short of results: links, claims and names."""
+
+import re
+from collections.abc import Iterator
+
+
+def _pattern(*alternatives: str) -> re.Pattern[str]:
+    return re.compile("|".join(alternatives), re.IGNORECASE)
+
+
+_URL = re.compile(r"https?://[^\s<>\"'`)\]|]+", re.IGNORECASE)
+_RUN_URL = _pattern(
+    r"/actions/runs/\d|/runs/\d|/checks\b|/(?:builds?|jobs?|pipelines?)/\d|/job/[^/]+/|/_build/|/#/builders/",
+    r"/blue/organizations/|/invocations?/|/view/gs/|/user-attachments/|/files/\d+/|/assets/\d+/",
+    r"//(?:gist|user-images|private-user-images|paste|pastebin|hud|jenkins|app\.circleci|cirrus-ci)[.-]",
+    r"\.(?:log|png|jpe?g|gif|webp)(?:$|\?)",
+)
+_NOT_A_RUN = _pattern(
+    r"/(?:issues|pull|commit|blob|tree|compare|wiki|discussions|releases|browse)/(?!\d+/checks)",
+    r"badge|shields\.io|\.svg\b|//docs?\.|/docs?/|readthedocs|contributing",
+)
+_LINK_TEXT = _pattern(r"\b(?:logs?|(?:ci|test) (?:run|job|report|output|results?)s?|screenshots?)\b")
+_BOX = re.compile(r"(?:[-*+]|\d{1,3}\.) +\[ ?([xX ]) ?\] ")
+_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|[。！；]")
+_NOT_YET = _pattern(
+    r"\b(?:will|would|should|shall|ought|must|might|may|once|until|unless|if|whether|when(?:ever)?)\b",
+    r"\b(?:expect(?:s|ing)?|expected(?! (?:fail|pass))|hope\w*|wait\w*|pending|todo|tbd|please|needs? to)\b",
+    r"\b(?:make sure|ensure|(?:verify|check|confirm) that|to (?:make|get)|e\.g|such as|for example)\b",
+    r"^\W*(?:verify|check|confirm)\b|'ll\b|\?|预期|应该|将会|等待|确保",
+)
+_DENIED = _pattern(
+    r"\b(?:not|never|cannot|untested|unable|no longer pass\w*|used to|previously)\b|n['’]t\b|未|没有",
+    r"\bno (?:new |unit )?test",
+)
+_OTHER_CHECKS = _pattern(r"\b(?:lint|format|pre-commit|mypy|ruff|flake8|clang-|style|type.?check)")
+_TESTS = _pattern(r"test|\bci\b|\bsuites?\b|\bUTs?\b|测试|单测|用例")
+_SUBJECT = _pattern(
+    r"test|\b(?:ci|suites?|cases?|UTs?|they|them|these|those|it|all|both|everything|checks?|jobs?|runs?)\b",
+    r"\b(?:locally|pipelines?|builds?|nightly|now|again|check-\w+)\b",
+)
+_PASSES = _pattern(
+    r"(?<!\bthe )(?<!\ba )(?<!\bto )\bpass(?:es|ed|ing)?\b(?![_-]| (?:the|an?|to|as|by|through|it))",
+    r"\b(?:green|succeed(?:s|ed)?|successful(?:ly)?)\b",
+    r"\b(?:works? (?:fine|now|well|again|correctly|as)|now works?)\b",
+)
+_CLAIM = _pattern(
+    r"\b(?:no|zero|without) (?:new |more |test )?(?:failures?|regressions?)\b|\bno longer (?:fail|crash|hang)",
+    r"\b(?:tested|verified|validated|confirmed|ran|checked)\b[^.]{0,80}\b(?:locally|manually|by hand)\b",
+    r"\b(?:locally|manually) (?:tested|verified|validated|ran)\b|\bworks (?:locally|on my|for me)\b",
+    r"(?:^\W*|\b(?:I|we|have|been|was|were|also) )(?:tested|verified|validated)\b",
+    r"(?:^\W*|\b(?:I|we) )(?:re-?)?ran\b[^.]{0,80}(?:test|suite|them)",
+    r"^\W*(?:all )?pass(?:es|ed|ing)?(?:\W*$| (?:on|locally|with|in)\b)",
+    r"(?:测试|单测|用例|验证|CI|本地|全部|均|已).{0,12}通过|已(?:验证|测试)",
+)
+_SHORT_VERDICT = _pattern(r"^\W*(?:all )?(?:ok|good|fine|success|green|works)\W*$|^\W*[✅✔]\W*$")
+_TEST_NAME = re.compile(
+    r"\btest_\w|\btest[A-Z]\w|\w_(?:unit)?tests?\b|\.py::\w|(?<![:\w/])//[\w/.-]*:\w|\w\.(?:mlir|ll|test)\b"
+    r"|\b[A-Z]\w*Tests?[.:]+\w|\bTest[A-Z]\w*[.:]+\w|--gtest_filter"
+)
+_COMMAND = re.compile(
+    r"(?:^|[`$&;/] ?|-m |[Rr]un )(?:pytest|py\.test|unittest|ctest|tox|nox|(?:llvm-)?lit)"
+    r"(?:$|`| +(?:-|\S*[/.]))"
+    r"|\b(?:bazel(?:isk)?|buck2?|cargo|go|npm|make|meson) test\b|\b(?:ninja|make|--target) check\b"
+    r"|\brun_(?:tests?|suite)\b"
+)
+
+
+def is_unticked(line: str) -> bool:
+    return bool((box := _BOX.match(line)) and box[1] == " ")
+
+
+def without_addresses(line: str) -> str:
+    return _URL.sub("", line)
+
+
+def links(line: str, *, in_results: bool) -> Iterator[str]:
+    """Addresses of runs, logs and screenshots. Under a heading for results, most addresses are one."""
+    start = 0
+    for match in _URL.finditer(line):
+        url, lead, start = match[0].rstrip(".,;:"), line[start : match.start()][-60:], match.end()
+        if not _NOT_A_RUN.search(url) or "/actions/runs/" in url:
+            announced = (in_results or _LINK_TEXT.search(lead)) and not _BOX.match(line)
+            if announced or _RUN_URL.search(url):
+                yield url
+
+
+def asserted_sentences(line: str) -> list[str]:
+    """The sentences that tell what happened, and not what will, might or ought to."""
+    sentences = _SENTENCE_END.split(line.replace("e.g. ", "e.g "))
+    return [sentence for sentence in sentences if not _NOT_YET.search(sentence.replace("as expected", "as"))]
+
+
+def is_about_other_checks(sentence: str) -> bool:
+    return bool(_OTHER_CHECKS.search(sentence)) and not _TESTS.search(sentence)
+
+
+def is_claim(line: str, *, in_results: bool) -> bool:
+    if _BOX.match(line):
+        return bool(re.search(r"(?i)\btest|测试|单测|\bCI\b.{0,20}\b(?:pass|green)", line)) and not (
+            _DENIED.search(line) or re.search(r"(?i)\b(?:is|are) (?:unnecessary|needless)|n/a\b", line)
+        )
+    for sentence in asserted_sentences(line):
+        if _DENIED.search(sentence) or is_about_other_checks(sentence):
+            continue
+        if _CLAIM.search(sentence) or (in_results and _SHORT_VERDICT.match(sentence)):
+            return True
+        if _PASSES.search(sentence) and (in_results or _SUBJECT.search(sentence)):
+            return True
+    return False
+
+
+def names_tests(line: str) -> bool:
+    return bool(_TEST_NAME.search(line) or _COMMAND.search(line))

@@ -1,0 +1,64 @@
+"""GoogleTest's output, whose per-test lines absltest also prints."""
+
+import re
+
+from bot.evidence.model import Status
+from bot.evidence.tally import Draft, Tally
+
+_STATUSES = {
+    "OK": Status.PASSED,
+    "PASSED": Status.PASSED,
+    "FAILED": Status.FAILED,
+    "SKIPPED": Status.SKIPPED,
+    "DISABLED": Status.NOT_RUN,
+}
+_LINE = re.compile(r"\[ *(OK|PASSED|FAILED|SKIPPED|DISABLED|RUN|=+) *\] +(.+)")
+_COUNT = re.compile(r"(\d{1,9}) tests?\b")
+_NAME = re.compile(r"[\w/]+\.[^\s,(]+")
+_DISABLED = re.compile(r"YOU HAVE (\d{1,9}) DISABLED TEST")
+
+
+class GTestReader:
+    STARTS = r"\[ *+(?:OK|PASSED|FAILED|SKIPPED|DISABLED|RUN|==)|YOU HAVE "
+
+    def __init__(self, tally: Tally) -> None:
+        self._tally = tally
+        self._draft = Draft("gtest")
+        self._announced = False
+
+    def read(self, line: str) -> bool:
+        if not line.startswith(("[", "YOU")):
+            return False
+        if match := _DISABLED.match(line):
+            self._draft.counts[Status.NOT_RUN] = int(match[1])
+            return True
+        if not (match := _LINE.match(line)):
+            return False
+        tag, rest = match.groups()
+        if tag in _STATUSES:
+            self._outcome(_STATUSES[tag], rest)
+        elif rest.startswith("Running"):
+            self._draft, self._announced = Draft("gtest"), True
+        elif self._draft.summarised:
+            self._draft, self._announced = Draft("gtest"), False
+        return True
+
+    def _outcome(self, status: Status, rest: str) -> None:
+        count = _COUNT.match(rest)
+        # After the summary only failures and skips are listed again, so a pass opens another run.
+        if status is Status.PASSED and self._draft.summarised:
+            self._draft, self._announced = Draft("gtest"), False
+        if count:
+            self._draft.counts[status] = int(count[1])
+            self._tally.summarise(self._draft)
+        elif name := _NAME.match(rest):
+            reason = rest.partition(" - ")[2] if status is Status.SKIPPED else ""
+            self._tally.add(self._draft, name[0], status, reason)
+
+    def hand_over(self) -> Draft | None:
+        """Give up outcomes that no GoogleTest banner announced: they are absltest's."""
+        draft = self._draft
+        if self._announced or draft.summarised or not (draft.tests or draft.named_passes):
+            return None
+        self._draft = Draft("gtest")
+        return draft

@@ -1,0 +1,102 @@
+"""What the readers have found so far, kept within bounds however long the input is."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from bot.evidence.model import Result, Run, Status
+
+MAX_RESULTS = 50_000
+MAX_LATE_FAILURES = 5_000  # room past MAX_RESULTS: a failure is what a reader looks for first
+MAX_RUNS = 5_000
+MAX_NAME = 300
+MAX_REASON = 200
+FAILURES = (Status.FAILED, Status.ERROR)
+
+
+@dataclass(slots=True)
+class Draft:
+    """A run being read. It becomes a `Run` only if its summary is found."""
+
+    runner: str
+    counts: Counter[Status] = field(default_factory=Counter)
+    tests: dict[str, Result] = field(default_factory=dict)
+    files: tuple[Result, ...] = ()
+    named_passes: int = 0
+    stopped_early: bool = False
+    summarised: bool = False
+    listed: bool = False
+
+    def freeze(self) -> Run:
+        counts: dict[str, Any] = {status.value: self.counts[status] for status in Status}
+        return Run(
+            self.runner,
+            **counts,
+            stopped_early=self.stopped_early,
+            tests=tuple(self.tests.values()),
+            files=self.files,
+            unnamed_passes=self.counts[Status.PASSED] > self.named_passes,
+        )
+
+
+class Tally:
+    """The drafts of one source, in the order in which they began."""
+
+    def __init__(self, keep: Callable[[str], object] | None = None) -> None:
+        self._keep = keep
+        self._drafts: list[Draft] = []
+        self._kept = 0
+        self.found = False  # even if `keep` wanted none of it
+        self.cut = False
+
+    def add(self, draft: Draft, name: str, status: Status, reason: str = "") -> None:
+        """Record an outcome. A failure stands: a subtest or a teardown can fail a test that passed."""
+        self.found = True
+        earlier = draft.tests.get(name[:MAX_NAME])
+        if earlier is not None:
+            if earlier.status in FAILURES or (earlier.status is status and not reason):
+                return
+        else:
+            draft.named_passes += status is Status.PASSED
+            if not self.admit(draft, name, status):
+                return
+        name = name[:MAX_NAME]
+        draft.tests[name] = Result(name, status, reason[:MAX_REASON])
+
+    def admit(self, draft: Draft, name: str, status: Status) -> bool:
+        """Take room for one more outcome, if it is wanted and there is any."""
+        if self._keep and status not in FAILURES and not self._keep(name):
+            return False
+        if self._kept >= MAX_RESULTS + (MAX_LATE_FAILURES if status in FAILURES else 0):
+            self.cut = True
+            return False
+        self._kept += self._list(draft)
+        return draft.listed
+
+    def summarise(self, draft: Draft) -> None:
+        self.found = draft.summarised = True
+        self._list(draft)
+
+    def _list(self, draft: Draft) -> bool:
+        if not draft.listed and len(self._drafts) < MAX_RUNS:
+            self._drafts.append(draft)
+            draft.listed = True
+        self.cut |= not draft.listed
+        return draft.listed
+
+    @property
+    def runs(self) -> tuple[Run, ...]:
+        return tuple(draft.freeze() for draft in self._drafts if draft.summarised)
+
+    @property
+    def loose(self) -> tuple[Result, ...]:
+        """Outcomes of runs with no summary, less those that a later run reported again."""
+        loose: dict[str, Result] = {}
+        for draft in self._drafts:
+            if draft.summarised:
+                for name in draft.tests:
+                    loose.pop(name, None)
+            else:
+                loose.update(draft.tests)
+        return tuple(loose.values())

@@ -1,0 +1,43 @@
+"""`skipwarden results FILE`: print what a log, a JUnit file or a description shows."""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterable
+from contextlib import nullcontext
+from pathlib import Path
+
+from bot.errors import InputError
+from bot.evidence.model import Origin, Reading, Source, State
+from bot.evidence.read import read_stream
+from bot.evidence.unpack import BLOCK
+from bot.report.results import to_json, to_text
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "file", metavar="FILE", help="a log, JUnit XML, a description, or a zip or gzip; - is standard input"
+    )
+    parser.add_argument("--format", choices=("text", "json"), default="text", help="default: text")
+
+
+def run(options: argparse.Namespace) -> int:
+    reading = read_file(options.file)
+    if reading.source.state is not State.READ:
+        raise InputError(f"cannot read {reading.source.label}: {reading.source.why}")
+    if options.format == "json":
+        print(json.dumps(to_json(reading), indent=2))
+    else:
+        sys.stdout.write(to_text(reading))
+    return 0
+
+
+def read_file(path: str | Path, *, time: float = 0, keep: Iterable[str] | None = None) -> Reading:
+    """Stream one file, or standard input for "-"."""
+    is_piped = str(path) == "-"
+    source = Source("standard input" if is_piped else str(path), Origin.FILE, time=time)
+    try:
+        with nullcontext(sys.stdin.buffer) if is_piped else Path(path).open("rb") as file:
+            return read_stream(iter(lambda: file.read(BLOCK), b""), source, str(path), keep)
+    except OSError as error:
+        raise InputError(f"cannot read {source.label}: {error.strerror or error}") from error
