@@ -61,7 +61,7 @@ class Document:
         return _scalar(node, forms, types)
 
     def _mapping(self, node: MappingNode, forms: list[Schema], root: Schema, place: Place) -> dict[str, Any]:
-        known = {_fold(name): name for form in forms for name in form.get("properties", ())}
+        known = {_fold(name): name for form in forms for name in known_keys(form)}
         merged: dict[str, Any] = {}
         values: dict[str, Any] = {}
         seen = set()
@@ -96,6 +96,10 @@ class Document:
         self._characters += len(node.value) if isinstance(node, ScalarNode) else 0
         if self._values > _MAX_VALUES or self._characters > _MAX_CHARACTERS:
             raise BrokenYamlError(f"line {node.start_mark.line + 1}: aliases repeat this value too often")
+
+
+def known_keys(schema: Schema) -> list[str]:
+    return [*schema.get("properties", ()), *schema.get("propertyNames", {}).get("enum", ())]
 
 
 def _compose(text: str) -> Node | None:
@@ -161,7 +165,7 @@ def _types(forms: list[Schema]) -> set[str]:
 def _scalar(node: Node, forms: list[Schema], types: set[str]) -> Any:
     if _is_null(node):
         return None
-    text: str = node.value.strip()
+    text: str = node.value
     word = _fold(text)
     allowed = [value for form in forms for value in form.get("enum", ())]
     choices = {_fold(value): value for value in allowed if isinstance(value, str)}

@@ -1,12 +1,13 @@
 """Check the settings against their schema, and word each problem for the person who will fix it."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import yaml
-from jsonschema import Draft202012Validator, ValidationError
+from jsonschema import Draft202012Validator, FormatChecker, ValidationError
 from jsonschema.exceptions import best_match
 
 from bot.config.document import BrokenYamlError, Document, Place, Schema
@@ -35,6 +36,14 @@ _BOUNDS = {
 }
 
 
+_FORMATS = FormatChecker(formats=())
+
+
+@_FORMATS.checks("regex", raises=(re.error, OverflowError, RecursionError))
+def _is_regex(value: object) -> bool:
+    return not isinstance(value, str) or bool(re.compile(value))
+
+
 def read_settings(text: str) -> tuple[dict[str, Any], tuple[str, ...]]:
     """Return the settings, and what is wrong with them. Users' text stands only in code spans."""
     try:
@@ -42,7 +51,7 @@ def read_settings(text: str) -> tuple[dict[str, Any], tuple[str, ...]]:
     except BrokenYamlError as error:
         return {}, (str(error),)
     found = {(line, f"{_name(place)} is given twice") for line, place in document.repeats}
-    for failure in Draft202012Validator(_schema()).iter_errors(document.value):
+    for failure in Draft202012Validator(_schema(), format_checker=_FORMATS).iter_errors(document.value):
         found |= {(document.lines.get(place, 1), problem) for place, problem in _describe(failure)}
     problems = [f"line {line}: {problem}" for line, problem in sorted(found)]
     if len(problems) > _MAX_PROBLEMS:
@@ -72,6 +81,8 @@ def _describe(error: ValidationError) -> Iterator[tuple[Place, str]]:
         for key in value:
             if key not in known:
                 yield (*place, key), _unknown_key(place, key, known)
+    elif error.validator == "enum" and "propertyNames" in error.absolute_schema_path:
+        yield (*place, value), _unknown_key(place, value, schema["enum"])
     else:
         yield place, f"{_name(place)} {_fault(error)}"
 
@@ -79,10 +90,9 @@ def _describe(error: ValidationError) -> Iterator[tuple[Place, str]]:
 def _unknown_key(place: Place, key: str, known: Iterable[str]) -> str:
     problem = f"unknown rule {quote(key)}" if place == ("rules",) else f"unknown key {_name((*place, key))}"
     sections = _schema()["properties"]
-    for name, section in sections.items():
-        if key in section.get("properties", ()):
-            return f"{problem}; indent it under `{name}`"
-    if key in sections:
+    if not place and (homes := [name for name in sections if key in sections[name].get("properties", ())]):
+        return f"{problem}; indent it under `{homes[0]}`"
+    if len(place) == 1 and key in sections:
         return f"{problem}; it belongs at the top level"
     listed = f"; the keys are {join_words([quote(name) for name in known])}"
     fallback = "; `skipwarden explain` lists them" if place == ("rules",) else listed
@@ -108,6 +118,8 @@ def _fault(error: ValidationError) -> str:
         return f"needs {join_words([quote(key) for key in wanted if key not in value])}"
     if error.validator == "pattern" and "description" in schema:
         return f"must be {schema['description']}, not {given}"
+    if error.validator == "format":
+        return f"must be a regular expression: {quote(str(error.cause))}"
     if error.validator in _BOUNDS:
         return _BOUNDS[str(error.validator)].format(wanted)
     return f"is not valid: {quote(error.message)}"

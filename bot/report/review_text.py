@@ -1,0 +1,129 @@
+"""A review for the terminal: what changes, where tests run, what the results show, and the findings."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from rich.text import Text
+
+from bot.analysis.platforms import title_of
+from bot.engine.compare import Comparison
+from bot.engine.review import Review
+from bot.evidence.model import Evidence, Outcome, Proof
+from bot.model import Change, CoverageRow, Site
+from bot.report import terminal
+from bot.report.headline import headline, rows_by_test
+from bot.text import one_line, plural
+from bot.vocabulary import load_vocabulary
+
+_MAX_ROWS = 40
+_TESTS_IN_A_GROUP = 5
+# A removed skip is the good news.
+_CHANGES = {"added": "yellow", "removed": "green", "modified": "cyan"}
+_STATES = {"runs": "green", "skipped": "red", "xfail": "yellow", "depends": "yellow"}
+_OUTCOMES = {
+    Outcome.FAILED: "bold red",
+    Outcome.NOT_RUN: "red",
+    Outcome.SKIPPED: "yellow",
+    Outcome.PASSED: "green",
+}
+
+
+def review_lines(review: Review, proofs: Sequence[Proof], scope: str) -> Iterator[Text]:
+    comparison = review.comparison
+    yield terminal.sentence(headline(review), "bold")
+    yield from _changes(comparison.changes)
+    yield from _coverage(comparison)
+    if review.evidence:
+        yield from _outcomes(review.evidence, proofs)
+    yield from terminal.findings_lines(review.findings)
+    yield from terminal.waived_lines(review.waived)
+    yield from terminal.not_analysed_lines(comparison.not_analysed)
+    verdict = (terminal.tally(review.findings), "bold red" if review.fails else "bold")
+    yield Text.assemble(f"\nReviewed {one_line(scope, 300)}: ", verdict, ".")
+
+
+def _changes(changes: Sequence[Change]) -> Iterator[Text]:
+    if changes:
+        yield terminal.heading("Skips")
+    for change in changes[:_MAX_ROWS]:
+        label = (f"  {change.change:10}", _CHANGES[change.change])
+        remark = ("  with its tests" if change.tests_deleted else "", "dim")
+        yield Text.assemble(label, terminal.site_line(change.site), remark)
+        if change.before:
+            yield Text.assemble((f"  {'  was':10}", "dim"), terminal.site_line(change.before))
+    yield from _rest(len(changes) - _MAX_ROWS, "more change")
+
+
+def _coverage(comparison: Comparison) -> Iterator[Text]:
+    added = {id(change.site) for change in comparison.changes if change.change == "added"}
+    removed = [change.site for change in comparison.changes if change.change == "removed"]
+    before = _only_xfailed([*removed, *(site for site in comparison.neighbours if id(site) not in added)])
+    after = _only_xfailed(comparison.neighbours)
+    platforms = list(dict.fromkeys(row.platform for row in comparison.coverage.rows))
+    groups = defaultdict(list)
+    for test, rows in rows_by_test(comparison).items():
+        cells = {row.platform: _cell(row, test in before, test in after, comparison) for row in rows}
+        groups[tuple(cells.get(platform, ("", "")) for platform in platforms)].append(test)
+    if not groups:
+        return
+    vocabulary = load_vocabulary(comparison.config.vocabulary)
+    table = [[*(Text(one_line(title_of(name, vocabulary), 30), "bold") for name in platforms), Text()]]
+    for states, tests in list(groups.items())[:_MAX_ROWS]:
+        table += [[*(Text(*state) for state in states), name] for name in _names(tests)]
+    yield terminal.heading("Where the tests run")
+    yield from terminal.columns(table)
+    yield from _rest(sum(map(len, list(groups.values())[_MAX_ROWS:])), "more test")
+
+
+def _only_xfailed(sites: Iterable[Site]) -> set[str]:
+    """Coverage counts these tests as switched off, but they still run."""
+    effects = defaultdict(set)
+    for site in sites:
+        for test in site.tests:
+            effects[test].add(site.effect)
+    return {test for test, found in effects.items() if found == {"xfail"}}
+
+
+def _cell(row: CoverageRow, was_xfail: bool, is_xfail: bool, comparison: Comparison) -> tuple[str, str]:
+    """Return the words and their style. Only what changes has a colour."""
+    before = "xfail" if was_xfail and row.before == "skipped" else row.before
+    after = "xfail" if is_xfail and row.after == "skipped" else row.after
+    if after == "absent":
+        return "" if before == "absent" else "deleted", "dim"
+    if before != after:
+        return f"{'new' if before == 'absent' else before} -> {after}", _STATES[after]
+    if (row.test, row.platform) in comparison.coverage.gains:
+        return "runs more", _STATES["runs"]
+    if (row.test, row.platform) in comparison.coverage.losses:
+        return "runs less", _STATES["skipped"]
+    return after, "dim"
+
+
+def _outcomes(evidence: Evidence, proofs: Sequence[Proof]) -> Iterator[Text]:
+    yield terminal.heading(f"Test results (evidence: {evidence.kind})")
+    groups = defaultdict(list)
+    for proof in sorted(proofs, key=lambda proof: (*_OUTCOMES, proof.outcome).index(proof.outcome)):
+        seen = [f"in {proof.source.label}" if proof.source else "", proof.detail]
+        groups[proof.outcome, one_line(": ".join(filter(None, seen)))].append(proof.test)
+    yield from terminal.columns(
+        [
+            [Text(outcome, _OUTCOMES.get(outcome, "dim")), name, Text(where, "dim")]
+            for (outcome, where), tests in list(groups.items())[:_MAX_ROWS]
+            for name in _names(tests)
+        ]
+    )
+    yield from _rest(sum(map(len, list(groups.values())[_MAX_ROWS:])), "more test")
+    for link in evidence.links[:_TESTS_IN_A_GROUP]:
+        yield Text(f"  {one_line(link)}: linked, not verified")
+
+
+def _names(tests: Sequence[str]) -> list[Text]:
+    hidden = len(tests) - _TESTS_IN_A_GROUP
+    if hidden < 2:
+        return [Text(terminal.printable(test)) for test in tests]
+    return [*_names(tests[:_TESTS_IN_A_GROUP]), Text(f"and {plural(hidden, 'more test')}", "dim")]
+
+
+def _rest(count: int, noun: str) -> Iterator[Text]:
+    if count > 0:
+        yield Text(f"  and {plural(count, noun)}; --format json lists them all", "dim")

@@ -1,0 +1,73 @@
+"""Imports run one way, and the packages that decide touch nothing outside their arguments."""
+
+import ast
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+LAYERS = ("templates", "bot", "handlers")
+PURE = ("bot.scan", "bot.analysis", "bot.evidence", "bot.rules", "bot.report", "bot.engine")
+OUTSIDE_WORLD = (
+    *("aiohttp", "asyncio", "dbos", "gidgethub", "glob", "http", "importlib", "logging", "multiprocessing"),
+    *("os", "pathlib.Path", "random", "secrets", "shutil", "socket", "sqlalchemy", "sqlite3", "subprocess"),
+    *("sys", "tempfile", "time", "urllib.request", "uuid"),
+    *("bot.folder", "bot.git", "bot.github", "bot.jobs"),
+)
+# The parser's deadline can only turn a file into "not analysed".
+ALLOWED = {("bot.scan.parsing", "time.thread_time")}
+EFFECTS = {"open", "print", "input", "eval", "exec", "__import__"}
+CLOCKS = {"now", "today", "utcnow"}
+
+
+def module_name(file):
+    return ".".join(file.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+
+
+MODULES = {
+    module_name(file): ast.parse(file.read_bytes()) for top in LAYERS for file in (ROOT / top).rglob("*.py")
+}
+
+
+def within(name, packages):
+    return any(name == package or name.startswith(f"{package}.") for package in packages)
+
+
+def imports(module):
+    for node in ast.walk(MODULES[module]):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{module} has a relative import, which these tests cannot follow"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def effects(module):
+    yield from (name for name in imports(module) if within(name, OUTSIDE_WORLD))
+    for node in ast.walk(MODULES[module]):
+        match node:
+            case ast.Call(func=ast.Name(id=name)) if name in EFFECTS:
+                yield f"{name}()"
+            case ast.Call(func=ast.Attribute(attr=name)) if name in CLOCKS:
+                yield f"{name}()"
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_imports_run_one_way(layer):
+    above = (*LAYERS[LAYERS.index(layer) + 1 :], "tests", "docs", "benchmarks", "examples")
+    modules = [module for module in MODULES if within(module, [layer])]
+    assert modules
+    assert [(module, name) for module in modules for name in imports(module) if within(name, above)] == []
+
+
+@pytest.mark.parametrize("package", PURE)
+def test_the_package_is_pure(package):
+    modules = [module for module in MODULES if within(module, [package])]
+    assert modules
+    assert {(module, effect) for module in modules for effect in effects(module)} - ALLOWED == set()
+
+
+def test_a_package_is_cheap_to_import():
+    heavy = ("aiohttp", "dbos", "gidgethub", "jinja2", "jsonschema", "markdown_it", "rich")
+    packages = [module_name(file) for top in LAYERS for file in (ROOT / top).rglob("__init__.py")]
+    assert [(package, name) for package in packages for name in imports(package) if within(name, heavy)] == []
