@@ -5,12 +5,15 @@ from collections.abc import Sequence
 
 from bot.engine.review import Review
 from bot.evidence.model import Outcome, Proof, Source, State
+from bot.evidence.proof import prove
+from bot.evidence.wording import how_to_show
 from bot.report.markdown.coverage import name_tests
-from bot.report.markdown.safe import link, prose
+from bot.report.markdown.safe import link, prose, some
 from bot.report.markdown.section import Section, table
-from bot.text import join_words, quote
+from bot.text import quote
 
 _LISTED = 3
+_SHOWN = (Outcome.PASSED, Outcome.FAILED, Outcome.SKIPPED)
 # The worst news first, so that it survives when the table is cut.
 _ORDER = (Outcome.FAILED, Outcome.NOT_RUN, Outcome.SKIPPED, Outcome.PASSED)
 
@@ -18,7 +21,7 @@ _ORDER = (Outcome.FAILED, Outcome.NOT_RUN, Outcome.SKIPPED, Outcome.PASSED)
 def proofs_of(review: Review) -> Sequence[Proof]:
     if review.evidence is None:
         return ()
-    return [Proof(test, Outcome.UNKNOWN) for test in review.comparison.coverage.tests]
+    return prove(review.comparison.coverage.tests, review.evidence, review.comparison.known_tests)
 
 
 def outcomes_section(review: Review, proofs: Sequence[Proof]) -> Section:
@@ -26,7 +29,11 @@ def outcomes_section(review: Review, proofs: Sequence[Proof]) -> Section:
     for proof in sorted(proofs, key=lambda proof: (*_ORDER, proof.outcome).index(proof.outcome)):
         groups[_outcome(proof), _source(proof.source)].append(proof.test)
     rows = [[name_tests(tests), *cells] for cells, tests in groups.items()]
-    return table("Test results", ["Tests", "Outcome", "Seen in"], rows, remark=_remark(review))
+    remark = _remark(review, proofs)
+    # Where nobody owes results and there are none, a table of "not seen" is noise.
+    if not (remark or review.comparison.coverage.enabled or any(proof.source for proof in proofs)):
+        rows = []
+    return table("Test results", ["Tests", "Outcome", "Seen in"], rows, remark=remark)
 
 
 def _outcome(proof: Proof) -> str:
@@ -43,20 +50,20 @@ def _source(source: Source | None) -> str:
     return link(quote(source.label, 80) if is_named_by_user else prose(source.label, 80), source.url)
 
 
-def _remark(review: Review) -> str:
+def _remark(review: Review, proofs: Sequence[Proof]) -> str:
     if review.evidence is None:
         return ""
     sentences = []
     if links := review.evidence.links:
-        sentences.append(f"{_some([quote(url, 200) for url in links])}: linked, not verified.")
+        sentences.append(f"{some([quote(url, 200) for url in links], _LISTED)}: linked, not verified.")
     sources = [reading.source for reading in review.evidence.readings]
     unread = [source for source in sources if source.why and source.state is not State.PENDING]
     if unread:
         named = [f"{_source(source)} ({prose(source.why, 120)})" for source in unread]
-        sentences.append(f"Not read in full: {_some(named)}.")
+        sentences.append(f"Not read in full: {some(named, _LISTED)}.")
+    enabled = set(review.comparison.coverage.enabled)
+    unseen = [proof.test for proof in proofs if proof.test in enabled and proof.outcome not in _SHOWN]
+    # The finding gives the same advice.
+    if unseen and not links and not any(f.rule == "missing-test-results" for f in review.findings):
+        sentences.append(prose(how_to_show(unseen)))
     return " ".join(sentences)
-
-
-def _some(items: list[str]) -> str:
-    rest = [f"{len(items) - _LISTED:,} more"] if len(items) > _LISTED else []
-    return join_words([*items[:_LISTED], *rest])

@@ -1,9 +1,10 @@
 """Keep users' text as text: in what we post it can be no mention, link, checkbox or marker."""
 
 import re
+from collections.abc import Sequence
 from urllib.parse import quote as percent_encode
 
-from bot.text import one_line, quote
+from bot.text import join_words, one_line, quote
 
 _CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)")
 _WORD = re.compile(r"""(?P<open>[("']*)(?P<word>\S+?)(?P<close>[)"'.,;:?!]*)(?!\S)""")
@@ -15,7 +16,7 @@ _ACTIVE = re.compile(
 )
 
 
-def prose(text: str, limit: int = 1000) -> str:
+def prose(text: str, limit: int = 4000) -> str:
     """Fold text into one line that keeps its code spans, and put every word that could act into one."""
     line = one_line(text, limit)
     pieces, start = [], 0
@@ -61,3 +62,9 @@ def place(path: str, line: int | None = None, source_url: str | None = None) -> 
         return label
     url = f"{source_url.rstrip('/')}/{percent_encode(path, errors='replace')}"
     return link(label, f"{url}#L{line}" if line else url)
+
+
+def some(items: Sequence[str], limit: int) -> str:
+    """Write "a, b and 3 more"."""
+    rest = [f"{len(items) - limit:,} more"] if len(items) > limit else []
+    return join_words([*items[:limit], *rest])

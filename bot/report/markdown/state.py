@@ -27,7 +27,7 @@ class SummaryState:
     waivers: tuple[Waiver, ...] = ()
 
     def with_edits(self, edits: Mapping[str, bool], by: str) -> "SummaryState":
-        ticks = {item: by for item in edits} | dict(self.ticks)
+        ticks = dict.fromkeys(edits, by) | dict(self.ticks)
         return replace(self, ticks={item: who for item, who in ticks.items() if edits.get(item, True)})
 
     def with_waiver(self, waiver: Waiver) -> "SummaryState":

@@ -1,0 +1,21 @@
+"""Every command, in the order of the help."""
+
+from handlers.commands import (
+    help,
+    rerun_failed_ci,
+    review,
+    summary,
+    tag_and_rerun_ci,
+    tag_run_ci_label,
+    waive,
+)
+
+COMMANDS = (
+    rerun_failed_ci.COMMAND,
+    tag_run_ci_label.COMMAND,
+    tag_and_rerun_ci.COMMAND,
+    review.COMMAND,
+    summary.COMMAND,
+    waive.COMMAND,
+    help.COMMAND,
+)

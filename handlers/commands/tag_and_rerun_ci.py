@@ -1,0 +1,34 @@
+import asyncio
+from dataclasses import replace
+
+from handlers.commands.base import Answer, Call, Command
+from handlers.commands.rerun_failed_ci import rerun
+from handlers.commands.tag_run_ci_label import add_ci_label
+
+# A label from an App can start workflows. They need a moment to be listed, in place of the runs
+# that we would otherwise start a second time. Counted in write intervals: five seconds by default.
+_SETTLE_INTERVALS = 5
+
+
+async def _tag_and_rerun(call: Call) -> Answer:
+    if call.reply.receipt:
+        return await rerun(call)
+    if refusal := await call.access.refuse_label():
+        answer = await rerun(call, lead=refusal)
+        return answer if answer.verdict == "done" else replace(answer, verdict="refused")
+    labelled = await add_ci_label(call)
+    if labelled.verdict == "refused":
+        return replace(labelled, text=f"{labelled.text} Nothing was rerun.")
+    # Even where the label was there already: an interrupted attempt may have just added it.
+    await asyncio.sleep(_SETTLE_INTERVALS * call.context.settings.write_interval)
+    answer = await rerun(call, lead=labelled.text)
+    return replace(answer, verdict="done") if labelled.verdict == "done" else answer
+
+
+COMMAND = Command(
+    name="/tag-and-rerun-ci",
+    summary="Adds the label, then reruns",
+    who="Each half is checked by itself",
+    run=_tag_and_rerun,
+    is_ci=True,
+)
