@@ -105,12 +105,16 @@ def known_keys(schema: Schema) -> list[str]:
 def _compose(text: str) -> Node | None:
     # Text that was pasted from a web page is indented with no-break spaces.
     text = re.sub(r"(?m)^[ \xa0]+|(?<=[:-])\xa0", lambda match: " " * len(match[0]), text)
+    # And what was copied from the manual may have kept its fence.
+    text = re.sub(r"(?m)^```(?:ya?ml)? *$", "", text)
     try:
         # The loader written in C overflows the stack on deep nesting.
         documents = [node for node in yaml.compose_all(text, yaml.SafeLoader) if not _is_null(node)]
     except yaml.MarkedYAMLError as error:
         if "\t" in text:
-            return _compose(text.expandtabs())
+            # A tab stands for one level of the file's own indentation.
+            width = min(map(len, re.findall(r"(?m)^ +(?=[^\s#])", text)), default=2)
+            return _compose(text.expandtabs(min(width, 8)))
         raise BrokenYamlError(_syntax_problem(error, text)) from error
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
