@@ -1,43 +1,120 @@
-"""`skipwarden audit`: list every skip of a tree, and what is due."""
+"""`skipwarden audit`: the ledger of a tree's skips, and the safe fixes."""
 
 import argparse
-from contextlib import nullcontext
-from datetime import UTC, datetime
+import sys
+from datetime import UTC, date, datetime
 
 from bot.config.model import Config
 from bot.config.parse import config_in
-from bot.engine.audit import audit, survey
-from bot.engine.ledger import build_ledger
-from bot.folder import folder_tree
-from bot.git import Repository
-from bot.report.json_report import dumps
-from bot.report.ledger.json_report import ledger_json
+from bot.engine.audit import Survey, audit, survey
+from bot.engine.ledger import Ages, Ledger, build_ledger
+from bot.errors import InputError
+from bot.git.audited import Audited, collect_tree
+from handlers.cli import output
+from handlers.cli.issue_lookup import look_up_issues
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", nargs="?", default=".", metavar="DIR")
-    parser.add_argument("--rev")
-    parser.add_argument("--format", choices=["json"], default="json")
+    parser.add_argument(
+        "folder", nargs="?", default=".", metavar="DIR", help="a repository, a folder in one, or any folder"
+    )
+    parser.add_argument("--rev", help="read this commit (default: the files on disk)")
+    parser.add_argument("--ages", action="store_true", help="date each skip from git history")
+    parser.add_argument("--release", metavar="VERSION", type=_version, help="what is due if this ships")
+    parser.add_argument("--all", action="store_true", help="in text, list every permanent gate too")
+    parser.add_argument("--fix", action="store_true", help="apply the safe suggestions to the files on disk")
+    parser.add_argument(
+        "--diff", action="store_true", help="print what --fix would change, and write nothing"
+    )
+    output.add_format(parser, ("text", "json", "sarif", "csv", "html"))
+    output.add_fail_on(parser)
 
 
 def run(options: argparse.Namespace) -> int:
+    if options.diff and options.format != "text":
+        raise InputError(f"--diff prints a patch, so it cannot be used with --format {options.format}")
     today = datetime.now(UTC).date()
-    repository = Repository(options.folder) if options.rev else Repository.find(options.folder)
-    with repository or nullcontext():
-        if repository:
-            rev = options.rev or "HEAD"
-            is_committed = options.rev or repository.is_bare
-            tree = repository.tree(repository.resolve(rev)) if is_committed else repository.working_tree()
-            surveyed = survey(
-                tree,
-                config_in(tree) or Config(),
-                folder=repository.prefix,
-                branch=repository.branch_name(rev),
-                tags=repository.tags(repository.commit_of(rev)),
-            )
-        else:
-            tree = folder_tree(options.folder)
-            surveyed = survey(tree, config_in(tree) or Config())
-    result = audit(surveyed, today=today)
-    print(dumps(ledger_json(build_ledger(result, today=today))))
+    if options.fix or options.diff:
+        from handlers.cli.audit_fix import apply_fixes, print_patch
+
+        with collect_tree(options.folder, options.rev) as audited:
+            result = audit(_survey(audited, options), today=today, release=options.release)
+            if options.diff:
+                output.warn_of_problems(result.survey.config)
+                print_patch(audited, result, today)
+                return int(result.fails)
+            apply_fixes(audited, result, today)
+
+    with collect_tree(options.folder, options.rev) as audited:
+        surveyed = _survey(audited, options)
+        output.warn_of_problems(surveyed.config)
+        issues = look_up_issues((*surveyed.found.sites, *surveyed.found.definitions), audited.repository)
+        ages = _ages(audited, surveyed, today) if options.ages else None
+    result = audit(surveyed, today=today, issues=issues, release=options.release)
+    _print(build_ledger(result, today=today, ages=ages, issues=issues, origin=audited.origin), options)
     return int(result.fails)
+
+
+def _version(text: str) -> str:
+    from packaging.version import InvalidVersion, Version
+
+    try:
+        return str(Version(text))
+    except InvalidVersion:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a version such as 1.4.0") from None
+
+
+def _survey(audited: Audited, options: argparse.Namespace) -> Survey:
+    config = output.with_fail_on(config_in(audited.tree) or Config(), options)
+    return survey(audited.tree, config, folder=audited.folder, branch=audited.branch, tags=audited.tags)
+
+
+def _ages(audited: Audited, surveyed: Survey, today: date) -> Ages:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from bot.git.ages import read_ages
+
+    sites, console = surveyed.found.sites, Console(stderr=True)
+    with Progress(
+        *Progress.get_default_columns(),
+        MofNCompleteColumn(),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+    ) as progress:
+        task = progress.add_task("Dating skips", total=len(sites))
+        return read_ages(
+            audited.repository,
+            audited.commit,
+            sites,
+            today=today,
+            advance=lambda n: progress.advance(task, n),
+        )
+
+
+def _print(ledger: Ledger, options: argparse.Namespace) -> None:
+    not_analysed = ledger.audit.survey.found.not_analysed
+    if options.format == "text":
+        from bot.report.ledger.text_report import ledger_lines
+
+        output.print_lines(ledger_lines(ledger, all_gates=options.all))
+        return
+    if ledger.ages and ledger.ages.why_unknown:
+        output.warn(f"{'some ' if ledger.ages.since else ''}ages are unknown: {ledger.ages.why_unknown}")
+    if options.format == "json":
+        from bot.report.ledger.json_report import ledger_json
+
+        output.print_json(ledger_json(ledger))
+    elif options.format == "sarif":
+        output.print_sarif(ledger.audit.findings, not_analysed)
+    elif options.format == "html":
+        from bot.report.ledger.html_report import ledger_html
+
+        sys.stdout.buffer.write(ledger_html(ledger))
+    else:
+        from bot.report.ledger.csv_report import ledger_csv
+
+        sys.stdout.buffer.write(ledger_csv(ledger))
+        for file in not_analysed:
+            output.warn(f"{file.path} was not analysed: {file.why}")

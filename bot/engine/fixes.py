@@ -1,0 +1,146 @@
+"""Work out what `audit --fix` writes: the safe suggestions, applied until none is left."""
+
+import ast
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+
+from bot.analysis.edits import EditError, apply_edits, overlap
+from bot.engine.audit import Audit, audit
+from bot.errors import UnreadableError
+from bot.model import Finding, Scan, Suggestion
+from bot.scan.python.syntax import parse_python
+from bot.scan.scanners import scan
+from bot.snapshot import Blobs, Entry, Tree, blob_id
+from bot.text import decode
+from bot.vocabulary import load_vocabulary
+
+
+@dataclass
+class FileFix:
+    path: str
+    before: bytes = b""
+    after: bytes = b""
+    applied: list[Finding] = field(default_factory=list)
+    refused: list[tuple[Finding, str]] = field(default_factory=list)
+    """Each with why; its line is counted in `after`."""
+
+
+def fixable(findings: Sequence[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.suggestion and finding.suggestion.is_safe]
+
+
+def plan_fixes(tree: Tree, result: Audit, read: Callable[[str], bytes], *, today: date) -> list[FileFix]:
+    """`read` gives a file's bytes as saved, where the tree may hold git's copy with other line ends."""
+    by_path: dict[str, list[Finding]] = {}
+    for finding in fixable(result.findings):
+        by_path.setdefault(finding.path or "", []).append(finding)
+    planner = _Planner(tree, result, today)
+    fixes = []
+    for path, findings in by_path.items():
+        try:
+            data = read(path)
+            if decode(data) != decode(tree.read(path)):
+                raise UnreadableError("the file on disk is not the one that was audited")
+            fixes.append(planner.fix(path, data))
+        except UnreadableError as error:
+            fixes.append(FileFix(path, refused=[(finding, str(error)) for finding in findings]))
+    return fixes
+
+
+@dataclass(frozen=True)
+class _WithFile:
+    rest: Blobs
+    oid: str
+    data: bytes
+
+    def read(self, oid: str) -> bytes:
+        return self.data if oid == self.oid else self.rest.read(oid)
+
+
+@dataclass(frozen=True)
+class _Planner:
+    tree: Tree
+    result: Audit
+    today: date
+
+    def fix(self, path: str, data: bytes) -> FileFix:
+        """Judge the file anew after each step: an edit can displace another, or make room for one."""
+        fix = FileFix(path, data, data)
+        found = self._scan(path, data)
+        seen = {data}
+        while findings := self._findings(found):
+            fix.refused = []
+            # Edits that are sound alone can be wrong together, as two that empty one block.
+            for attempt in (_disjoint(findings), *([finding] for finding in findings)):
+                try:
+                    after = apply_edits(fix.after, _edits(attempt))
+                    if after in seen:
+                        raise EditError("the edit does not settle the finding")
+                    found = self._checked(path, fix.after, after, found)
+                except EditError as error:
+                    fix.refused += [(attempt[0], str(error))] if len(attempt) == 1 else []
+                else:
+                    seen.add(after)
+                    fix.after, fix.refused = after, []
+                    fix.applied += attempt
+                    break
+            else:
+                fix.refused = list(dict.fromkeys(fix.refused))
+                break
+        return fix
+
+    def _findings(self, found: Scan) -> list[Finding]:
+        return fixable(audit(replace(self.result.survey, found=found), today=self.today).findings)
+
+    def _scan(self, path: str, data: bytes) -> Scan:
+        oid = blob_id(data)
+        tree = Tree({**self.tree.entries, path: Entry(oid)}, _WithFile(self.tree.blobs, oid, data))
+        return scan(tree, [path], load_vocabulary(self.result.survey.config.vocabulary))
+
+    def _checked(self, path: str, before: bytes, after: bytes, was: Scan) -> Scan:
+        now = self._scan(path, after)
+        if len(now.not_analysed) > len(was.not_analysed) or (path.endswith(".py") and _breaks(before, after)):
+            raise EditError("the file would no longer parse")
+        if lost := {test.id for test in was.tests}.difference(test.id for test in now.tests):
+            raise EditError(f"the file would lose {min(lost)}")
+        return now
+
+
+def _edits(findings: Sequence[Finding]) -> list[Suggestion]:
+    return [finding.suggestion for finding in findings if finding.suggestion]
+
+
+def _disjoint(findings: Sequence[Finding]) -> list[Finding]:
+    chosen: list[Finding] = []
+    for finding, edit in zip(findings, _edits(findings), strict=True):
+        if not any(overlap(edit, other) for other in _edits(chosen)):
+            chosen.append(finding)
+    return chosen
+
+
+def _breaks(before: bytes, after: bytes) -> bool:
+    """Ask Python's own parser, unless the file's syntax is newer than this interpreter."""
+    return not _parses(after) if _parses(before) else _faults(after) > _faults(before)
+
+
+def _parses(data: bytes) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(parse_python(data).data.decode())
+    except (SyntaxError, ValueError, RecursionError, MemoryError, UnreadableError):
+        return False
+    return True
+
+
+def _faults(data: bytes) -> int:
+    """Count syntax errors, and the empty blocks that tree-sitter accepts."""
+    source = parse_python(data)
+    count, waiting = sum(1 for _ in source.errors()), [source.root]
+    while waiting:
+        node = waiting.pop()
+        children = [child for child in node.named_children if child.type != "comment"]
+        count += node.type == "block" and not children
+        waiting += children
+    return count

@@ -1,0 +1,46 @@
+"""The ledger as one page that needs no other file and makes no request."""
+
+import re
+from base64 import b64encode
+from hashlib import sha256
+
+from markupsafe import Markup
+
+from bot.analysis.debt import DEBT_CAUSES
+from bot.engine.ledger import Ledger
+from bot.report.ledger.charts import charts
+from bot.report.ledger.wording import unknowns
+from bot.text import one_line
+from templates.environment import render
+
+_CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)")
+
+
+def ledger_html(ledger: Ledger) -> bytes:
+    script = render("ledger/page.js")
+    in_rows = {finding for entry in ledger.entries for finding in entry.findings}
+    page = render(
+        "ledger/page.html.j2",
+        ledger=ledger,
+        charts=charts(ledger),
+        causes=DEBT_CAUSES,
+        unknowns=unknowns(ledger),
+        untracked=sum(entry.standing.is_debt and not entry.trackers for entry in ledger.entries),
+        oldest=min((entry.since for entry in ledger.debt if entry.since), default=None),
+        other_findings=[finding for finding in ledger.audit.findings if finding not in in_rows],
+        style=Markup(render("ledger/page.css")),
+        script=Markup(script),
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+        line=one_line,
+        sentence=_sentence,
+    )
+    return page.encode(errors="replace") + b"\n"
+
+
+def _sentence(text: str) -> Markup:
+    """Escape one of our messages, and turn its code spans into elements."""
+    pieces = _CODE_SPAN.split(one_line(text, 2000))
+    html = Markup.escape(pieces[0])
+    for code, after in zip(pieces[2::3], pieces[3::3], strict=True):
+        html += Markup("<code>{}</code>{}").format(code.strip(), after)
+    return html

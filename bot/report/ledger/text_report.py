@@ -1,0 +1,88 @@
+"""The ledger for a terminal."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from bot.engine.fixes import fixable
+from bot.engine.ledger import Entry, Ledger, is_due
+from bot.report.ledger.wording import totals, tracker_labels, unknowns
+from bot.report.terminal import (
+    finding_lines,
+    findings_lines,
+    heading,
+    not_analysed_lines,
+    sentence,
+    site_line,
+    tally,
+    waived_lines,
+)
+from bot.text import one_line, plural
+
+# More gates than this would push the debt off the screen.
+_GATES_LISTED = 30
+
+
+def ledger_lines(ledger: Ledger, *, all_gates: bool = False) -> Iterator[Text]:
+    audit = ledger.audit
+    yield Text(f"Skip ledger of {one_line(ledger.origin.name)}", "bold")
+    yield from _due(ledger)
+    if mistakes := ledger.mistakes:
+        yield heading("Mistakes")
+        yield from findings_lines(mistakes)
+    if debt := ledger.debt:
+        yield heading(f"Debt ({len(debt):,})")
+        yield from (line for entry in debt for line in _entry_lines(entry, ledger))
+    yield from _gates(ledger, all_gates)
+    # The debt's own lines show which of it is untracked.
+    shown = {finding for entry in debt for finding in entry.findings if finding.rule == "untracked-skip"}
+    if notes := [f for f in audit.findings if f.level == "note" and not is_due(f) and f not in shown]:
+        yield heading("Notes")
+        yield from (line for note in notes for line in finding_lines(note))
+    yield from waived_lines(audit.waived)
+    yield from not_analysed_lines(audit.survey.found.not_analysed)
+    yield heading(f"{totals(ledger)}; {tally(audit.findings)}.")
+    yield from map(sentence, unknowns(ledger))
+    if ledger.unknown_issues and not ledger.issues:
+        yield sentence("Issues are looked up where `GITHUB_TOKEN` is set.")
+    if (count := len(fixable(audit.findings))) and not ledger.release:
+        yield sentence(f"`--fix` applies {plural(count, 'safe suggestion')}; `--diff` is the preview.")
+
+
+def _due(ledger: Ledger) -> Iterator[Text]:
+    when = f" if {one_line(ledger.release)} ships" if ledger.release else ""
+    due = ledger.due
+    yield heading(f"Due{when} ({len(due):,})" if due else f"Nothing is known to be due{when}.")
+    for finding in due:
+        yield Text()
+        yield from finding_lines(finding)
+        if finding.level == "note" and finding.advice:
+            yield Text.assemble(("    = ", "dim"), sentence(finding.advice))
+
+
+def _gates(ledger: Ledger, all_gates: bool) -> Iterator[Text]:
+    gates = [entry for entry in ledger.entries if entry.status == "gate"]
+    if not gates:
+        return
+    yield heading(f"Permanent gates ({len(gates):,})")
+    if all_gates or len(gates) <= _GATES_LISTED:
+        yield from (line for entry in gates for line in _entry_lines(entry, ledger))
+    else:
+        causes = Counter(entry.standing.cause for entry in gates).most_common()
+        yield sentence(f"{', '.join(f'{cause} {count:,}' for cause, count in causes)}. `--all` lists them.")
+
+
+def _entry_lines(entry: Entry, ledger: Ledger) -> Iterator[Text]:
+    facts = [Text(entry.standing.cause, "yellow" if entry.standing.is_debt else "dim")]
+    if entry.status == "due":
+        facts.insert(0, Text("due", "bold red"))
+    if entry.platforms:
+        facts.append(Text(one_line(f"on {', '.join(ledger.platform_titles(entry))}")))
+    if entry.since:
+        facts.append(Text(f"since {entry.since}"))
+    facts += [Text(one_line(label), "green") for label in tracker_labels(entry, ledger)]
+    if any(finding.rule == "untracked-skip" for finding in entry.findings):
+        facts.append(Text.assemble("no tracker ", ("[untracked-skip]", "dim")))
+    yield site_line(entry.site)
+    yield Text.assemble("    ", Text("; ").join(facts))

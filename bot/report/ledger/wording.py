@@ -1,0 +1,34 @@
+"""What every format says about the ledger in the same words."""
+
+from bot.engine.ledger import Entry, Ledger
+from bot.text import plural
+
+
+def totals(ledger: Ledger) -> str:
+    counts = ledger.counts
+    return (
+        f"{plural(len(ledger.entries), 'skip')}: {counts['due']:,} due, {counts['debt']:,} other debt, "
+        f"{plural(counts['gate'], 'permanent gate')}"
+    )
+
+
+def unknowns(ledger: Ledger) -> list[str]:
+    """Say what the ledger cannot know, so that its silence is not read as good news."""
+    sentences = []
+    if count := ledger.unknown_issues:
+        sentences.append(f"The state of {plural(count, 'cited issue')} is unknown.")
+    if ledger.ages and ledger.ages.why_unknown:
+        sentences.append(
+            f"{'Some ages' if ledger.ages.since else 'Ages'} are unknown: {ledger.ages.why_unknown}."
+        )
+    if ledger.entries and not ledger.audit.survey.versions.project:
+        sentences.append("The project's version is unknown, so no skip was compared with it.")
+    return sentences
+
+
+def tracker_labels(entry: Entry, ledger: Ledger) -> list[str]:
+    states = [ledger.state_of(tracker) for tracker in entry.trackers]
+    return [
+        tracker.label if state == "unknown" else f"{tracker.label} ({state})"
+        for tracker, state in zip(entry.trackers, states, strict=True)
+    ]

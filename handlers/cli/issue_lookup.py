@@ -1,0 +1,60 @@
+"""Ask GitHub about the issues that skips cite, where the user has set GITHUB_TOKEN."""
+
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from bot.model import IssueRef, IssueState, Site
+from handlers.cli.output import warn
+
+if TYPE_CHECKING:
+    from bot.git import Repository
+
+_DEADLINE_SECONDS = 60
+
+
+def look_up_issues(sites: Iterable[Site], repository: "Repository | None") -> dict[IssueRef, IssueState]:
+    """`#12` is read in the `origin` remote. With no token or nothing cited, there is no request."""
+    token = os.environ.get("GITHUB_TOKEN", "").strip()
+    if not token:
+        return {}
+    from bot.git.remote import origin_of
+    from bot.github.issue_states import cited_issues, web_hosts
+
+    api_url = os.environ.get("GITHUB_API_URL", "").strip() or "https://api.github.com"
+    try:
+        if urlsplit(api_url).scheme not in ("http", "https"):
+            raise ValueError("GITHUB_API_URL is not an http or https address")
+        refs = cited_issues(sites, api_url)
+        remote = origin_of(repository) if refs and repository else None
+        home = remote.name if remote and remote.host in web_hosts(api_url) else None
+        return _ask(api_url, token, home, refs) if home or any(ref.repository for ref in refs) else {}
+    except TimeoutError:
+        _warn_unknown(f"no answer in {_DEADLINE_SECONDS} seconds")
+    except ValueError as error:
+        _warn_unknown(error)
+    return {}
+
+
+def _ask(api_url: str, token: str, home: str | None, refs: list[IssueRef]) -> dict[IssueRef, IssueState]:
+    import asyncio
+
+    from bot.github.client import GitHub, Token, connect
+    from bot.github.issue_states import issue_states
+
+    failures: list[Exception] = []
+
+    async def ask() -> dict[IssueRef, IssueState]:
+        async with asyncio.timeout(_DEADLINE_SECONDS), connect(api_url) as connection:
+            github = GitHub(connection, Token(token))
+            return await issue_states(github, home, refs, is_reader_trusted=True, on_failure=failures.append)
+
+    states = asyncio.run(ask())
+    if failures:
+        _warn_unknown(failures[0])
+    return states
+
+
+def _warn_unknown(cause: object) -> None:
+    warn(f"the state of cited issues is unknown: {cause}")
