@@ -1,5 +1,123 @@
-from bot.rules.base import Rule
+from collections.abc import Iterator
+from dataclasses import replace
+
+from bot.analysis.declared.citation import cite
+from bot.analysis.declared.scope import governs
+from bot.analysis.logic import evaluate
+from bot.analysis.quantities import describe, name_of
+from bot.analysis.version_order import ignores_equality, parse_release, point, value_from
+from bot.conditions import Atom, VersionCheck, signed_atoms
+from bot.model import Declared, Finding, Site, Versions
+from bot.rules.base import Example, Facts, Rule
+from bot.text import quote
+
+
+def check(facts: Facts) -> Iterator[Finding]:
+    for site in facts.sites:
+        if site.is_borrowed or not governs(facts.versions, site.path):
+            continue
+        # Each check that the floors settle against the site, with the value that it always has.
+        settled: dict[Atom, bool] = {
+            atom: not positive
+            for atom, positive in signed_atoms(site.guard)
+            if isinstance(atom, VersionCheck) and _value(atom, facts.versions) == (not positive)
+        }
+        if settled and evaluate(site.guard, settled.get) is False and evaluate(site.guard) is None:
+            yield _report(site, {a: v for a, v in settled.items() if isinstance(a, VersionCheck)}, facts)
+
+
+def _floor(quantity: str, versions: Versions) -> Declared | None:
+    """The project's own version is only a floor: a guard on a later one is a deadline, and not dead."""
+    return versions.project if quantity in versions.names else versions.minimums.get(quantity)
+
+
+def _value(check: VersionCheck, versions: Versions) -> bool | None:
+    floor = _floor(check.quantity, versions)
+    release = parse_release(floor.version) if floor and check.scale == "release" else None
+    if not floor or not release:
+        return None
+    # A version module may name the next release, and add `.dev` to it when it runs.
+    may_be_early = floor is versions.project and (floor.path or "").endswith("version.py")
+    is_early = release.stage < 0 or (may_be_early and not check.is_tuple and not check.digits)
+    return value_from(check, point(release.numbers, -1 if is_early else 0))
+
+
+def _report(site: Site, settled: dict[VersionCheck, bool], facts: Facts) -> Finding:
+    versions, causes = facts.versions, []
+    is_mistake = is_assumed = False
+    for atom, value in settled.items():
+        floor = _floor(atom.quantity, versions)
+        assert floor
+        needed = quote(describe(atom, facts.vocabulary, not value))
+        is_assumed |= floor.origin not in ("file", "config")
+        if ignores_equality(atom) and _value(_as_meant(atom), versions) != value:
+            is_mistake = True
+            causes.append(f"it needs {needed}, but tuples of different lengths are never equal")
+        elif floor is versions.project:
+            causes.append(f"it needs {needed}, but the project is at {quote(floor.version)} ({cite(floor)})")
+        else:
+            minimum = quote(f"{name_of(atom.quantity, facts.vocabulary)} {floor.version}")
+            causes.append(f"it needs {needed}, but the minimum is {minimum} ({cite(floor)})")
+    message = f"This guard can never fire: {'; and '.join(causes)}."
+    if is_mistake:
+        return RULE.finding(
+            site, message, "Compare as many parts as the bound has, as in `version_info[:2]`."
+        )
+    removal = replace(site.removal, is_safe=not is_assumed) if site.removal else None
+    return RULE.finding(site, message, "Remove it, or correct the version if the test still fails.", removal)
+
+
+def _as_meant(check: VersionCheck) -> VersionCheck:
+    return replace(check, digits=len(check.bound))
+
+
+_PROJECT = """
+    [project]
+    name = "meshlib"
+    requires-python = ">=3.11"
+"""
 
 RULE = Rule(
-    id="dead-version-guard", level="warning", summary="", why="", examples=(), check=lambda _facts: ()
+    id="dead-version-guard",
+    level="warning",
+    summary="The declared minimums, or the project's own version, make the guard never fire.",
+    why="A guard that cannot fire either has the wrong number or misleads readers about what is supported.",
+    details=(
+        "It leaves alone `<=` and `==` the minimum, a guard that can still fire for another cause, and a "
+        "guard on a release of the project that is still to come. Optional extras, lock files and "
+        "requirements for some platforms only are no minimums."
+    ),
+    examples=(
+        Example(
+            "A Python that the project no longer supports",
+            {
+                "pyproject.toml": _PROJECT,
+                "tests/test_io.py": """
+                     import sys
+                     import pytest
+
+                    +@pytest.mark.skipif(sys.version_info < (3, 10), reason="needs Python 3.10")
+                     def test_load():
+                         assert load("cube.obj")
+                """,
+            },
+        ),
+        Example(
+            "The oldest supported Python",
+            {
+                "pyproject.toml": _PROJECT,
+                "tests/test_io.py": """
+                     import sys
+                     import pytest
+
+                    +@pytest.mark.skipif(sys.version_info[:2] <= (3, 11), reason="needs Python 3.12")
+                     def test_load():
+                         assert load("cube.obj")
+                """,
+            },
+            fires=False,
+        ),
+    ),
+    check=check,
+    follows_versions=True,
 )

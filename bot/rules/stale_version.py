@@ -1,3 +1,135 @@
-from bot.rules.base import Rule
+import re
+from collections.abc import Iterator
 
-RULE = Rule(id="stale-version", level="warning", summary="", why="", examples=(), check=lambda _facts: ())
+from bot.analysis.boundaries import firing_checks
+from bot.analysis.declared.citation import cite
+from bot.analysis.mentions import Claim, Mention, claim_about, mentions_in
+from bot.analysis.quantities import spell, words_for
+from bot.analysis.version_order import Release, may_follow, parse_release, point
+from bot.model import Finding, Site, Suggestion
+from bot.rules.base import Example, Facts, Rule
+from bot.text import quote
+
+_THIS_RELEASE = ("this", "current")
+_PLACES_IT = re.compile(r"(?:^|\b(?:in|for|on|with|under|by|at|currently)(?: the| [a-z]+)?|\bthe)$")
+_SHORTCOMING = re.compile(
+    r"n't\b|\b(?:not?|cannot|lack\w*|missing|un(?:supported|available|implemented|stable)|broken|breaks|"
+    r"fail\w*|crash\w*|hang\w*|segfault\w*|flaky|skip\w*|disabl\w*|bugs?|buggy|issues?|errors?|wrong\w*|"
+    r"incorrect\w*|mismatch\w*|slow|times? out|timeouts?|oom)\b"
+)
+_HISTORY = re.compile(
+    r"\b(?:was|were|had|did|used to|no longer|any ?more|since|until|fix\w*|add(?:ed|s)|introduc\w+|remov\w+|"
+    r"drop\w+|deprecat\w+|chang\w+|renam\w+|regress\w*|broke|started|began|worked|passed|written|saved|"
+    r"created|generated|produced|serializ\w+|serialis\w+|pickle\w*|exported|recorded|trained|built|"
+    r"\w*compat\w*|legacy|old\w*|previous|upgrad\w+|migrat\w+|against|baseline|requires?|needs?|installed)\b"
+)
+
+
+def check(facts: Facts) -> Iterator[Finding]:
+    declared = facts.versions.project
+    current = parse_release(declared.version) if declared else None
+    if not declared or not current:
+        return
+    for site in facts.sites:
+        if site.is_borrowed or not site.reason or not (stale := _stale_mentions(site, current, facts)):
+            continue
+        yield RULE.finding(
+            site,
+            f"The reason speaks of release {quote(spell(stale[0].numbers))} as the current one, "
+            f"but the project is at {quote(declared.version)} ({cite(declared)}).",
+            "Does the test still fail? If so, update the reason; if not, remove the skip.",
+            _update(site, stale, current),
+        )
+
+
+def _stale_mentions(site: Site, current: Release, facts: Facts) -> list[Mention]:
+    names = facts.versions.names
+    mentions = list(mentions_in(site.reason or ""))
+    claims = [claim for m in mentions if (claim := claim_about(m, (*names, *_THIS_RELEASE)))]
+    if not claims or any(words_for(c.quantity, facts.vocabulary) & set(names) for c in firing_checks(site)):
+        return []
+    # "Fails in 0.8.0 and 0.9.0" has been kept up to date.
+    if any(point(m.numbers) == point(current.numbers[: len(m.numbers)]) for m in mentions if m.numbers[1:]):
+        return []
+    return [claim.mention for claim in claims if _is_older(claim.mention, current) and _is_present(claim)]
+
+
+def _is_older(mention: Mention, current: Release) -> bool:
+    if mention.is_date or len(mention.numbers) < 2:
+        return False
+    # While 0.9.0.dev0 is being written, 0.8.0 is still the current release.
+    if current.stage < 0 and may_follow(mention.numbers, current.numbers):
+        return False
+    shared = min(len(mention.numbers), len(current.numbers))
+    return mention.numbers[:shared] < current.numbers[:shared]
+
+
+def _is_present(claim: Claim) -> bool:
+    """Tell "no lowering in 0.8.0" from a bound, a requirement or a piece of history."""
+    clause = f"{claim.lead} {claim.mention.rest}"
+    if claim.direction or _HISTORY.search(clause) or not _PLACES_IT.search(claim.lead):
+        return False
+    return _SHORTCOMING.search(clause) is not None
+
+
+def _update(site: Site, stale: list[Mention], current: Release) -> Suggestion | None:
+    text = site.source
+    for written in {(site.reason or "")[mention.start : mention.end] for mention in stale}:
+        parts = written.count(".") + 1
+        pattern = rf"(?<![\d.]){re.escape(written)}(?![\w+]|\.\w)"
+        # Any other occurrence is in the guard, a link or a comment, and must stay.
+        if len(re.findall(pattern, text)) != sum(spell(m.numbers) == written for m in stale):
+            return None
+        text = re.sub(pattern, spell(current.numbers[:parts]), text)
+    return Suggestion(site.line, site.end_line, text) if text != site.source else None
+
+
+_PROJECT = """
+    [project]
+    name = "meshlib"
+    version = "1.4.0"
+"""
+
+RULE = Rule(
+    id="stale-version",
+    level="warning",
+    summary="The reason presents an older release of this project as the current one.",
+    why="A reason carried over from an earlier release suggests that nobody has tried the test since.",
+    details=(
+        'It leaves alone bounds ("requires", "since", "until", `<`), history ("fixed in", "written by"), '
+        "other products' numbers, and a release named under a guard on the project's version. "
+        "Its suggestion is never applied by `audit --fix`: only running the test shows whether the "
+        "new number is true."
+    ),
+    examples=(
+        Example(
+            "A reason copied from an earlier release",
+            {
+                "pyproject.toml": _PROJECT,
+                "tests/test_io.py": """
+                     import pytest
+
+                    +@pytest.mark.skip(reason="no STL export in meshlib 1.2.0, see #31")
+                     def test_export():
+                         assert export("stl")
+                """,
+            },
+        ),
+        Example(
+            "A release named as history",
+            {
+                "pyproject.toml": _PROJECT,
+                "tests/test_io.py": """
+                     import pytest
+
+                    +@pytest.mark.skip(reason="broken since meshlib 1.2.0, see #31")
+                     def test_export():
+                         assert export("stl")
+                """,
+            },
+            fires=False,
+        ),
+    ),
+    check=check,
+    follows_versions=True,
+)

@@ -1,0 +1,1 @@
+"""Read what a project declares about versions, without running any of it."""

@@ -1,0 +1,12 @@
+"""Say where a version was read."""
+
+from bot.model import Declared
+from bot.text import quote
+
+
+def cite(declared: Declared) -> str:
+    if declared.origin == "file":
+        return quote(f"{declared.path}:{declared.line}")
+    if declared.origin in ("branch", "tag"):
+        return f"from the {declared.origin} {quote(declared.path or '')}"
+    return "set in the config" if declared.origin == "config" else "the release being checked"

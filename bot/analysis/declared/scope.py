@@ -1,0 +1,18 @@
+"""Which files a project's declarations speak for."""
+
+from dataclasses import dataclass
+
+from bot.model import Versions
+
+
+@dataclass(frozen=True)
+class ScopedVersions(Versions):
+    other_projects: tuple[str, ...] = ()
+    """Folders with a manifest of their own, and so with their own minimums."""
+    is_complete: bool = True
+    """False where a file that may declare something could not be read."""
+
+
+def governs(versions: Versions, path: str) -> bool:
+    others = versions.other_projects if isinstance(versions, ScopedVersions) else ()
+    return not any(path.startswith(f"{folder}/") for folder in others)

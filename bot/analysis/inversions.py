@@ -1,0 +1,77 @@
+"""Guards on a platform or an optional dependency that say the opposite of their reason."""
+
+import re
+from collections.abc import Iterator
+
+from bot.analysis.logic import evaluate, on
+from bot.analysis.mentions import FAILS, NEEDS, prose, spelling_of
+from bot.analysis.platforms import axes_in
+from bot.conditions import Condition, Not, Unknown
+from bot.vocabulary import Vocabulary
+
+# The whole reason must be the claim: "requires Windows developer mode" may well be skipped on Windows.
+_TEST = r"(?:(?:this|the|these) )?(?:tests? )?(?:is |are )?"
+_NOUN = r"(?: (?:gpus?|backends?|devices?|platforms?|systems?|hardware))?"
+_PRESENCE = (
+    (re.compile(r"(?:[\w.]+\.)?_*(?:has|have)_(\w+)(?:\(\))?", re.I), True),
+    (re.compile(r"(?:[\w.]+\.)?_*(?:is_)?(\w+)_(?:available|installed)(?:\(\))?", re.I), True),
+    (re.compile(r"importlib\.util\.find_spec\('(\w+)'\)(?: is not None)?"), True),
+    (re.compile(r"importlib\.util\.find_spec\('(\w+)'\) is None"), False),
+    (re.compile(r"shutil\.which\('([\w-]+)'\)(?: is not None)?"), True),
+    (re.compile(r"shutil\.which\('([\w-]+)'\) is None"), False),
+    (re.compile(r"(?:[\w.]+\.)?(\w+) is not None"), True),
+    (re.compile(r"(?:[\w.]+\.)?(\w+) is None"), False),
+)
+
+
+def inverted_platforms(guard: Condition, reason: str, vocabulary: Vocabulary) -> list[str]:
+    """Return the platforms that the guard skips, if by the reason they are just those where it works."""
+    for axis, platforms in axes_in([guard], vocabulary).items():
+        values = {name: evaluate(guard, on({axis: name})) for name in platforms}
+        skipped = [name for name, value in values.items() if value]
+        if None in values.values() or len(skipped) in (0, len(platforms)):
+            continue
+        for named, works_there in _platform_claims(_sentence(reason), vocabulary):
+            if set(skipped) == {name for name in platforms if (name in named) == works_there}:
+                return skipped
+    return []
+
+
+def inverted_dependency(guard: Condition, reason: str) -> str | None:
+    """Return what the reason asks for, if the guard is nothing but a test that it is there."""
+    atom = guard.operand if isinstance(guard, Not) else guard
+    if not isinstance(atom, Unknown):
+        return None
+    for pattern, means_present in _PRESENCE:
+        if (match := pattern.fullmatch(atom.text)) and means_present == (atom is guard):
+            name = rf"[`'\"]?{spelling_of(match[1])}[`'\"]?(?: (?:package|module|library))?"
+            wanted = rf"{_TEST}(?:requires?|needs?) (?:the )?{name}(?: to be installed| installed| to run)?"
+            absent = rf"{name} (?:is )?(?:not (?:installed|available|found)|required|missing)"
+            if re.fullmatch(f"{wanted}|{absent}", _sentence(reason)):
+                return match[1].lower()
+    return None
+
+
+def _platform_claims(sentence: str, vocabulary: Vocabulary) -> Iterator[tuple[set[str], bool]]:
+    """Yield the platforms that a reason names, and whether the test works there or fails there."""
+    meanings: dict[str, set[str]] = {}
+    for name, entry in vocabulary["platforms"].items():
+        for word in (name, *entry.get("words", ())):
+            meanings.setdefault(word.lower(), set()).add(name)
+    one = rf"(?:an? |the )?\b(?:{'|'.join(map(re.escape, meanings))})\b{_NOUN}"
+    several = rf"({one}(?:(?:,? or |,? and |, |/){one}){{0,5}})"
+    for pattern, works_there in (
+        (rf"[^;:,.]*?{NEEDS} {several}", True),
+        (rf"{_TEST}only (?:on|for) {several}", True),
+        (rf"{_TEST}{several}[- ](?:only|specific)(?: tests?)?", True),
+        (rf"{_TEST}{FAILS} on {several}", False),
+    ):
+        if match := re.fullmatch(pattern, sentence):
+            # In "NVIDIA GPU" the first word decides.
+            items = re.split(r" or | and |,|/", match[1])
+            firsts = [next((w for w in item.split() if w in meanings), "") for item in items]
+            yield {name for word in firsts for name in meanings.get(word, ())}, works_there
+
+
+def _sentence(reason: str) -> str:
+    return " ".join(prose(reason).split()).rstrip(".! ")

@@ -1,0 +1,57 @@
+"""The things that have versions, and the words for them."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from bot.conditions import Operator, VersionCheck
+from bot.vocabulary import Vocabulary
+
+Scale = Literal["release", "counter", "generation", "date"]
+
+OPPOSITE: dict[Operator, Operator] = {"<": ">=", "<=": ">", "==": "!=", "!=": "==", ">=": "<", ">": "<="}
+
+
+def normalise(name: str) -> str:
+    """Spell a distribution's name as package indexes compare it."""
+    return re.sub(r"[-_.\s]+", "-", name.strip()).strip("-").lower()
+
+
+def quantity_of_module(module: str, vocabulary: Vocabulary) -> str:
+    entries = vocabulary["quantities"].items()
+    return normalise(next((name for name, entry in entries if module in entry.get("imports", ())), module))
+
+
+def scale_of(quantity: str, vocabulary: Vocabulary) -> Scale:
+    scale: Scale = _entry(quantity, vocabulary).get("scale", "release")
+    return scale
+
+
+def words_for(quantity: str, vocabulary: Vocabulary) -> set[str]:
+    """Return the normalised names by which a reason may refer to a quantity."""
+    entry = _entry(quantity, vocabulary)
+    stem = quantity.removesuffix("-version")
+    return {normalise(word) for word in (stem, *entry.get("words", ()), *entry.get("imports", ()))}
+
+
+def joined_words(quantity: str, vocabulary: Vocabulary) -> list[str]:
+    return list(_entry(quantity, vocabulary).get("joined", ()))
+
+
+def name_of(quantity: str, vocabulary: Vocabulary) -> str:
+    return str(_entry(quantity, vocabulary).get("title", quantity))
+
+
+def spell(numbers: tuple[int, ...], scale: Scale = "release") -> str:
+    return "-".join(f"{n:02}" for n in numbers) if scale == "date" else ".".join(map(str, numbers))
+
+
+def describe(check: VersionCheck, vocabulary: Vocabulary, holds: bool = True) -> str:
+    """Write a check, or its negation, as in `NumPy < 2.0`."""
+    operator = check.operator if holds else OPPOSITE[check.operator]
+    return f"{name_of(check.quantity, vocabulary)} {operator} {spell(check.bound, check.scale)}"
+
+
+def _entry(quantity: str, vocabulary: Vocabulary) -> Mapping[str, Any]:
+    entry: Mapping[str, Any] = vocabulary["quantities"].get(quantity, {})
+    return entry

@@ -1,0 +1,3 @@
+description: Names and calls whose value is a version, each with its quantity.
+type: object
+additionalProperties: { type: string, minLength: 1 }

@@ -1,0 +1,103 @@
+# The keys of `version_values` and `version_checks` are qualified names. A key also matches any
+# longer name that ends with it, so `test_util.numpy_version` holds wherever that module lives.
+
+# What is versioned. A distribution needs an entry only for other `imports`, or other `words` in reasons.
+quantities:
+  python: { title: Python, words: [python, cpython, py] }
+  numpy: { title: NumPy, words: [np] }
+  scipy: { title: SciPy }
+  pandas: { words: [pd] }
+  torch: { title: PyTorch, words: [pytorch] }
+  tensorflow: { title: TensorFlow, words: [tf] }
+  matplotlib: { words: [mpl] }
+  scikit-learn: { imports: [sklearn] }
+  scikit-image: { imports: [skimage] }
+  pillow: { imports: [PIL] }
+  pyyaml: { imports: [yaml] }
+  python-dateutil: { imports: [dateutil] }
+  beautifulsoup4: { imports: [bs4] }
+  attrs: { imports: [attr] }
+  jaxlib: { words: [jax] }
+  jaxlib-extension:
+    title: jaxlib_extension_version
+    scale: counter
+    words: [jaxlib, jax, xla_extension, extension]
+  ifrt: { title: ifrt_version, scale: counter }
+  libtpu: {}
+  libtpu-date: { title: libtpu, scale: date, words: [libtpu, cloud tpu] }
+  stablehlo: { title: StableHLO }
+  pjrt-api: { title: the PJRT C API, words: [pjrt, pjrt c api] }
+  cuda-toolkit: { title: CUDA, words: [cuda] }
+  rocm-toolkit: { title: ROCm, words: [rocm, hip] }
+  cudnn: { title: cuDNN, scale: counter }
+  tpu-generation: { title: TPU generation, scale: generation, words: [tpu, tpus] }
+  compute-capability:
+    title: compute capability
+    scale: generation
+    words: [capability, capabilities, compute, cc, sm]
+    joined: [sm]
+
+# Names and calls whose value is a version. `NAME.__version__` needs no entry.
+version_values:
+  sys.version_info: python
+  sys.version: python
+  platform.python_version: python
+  _src.lib.version: jaxlib
+  _src.lib.version_str: jaxlib
+  jax.lib.__version__: jaxlib
+  _src.lib.__version__: jaxlib
+  jaxlib.version: jaxlib
+  test_util.jaxlib_version: jaxlib
+  jaxlib_extension_version: jaxlib-extension
+  xla_extension_version: jaxlib-extension
+  xla_client._version: jaxlib-extension
+  ifrt_version: ifrt
+  test_util.numpy_version: numpy
+  test_util.get_tpu_version: tpu-generation
+  get_rocm_version: rocm-toolkit
+  cudnn_get_version: cudnn
+  torch.backends.cudnn.version: cudnn
+  torch.torch_version.__version__: torch
+  TORCH_VERSION: torch
+  torch.version.cuda: cuda-toolkit
+  torch.version.hip: rocm-toolkit
+  _get_torch_cuda_version: cuda-toolkit
+  _get_torch_rocm_version: rocm-toolkit
+  get_device_capability: compute-capability
+  django.VERSION: django
+
+# Functions that turn a version into something comparable, by the last part of their name.
+version_parsers:
+  - Version
+  - parse
+  - parse_version
+  - version_parse
+  - parse_version_string
+  - LooseVersion
+  - StrictVersion
+  - NumpyVersion
+  - TorchVersion
+  - version_tuple
+  - _version_as_tuple
+
+# Calls that compare a version themselves. In `parameters`, `package` names the quantity, `operator`
+# holds the comparison, `variant` narrows the test in a way that we do not follow, and the rest
+# spell the bound. A check is false outside `only_on`, and true outside `true_off`.
+version_checks:
+  test_util.is_cuda_compute_capability_at_least:
+    { quantity: compute-capability, parameters: [capability], only_on: [cuda] }
+  test_util.is_cuda_compute_capability_equal:
+    { quantity: compute-capability, operator: "==", parameters: [capability], only_on: [cuda] }
+  test_util.is_device_tpu_at_least: { quantity: tpu-generation, parameters: [version], only_on: [tpu] }
+  test_util.is_device_tpu:
+    { quantity: tpu-generation, operator: "==", parameters: [version, variant], only_on: [tpu] }
+  test_util.is_libtpu_at_least: { quantity: libtpu, parameters: [version_str], true_off: [tpu] }
+  test_util.is_cloud_tpu_at_least: { quantity: libtpu-date, parameters: [year, month, day], true_off: [tpu] }
+  test_util.if_cloud_tpu_at_least: { quantity: libtpu-date, parameters: [year, month, day], true_off: [tpu] }
+  test_util.is_cuda_version_at_least: { quantity: cuda-toolkit, parameters: [major, minor] }
+  test_util.stablehlo_version_at_least: { quantity: stablehlo, parameters: [required_version] }
+  test_util.pjrt_c_api_version_at_least: { quantity: pjrt-api, parameters: [major_version, minor_version] }
+  module_available: { parameters: [package, minversion] }
+  minversion: { parameters: [package, version] }
+  is_torch_version: { quantity: torch, parameters: [operator, version] }
+  torch_version_at_least: { quantity: torch, parameters: [min_version] }
