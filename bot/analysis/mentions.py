@@ -105,7 +105,7 @@ def mentions_in(reason: str) -> Iterator[Mention]:
 def claim_about(mention: Mention, words: Collection[str]) -> Claim | None:
     """Read a mention that follows one of `words`. With "" among them, also one that follows no name."""
     for word in sorted(words, key=len, reverse=True):
-        pattern = rf"(?<![\w./-]){spelling_of(word)}$" if word else "$"
+        pattern = rf"(?<![\w./-]){spelling_of(word)}v?$" if word else "$"
         if match := re.search(pattern, mention.lead):
             lead, earlier = _peel(mention.lead[: match.start()])
             stance = _stance(lead, mention.rest)
