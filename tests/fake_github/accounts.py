@@ -101,4 +101,4 @@ class Installation:
     def _announce(self, action: str) -> None:
         sender = user_json(self.hub.user(MAINTAINER))
         payload = {"action": action, "installation": installation_json(self), "sender": sender}
-        self.hub.webhooks.send("installation", payload)
+        self.hub.webhooks.announce("installation", payload)

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from tests.fake_github.base import as_bytes
 from tests.fake_github.diffs import FileDiff, parse_diff
@@ -80,34 +80,47 @@ class GitStore:
         self._trees: dict[str, dict[str, Entry]] = {}
         self._answers: dict[tuple[str, ...], list[str]] = {}
         self._diffs: dict[tuple[str, str], list[FileDiff]] = {}
-        self._reader: subprocess.Popen[bytes] | None = None
+        self._sizes: dict[str, int] = {}
+        self._readers: dict[str, subprocess.Popen[bytes]] = {}
 
     def close(self) -> None:
-        if self._reader:
-            self._reader.communicate()
-            self._reader = None
+        while self._readers:
+            self._readers.popitem()[1].communicate()
 
-    def read(self, name: str) -> tuple[str, str, bytes] | None:
-        """The id, type and content of the object that git knows by this name."""
-        if name in self._objects:
-            return name, *self._objects[name]
-        if "\n" in name:
-            return None
-        if not self._reader:
-            command = ["git", f"--git-dir={self.path}", "cat-file", "--batch"]
-            pipe = subprocess.PIPE
-            self._reader = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=_environment())
-        requests, replies = self._reader.stdin, self._reader.stdout
+    def _cat_file(self, mode: str, name: str) -> tuple[list[str], IO[bytes]]:
+        """Ask a long-lived git. Gives the id, type and size, or nothing, and the stream that follows."""
+        if mode not in self._readers:
+            command, pipe = ["git", f"--git-dir={self.path}", "cat-file", mode], subprocess.PIPE
+            self._readers[mode] = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=_environment())
+        requests, replies = self._readers[mode].stdin, self._readers[mode].stdout
         assert requests
         assert replies
         requests.write(name.encode() + b"\n")
         requests.flush()
         header = replies.readline().decode().split()
-        if not header[-1].isdigit():
+        return header if header[-1].isdigit() else [], replies
+
+    def read(self, name: str) -> tuple[str, str, bytes] | None:
+        """The id, type and content of the object that git knows by this name."""
+        if name in self._objects:
+            return name, *self._objects[name]
+        header, stream = self._cat_file("--batch", name)
+        if not header:
             return None
         sha, kind, size = header
-        self._objects[sha] = kind, replies.read(int(size) + 1)[:-1]
+        self._objects[sha] = kind, stream.read(int(size) + 1)[:-1]
         return sha, *self._objects[sha]
+
+    def size(self, entry: Entry) -> int:
+        """Without reading the content: a listing of a real project has thousands of blobs."""
+        if entry.type != "blob":
+            return 0
+        if entry.sha in self._objects:
+            return len(self._objects[entry.sha][1])
+        if entry.sha not in self._sizes:
+            header, _ = self._cat_file("--batch-check", entry.sha)
+            self._sizes[entry.sha] = int(header[2]) if header else 0
+        return self._sizes[entry.sha]
 
     def content(self, sha: str, kind: str = "blob") -> bytes | None:
         stored = self.read(sha)

@@ -232,7 +232,7 @@ def _entry(repo: Repo, path: str, entry: Entry) -> Json:
         "mode": int(entry.mode, 8),
         "type": entry.type,
         "oid": entry.sha,
-        "size": lambda _: len(repo.git.content(entry.sha) or b""),
+        "size": lambda _: repo.git.size(entry),
         "object": lambda _: _object(repo, entry.sha, path),
     }
 

@@ -88,13 +88,16 @@ class Webhooks:
         payload["installation"] = {"id": installation.id, "node_id": f"I_{installation.id}"}
         if repo.owner.type == "Organization":
             payload["organization"] = organization_json(repo.owner)
+        self.announce(event, payload)
+
+    def announce(self, event: str, payload: Json) -> None:
+        for observer in self.hub.observers:
+            observer.announced(event, payload)
         self.send(event, payload)
 
     @locked
     def send(self, event: str, payload: Json) -> Delivery:
-        """Sign and deliver any payload."""
-        for observer in self.hub.observers:
-            observer.announced(event, payload)
+        """Sign and deliver any payload, even one that GitHub would never send."""
         delivery = self._start(
             Delivery(self.hub.next_id(), str(uuid.uuid4()), event, payload, self.hub.now())
         )
@@ -138,6 +141,7 @@ class Webhooks:
             "User-Agent": "GitHub-Hookshot/fake",
             "X-GitHub-Delivery": delivery.guid,
             "X-GitHub-Event": delivery.event,
+            "X-GitHub-Hook-ID": "1",
             "X-GitHub-Hook-Installation-Target-ID": str(self.hub.app.id),
             "X-GitHub-Hook-Installation-Target-Type": "integration",
             "X-Hub-Signature": "sha1=" + hmac.new(secret, body, "sha1").hexdigest(),

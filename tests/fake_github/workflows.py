@@ -133,7 +133,7 @@ class WorkflowRun:
     def upload(self, name: str, content: Mapping[str, str | bytes] | bytes) -> Artifact:
         # Ids fall while times rise: on GitHub only `created_at` tells which of two namesakes is newer.
         earlier = [each for each in self.artifacts if each.name == name]
-        identity = earlier[-1].id - 1_000_000_000 // 64 if earlier else self.hub.next_id()
+        identity = earlier[-1].id - 10_000_000 if earlier else self.hub.next_id()
         created = max([self.hub.now(), *(each.created_at + 1 for each in earlier)])
         self.artifacts.append(Artifact(self, identity, name, _pack(content), created))
         return self.artifacts[-1]

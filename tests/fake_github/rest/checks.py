@@ -6,7 +6,7 @@ from tests.fake_github.rest.code import commit_named
 from tests.fake_github.routing import REPO, Call, Reply, route, take
 from tests.fake_github.shapes.accounts import user_json
 from tests.fake_github.shapes.ci import annotation_json, check_run_json, status_json
-from tests.fake_github.shapes.code import repo_json
+from tests.fake_github.shapes.code import minimal_repo_json
 
 RUN = REPO + "/check-runs/{check_run_id}"
 _MAX_ANNOTATIONS = 50
@@ -170,7 +170,7 @@ def get_combined_status(call: Call) -> Reply:
         if states == {"success"}
         else "pending",
         "sha": sha,
-        "repository": repo_json(repo),
+        "repository": minimal_repo_json(repo),
         "commit_url": f"{repo.url}/commits/{sha}",
         "url": f"{repo.url}/commits/{sha}/status",
     }

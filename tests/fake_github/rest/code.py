@@ -32,9 +32,8 @@ def commit_named(call: Call, name: str) -> str:
 @route("GET", REPO, "metadata:read")
 def get_repo(call: Call) -> Json:
     parent = call.repo.parent
-    return repo_json(call.repo) | (
-        {"parent": repo_json(parent), "source": repo_json(parent)} if parent else {}
-    )
+    origin = {"parent": repo_json(parent), "source": repo_json(parent)} if parent else {}
+    return repo_json(call.repo) | origin | {"network_count": 0, "subscribers_count": 0}
 
 
 @route("GET", REPO + "/collaborators/{username}/permission", "metadata:read")
@@ -166,7 +165,7 @@ def compare(call: Call) -> Reply:
 def _entry_json(repo: Repo, path: str, entry: Entry) -> Json:
     shape: Json = {"path": path, "mode": entry.mode, "type": entry.type, "sha": entry.sha}
     if entry.type == "blob":
-        shape["size"] = len(repo.git.content(entry.sha) or b"")
+        shape["size"] = repo.git.size(entry)
     if entry.mode != GITLINK:
         shape["url"] = f"{repo.url}/git/{entry.type}s/{entry.sha}"
     return shape
@@ -221,7 +220,7 @@ def _content_json(repo: Repo, commit: str, path: str, entry: Entry) -> Json:
         "name": posixpath.basename(path),
         "path": path,
         "sha": entry.sha,
-        "size": len(repo.git.content(entry.sha) or b""),
+        "size": repo.git.size(entry),
         "url": url,
         "git_url": git_url,
         "html_url": page,

@@ -9,8 +9,8 @@ from tests.fake_github.routing import REPO, Call, Reply, route, take
 from tests.fake_github.shapes.conversation import (
     REACTIONS,
     comment_json,
+    full_label_json,
     issue_json,
-    label_json,
     reaction_json,
 )
 
@@ -196,7 +196,7 @@ def delete_reaction(call: Call) -> Reply:
 
 @route("GET", ISSUE + "/labels", READ)
 def list_labels(call: Call) -> Reply:
-    return call.page(_issue(call).read_labels(), lambda name: label_json(call.repo, name))
+    return call.page(_issue(call).read_labels(), lambda name: full_label_json(call.repo, name))
 
 
 @route("POST", ISSUE + "/labels", READ)
@@ -205,7 +205,7 @@ def add_labels(call: Call) -> list[Json]:
     issue, body = _issue(call, "write"), call.exchange.body
     for name in _label_names(body.get("labels") if isinstance(body, dict) else body):
         issue.label(name, call.user.login)
-    return [label_json(call.repo, name) for name in issue.labels]
+    return [full_label_json(call.repo, name) for name in issue.labels]
 
 
 @route("DELETE", ISSUE + "/labels/{name}", READ)
@@ -214,4 +214,4 @@ def remove_label(call: Call) -> list[Json]:
     if call.params["name"].lower() not in map(str.lower, issue.labels):
         raise ApiError(404, "Label does not exist")
     issue.unlabel(call.params["name"], call.user.login)
-    return [label_json(call.repo, name) for name in issue.labels]
+    return [full_label_json(call.repo, name) for name in issue.labels]

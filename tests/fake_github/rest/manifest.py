@@ -19,7 +19,9 @@ _FIELDS = {
 
 
 def _page(content: str, status: int = 200) -> Reply:
-    text = f'<!doctype html><html lang="en"><title>Create GitHub App</title>{content}</html>'
+    # The empty icon keeps a browser's request for one out of the log.
+    head = '<title>Create GitHub App</title><link rel="icon" href="data:,">'
+    text = f'<!doctype html><html lang="en">{head}{content}</html>'
     return Reply(text.encode(), status, {"Content-Type": "text/html; charset=utf-8"})
 
 

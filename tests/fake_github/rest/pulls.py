@@ -12,6 +12,7 @@ from tests.fake_github.rest.issues import (
 from tests.fake_github.routing import REPO, Call, Reply, route, take
 from tests.fake_github.shapes.code import commit_json, file_json, is_too_large
 from tests.fake_github.shapes.conversation import (
+    full_label_json,
     listed_pull_json,
     pull_json,
     review_comment_json,
@@ -32,6 +33,14 @@ def _pull(call: Call) -> PullRequest:
     return pull
 
 
+def _labels(pull: PullRequest) -> Json:
+    return {"labels": [full_label_json(pull.repo, name) for name in pull.read_labels()]}
+
+
+def _listed(pull: PullRequest) -> Json:
+    return listed_pull_json(pull) | _labels(pull)
+
+
 def _unprocessable(reason: str) -> ApiError:
     """It does not say which comment is at fault."""
     return ApiError(422, "Unprocessable Entity", [reason])
@@ -46,12 +55,12 @@ def list_pulls(call: Call) -> Reply:
         pulls = [
             pull for pull in pulls if (pull.head_owner.login.lower(), pull.branch) == (owner.lower(), branch)
         ]
-    return call.page(sorted_by_query(call, pulls), listed_pull_json)
+    return call.page(sorted_by_query(call, pulls), _listed)
 
 
 @route("GET", REPO + "/commits/{commit_sha}/pulls", READ)
 def list_pulls_of_commit(call: Call) -> Reply:
-    return call.page(call.repo.own_pulls_at(call.params["commit_sha"]), listed_pull_json)
+    return call.page(call.repo.own_pulls_at(call.params["commit_sha"]), _listed)
 
 
 @route("GET", PULL, READ)
@@ -59,7 +68,7 @@ def get_pull(call: Call) -> Json:
     if call.accepts("(diff|patch)"):
         raise ApiError(406, "The fake serves no diff media type, which GitHub refuses past 300 files.")
     pull = _pull(call)
-    return pull_json(pull, pull.read_labels())
+    return pull_json(pull) | _labels(pull)
 
 
 @route("GET", PULL + "/files", READ)

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from tests.fake_github.base import Json, iso
 from tests.fake_github.shapes.accounts import app_json, user_json
-from tests.fake_github.shapes.code import commit_json, head_commit_json, repo_json
+from tests.fake_github.shapes.code import commit_json, head_commit_json, minimal_repo_json
 
 if TYPE_CHECKING:
     from tests.fake_github.checks import CheckRun, CheckSuite, Status
@@ -31,31 +31,36 @@ def _linked_pulls(repo: Repo, sha: str) -> list[Json]:
     ]
 
 
-def check_suite_json(suite: CheckSuite) -> Json:
+def _simple_suite_json(suite: CheckSuite) -> Json:
     repo, pulls = suite.repo, _linked_pulls(suite.repo, suite.head_sha)
     return {
         "id": suite.id,
         "node_id": f"CS_{suite.id}",
         "head_sha": suite.head_sha,
         "head_branch": pulls[0]["head"]["ref"] if pulls else None,
-        "head_commit": head_commit_json(repo, suite.head_sha),
         "before": None,
         "after": None,
         "status": suite.status,
         "conclusion": suite.conclusion,
         "pull_requests": pulls,
         "app": app_json(suite.app),
-        "latest_check_runs_count": len(suite.latest),
         "url": f"{repo.url}/check-suites/{suite.id}",
-        "check_runs_url": f"{repo.url}/check-suites/{suite.id}/check-runs",
         "created_at": iso(suite.created_at),
         "updated_at": iso(suite.created_at),
     }
 
 
+def check_suite_json(suite: CheckSuite) -> Json:
+    return _simple_suite_json(suite) | {
+        "head_commit": head_commit_json(suite.repo, suite.head_sha),
+        "latest_check_runs_count": len(suite.latest),
+        "check_runs_url": f"{suite.repo.url}/check-suites/{suite.id}/check-runs",
+    }
+
+
 def check_run_json(run: CheckRun) -> Json:
     """As in a webhook. A reply has only the id of the suite."""
-    url, suite = f"{run.repo.url}/check-runs/{run.id}", check_suite_json(run.suite)
+    url, suite = f"{run.repo.url}/check-runs/{run.id}", _simple_suite_json(run.suite)
     return {
         "id": run.id,
         "node_id": f"CR_{run.id}",
@@ -105,13 +110,9 @@ def status_json(status: Status) -> Json:
 
 
 def status_event_json(status: Status) -> Json:
+    shape = {name: value for name, value in status_json(status).items() if name not in ("node_id", "url")}
     commit = commit_json(status.repo, status.sha)
-    return status_json(status) | {
-        "sha": status.sha,
-        "name": status.repo.full_name,
-        "commit": commit,
-        "branches": [],
-    }
+    return shape | {"sha": status.sha, "name": status.repo.full_name, "commit": commit, "branches": []}
 
 
 def workflow_json(run: WorkflowRun) -> Json:
@@ -146,8 +147,8 @@ def run_json(run: WorkflowRun, attempt: Attempt | None = None) -> Json:
         "head_sha": run.head_sha,
         "head_branch": run.head_branch,
         "head_commit": head_commit_json(repo, run.head_sha),
-        "repository": repo_json(repo),
-        "head_repository": repo_json(run.pull.head_repo) if run.pull.head_repo else None,
+        "repository": minimal_repo_json(repo),
+        "head_repository": minimal_repo_json(run.pull.head_repo) if run.pull.head_repo else None,
         "pull_requests": _linked_pulls(repo, run.head_sha),
         "actor": user_json(run.attempts[0].actor),
         "triggering_actor": user_json(attempt.actor),

@@ -16,11 +16,12 @@ _REPO_LINKS = """archive assignees blobs branches collaborators comments commits
 deployments downloads events forks git_commits git_refs git_tags hooks issue_comment issue_events issues keys
 labels languages merges milestones notifications pulls releases stargazers statuses subscribers subscription
 tags teams trees""".split()  # noqa: SIM905
-_REPO_COUNTS = """forks forks_count network_count open_issues open_issues_count size stargazers_count
-subscribers_count watchers watchers_count""".split()  # noqa: SIM905
+_REPO_COUNTS = """forks forks_count open_issues open_issues_count size stargazers_count watchers
+watchers_count""".split()  # noqa: SIM905
 
 
-def repo_json(repo: Repo) -> Json:
+def minimal_repo_json(repo: Repo) -> Json:
+    """As inside a workflow run: it lacks even the default branch."""
     return {
         "id": repo.id,
         "node_id": f"R_{repo.id}",
@@ -28,18 +29,24 @@ def repo_json(repo: Repo) -> Json:
         "full_name": repo.full_name,
         "owner": user_json(repo.owner),
         "private": repo.private,
-        "visibility": "private" if repo.private else "public",
         "fork": repo.parent is not None,
+        "description": None,
+        "url": repo.url,
+        "html_url": repo.html_url,
+        **{f"{link}_url": f"{repo.url}/{link}" for link in _REPO_LINKS},
+    }
+
+
+def repo_json(repo: Repo) -> Json:
+    return minimal_repo_json(repo) | {
+        "visibility": "private" if repo.private else "public",
         "default_branch": repo.default_branch,
         "archived": repo.archived,
         "has_issues": repo.has_issues,
         "topics": [],
-        "url": repo.url,
-        "html_url": repo.html_url,
-        **{f"{link}_url": f"{repo.url}/{link}" for link in _REPO_LINKS},
         **dict.fromkeys(("clone_url", "git_url", "ssh_url", "svn_url"), f"{repo.html_url}.git"),
         **dict.fromkeys(("created_at", "updated_at", "pushed_at"), iso(repo.created_at)),
-        **dict.fromkeys(("description", "homepage", "language", "license", "mirror_url")),
+        **dict.fromkeys(("homepage", "language", "license", "mirror_url")),
         **dict.fromkeys(("has_discussions", "has_downloads", "has_pages", "has_projects", "has_wiki"), False),
         **dict.fromkeys(("disabled", "is_template"), False),
         **dict.fromkeys(_REPO_COUNTS, 0),

@@ -40,8 +40,13 @@ def label_json(repo: Repo, name: str) -> Json:
         "name": name,
         "color": "ededed",
         "default": False,
-        **dict.fromkeys(("description", "archived_at", "archived_by")),
+        "description": None,
     }
+
+
+def full_label_json(repo: Repo, name: str) -> Json:
+    """With the fields that webhooks lack."""
+    return label_json(repo, name) | {"archived_at": None, "archived_by": None}
 
 
 def reaction_json(reaction: Reaction) -> Json:
@@ -112,9 +117,9 @@ def _end_json(owner: User, repo: Repo | None, branch: str, sha: str) -> Json:
     }
 
 
-def listed_pull_json(pull: PullRequest, labels: list[str] | None = None) -> Json:
+def listed_pull_json(pull: PullRequest) -> Json:
     """A list leaves out the counts and `merged`."""
-    repo, shape = pull.repo, _thread_json(pull, labels) | _pull_links(pull)
+    repo, shape = pull.repo, _thread_json(pull, None) | _pull_links(pull)
     related = {
         "issue": f"{repo.url}/issues/{pull.number}",
         "comments": shape["comments_url"],
@@ -136,9 +141,9 @@ def listed_pull_json(pull: PullRequest, labels: list[str] | None = None) -> Json
     }
 
 
-def pull_json(pull: PullRequest, labels: list[str] | None = None) -> Json:
+def pull_json(pull: PullRequest) -> Json:
     diffs = pull.diff()
-    return listed_pull_json(pull, labels) | {
+    return listed_pull_json(pull) | {
         "merged": pull.merged_by is not None,
         "merged_by": user_json(pull.merged_by) if pull.merged_by else None,
         "mergeable": None,
