@@ -1,0 +1,233 @@
+"""The files that a runner collects, read from its `glob` calls and the filters around them."""
+
+import ast
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Any
+
+from bot.scan.script import Script, assignment, plain_strings
+
+_MAX_STEPS = 2000
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "os.path.join": posixpath.join,
+    "os.path.dirname": posixpath.dirname,
+    "os.path.basename": posixpath.basename,
+    "os.path.abspath": str,
+    "os.path.realpath": str,
+    "os.path.normpath": posixpath.normpath,
+    "str": str,
+    "Path": posixpath.join,
+    "pathlib.Path": posixpath.join,
+}
+_METHODS: dict[str, Callable[..., Any]] = {
+    "endswith": str.endswith,
+    "startswith": str.startswith,
+    "resolve": str,
+    "absolute": str,
+}
+_ATTRIBUTES: dict[str, Callable[[Any], Any]] = {"parent": posixpath.dirname, "name": posixpath.basename}
+_COMPARISONS: dict[type[ast.cmpop], Callable[[Any, Any], bool]] = {
+    ast.In: lambda left, right: left in right,
+    ast.NotIn: lambda left, right: left not in right,
+    ast.Eq: lambda left, right: left == right,
+    ast.NotEq: lambda left, right: left != right,
+}
+
+
+@dataclass(frozen=True)
+class Folder:
+    pattern: str
+    """A recursive glob, from the repository's root."""
+    is_strict: bool = True
+    """The collector raises on a file here that has no registration."""
+    keeps: Callable[[str], bool | None] = lambda _path: True
+    """The runner's own filter; None where we cannot follow it."""
+
+    def holds(self, path: str) -> bool | None:
+        return self.keeps(path) if matches(path, self.pattern) else False
+
+
+def matches(path: str, pattern: str) -> bool:
+    """Match as `glob.glob(recursive=True)` does: a wildcard spans no slash and skips hidden names."""
+    if not path.startswith(re.split(r"[*?\[]", pattern, maxsplit=1)[0]):
+        return False
+    names = path.split("/")
+    reached = {0}
+    for part in pattern.split("/"):
+        if part == "**":
+            reached = {
+                end
+                for start in reached
+                for end in range(start, len(names) + 1)
+                if not any(name.startswith(".") for name in names[start:end])
+            }
+        else:
+            reached = {at + 1 for at in reached if at < len(names) and _matches_name(names[at], part)}
+    return len(names) in reached
+
+
+def _matches_name(name: str, part: str) -> bool:
+    return fnmatchcase(name, part) and (part.startswith(".") or not name.startswith("."))
+
+
+def read_folders(
+    scripts: Iterable[Script], home: str, paths: Iterable[str], strict_flag: str
+) -> tuple[list[Folder], bool]:
+    """Return the folders, and whether they are all. `home` is the runner's folder, ending in a slash."""
+    scripts = list(scripts)
+    beside_runner = {path[len(home) :].partition("/")[0] for path in paths if path.startswith(home)}
+    folders, is_complete = [], True
+    for script, call in _glob_calls(scripts):
+        patterns = _patterns(script, call)
+        is_complete &= patterns is not None
+        for pattern in (pattern for pattern in patterns or () if pattern.endswith(".py")):
+            # A relative pattern starts where the runner is started: in its own folder, or at the root.
+            top = pattern.partition("/")[0]
+            root = home if top in beside_runner or "*" in top else ""
+            folders.append(
+                Folder(
+                    posixpath.normpath(root + pattern).lstrip("/"),
+                    _is_strict(script, call, scripts, strict_flag),
+                    _filter(script, call, root, "" if top else "/"),
+                )
+            )
+    return folders, is_complete
+
+
+def _glob_calls(scripts: Iterable[Script]) -> Iterator[tuple[Script, ast.Call]]:
+    for script in scripts:
+        for node in script.parents:
+            if isinstance(node, ast.Call) and node.args and _name_of(node) in ("glob", "iglob", "rglob"):
+                yield script, node
+
+
+def _name_of(call: ast.Call) -> str:
+    return str(getattr(call.func, "attr", None) or getattr(call.func, "id", ""))
+
+
+def _patterns(script: Script, call: ast.Call) -> list[str] | None:
+    scopes: list[dict[str, Any]] = [{}]
+    for loop in _loops_around(script, call):
+        items = _Evaluator(script).get(loop.iter)
+        if isinstance(loop.target, ast.Name) and isinstance(items, tuple):
+            scopes = [{**scope, loop.target.id: item} for scope in scopes for item in items][:_MAX_STEPS]
+    patterns = []
+    for scope in scopes:
+        pattern = _Evaluator(script, scope).get(call.args[0])
+        if not isinstance(pattern, str) or any(keyword.arg == "root_dir" for keyword in call.keywords):
+            return None
+        if isinstance(call.func, ast.Attribute) and ast.unparse(call.func.value) != "glob":
+            folder = _Evaluator(script, scope).get(call.func.value)
+            if not isinstance(folder, str):
+                return None
+            pattern = posixpath.join(folder, "**" if call.func.attr == "rglob" else "", pattern)
+        elif not any(keyword.arg == "recursive" for keyword in call.keywords):
+            pattern = pattern.replace("**", "*")
+        patterns.append(pattern)
+    return patterns
+
+
+def _loops_around(script: Script, node: ast.AST) -> Iterator[ast.For | ast.comprehension]:
+    for parent in script.ancestors(node):
+        if isinstance(parent, ast.For):
+            yield parent
+        yield from getattr(parent, "generators", ())
+
+
+def _is_strict(script: Script, call: ast.Call, scripts: Iterable[Script], flag: str) -> bool:
+    """Take the flag that is set in the same branch as the glob, else the one that is passed on."""
+    inner: ast.AST = call
+    for parent in script.ancestors(call):
+        for block in (getattr(parent, "body", None), getattr(parent, "orelse", None)):
+            if isinstance(block, list) and inner in block:
+                for name, value in filter(None, map(assignment, block)):
+                    if re.fullmatch(flag, name):
+                        return _Evaluator(script).get(value) is True
+        inner = parent
+    return all(
+        _Evaluator(other).get(node.value) is True
+        for other in scripts
+        for node in other.parents
+        if isinstance(node, ast.keyword) and re.fullmatch(flag, node.arg or "")
+    )
+
+
+def _filter(script: Script, call: ast.Call, root: str, prefix: str) -> Callable[[str], bool | None]:
+    """`root` and `prefix` turn a path from the repository's root into what the glob would return."""
+    statement = next(node for node in script.ancestors(call) if isinstance(node, ast.stmt))
+    if isinstance(statement, ast.For):
+        return lambda _path: None
+    stored = assignment(statement)
+    name = stored[0] if stored else ast.unparse(getattr(statement, "target", statement))
+    tests = [
+        (ast.unparse(node.target), test)
+        for node in script.parents
+        if isinstance(node, ast.comprehension)
+        and (call in ast.walk(node.iter) or (isinstance(node.iter, ast.Name) and node.iter.id == name))
+        for test in node.ifs
+    ]
+
+    def keeps(path: str) -> bool | None:
+        seen = prefix + path.removeprefix(root)
+        answers = [_Evaluator(script, {variable: seen}).get(test) for variable, test in tests]
+        return False if False in answers else None if None in answers else True
+
+    return keeps
+
+
+class _Evaluator:
+    """Works out paths and tests on them. The repository's root is `/`."""
+
+    def __init__(self, script: Script, scope: Mapping[str, Any] | None = None) -> None:
+        self._script = script
+        self._scope = {"__file__": f"/{script.path}", **(scope or {})}
+        self._steps = 0
+
+    def get(self, node: ast.expr) -> Any:
+        """Return None for anything that we cannot follow."""
+        try:
+            return self._value(node)
+        except (LookupError, TypeError, ValueError, RecursionError):
+            return None
+
+    def _value(self, node: ast.expr) -> Any:
+        self._steps += 1
+        if self._steps > _MAX_STEPS:
+            raise LookupError
+        match node:
+            case ast.Constant(value):
+                return value
+            case ast.Name(name) if name in self._scope:
+                return self._scope[name]
+            case ast.Name(name):
+                (only,) = self._script.values.get(name, [])
+                return self._value(only)
+            case ast.JoinedStr(parts):
+                return "".join(map(self._value, parts))
+            case ast.FormattedValue(field):
+                return self._value(field)
+            case ast.Attribute(owner, name):
+                return _ATTRIBUTES[name](self._value(owner))
+        strings = plain_strings(node)
+        return self._operation(node) if strings is None else strings
+
+    def _operation(self, node: ast.expr) -> Any:
+        match node:
+            case ast.Call(function, arguments, []) if ast.unparse(function) in _FUNCTIONS:
+                return _FUNCTIONS[ast.unparse(function)](*map(self._value, arguments))
+            case ast.Call(ast.Attribute(owner, name), arguments, []):
+                return _METHODS[name](self._value(owner), *map(self._value, arguments))
+            case ast.BinOp(left, ast.Add(), right):
+                return self._value(left) + self._value(right)
+            case ast.BinOp(left, ast.Div(), right):
+                return posixpath.join(self._value(left), self._value(right))
+            case ast.UnaryOp(ast.Not(), operand):
+                return not self._value(operand)
+            case ast.BoolOp(operator, operands):
+                return (all if isinstance(operator, ast.And) else any)(map(self._value, operands))
+            case ast.Compare(left, [operator], [right]):
+                return _COMPARISONS[type(operator)](self._value(left), self._value(right))
+        raise LookupError

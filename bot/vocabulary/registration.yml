@@ -1,0 +1,54 @@
+# Where a project keeps the collector that reads `register_*_ci` calls, and the runner that uses it.
+# The contract is read from those two files. The other keys say what cannot be read from them, or
+# stand in where the repository lacks the file.
+registration_layouts:
+  sglang:
+    collector: python/sglang/test/ci/ci_register.py
+    runner: test/run_suite.py
+    folders: ["test/registered/**/*.py"]
+    exempt: ["**/conftest.py", "**/__init__.py"]
+    by_hand: ["test/manual/**"]
+    needs_main: true
+    suites_in_workflows: [amd, npu]
+  miles:
+    collector: tests/ci/ci_register.py
+    runner: tests/ci/run_suite.py
+    labels: tests/ci/labels.py
+    folders: ["tests/fast/**/test_*.py", "tests/fast-gpu/**/test_*.py", "tests/e2e/**/test_*.py", "tests/ci/**/test_*.py"]
+    self_registering: { tests/fast/: cpu }
+  other:
+    collector: "**/ci_register.py"
+    runner: "**/run_suite.py"
+
+# How collectors and runners spell things. Each value is a regular expression.
+registration_signs:
+  # Names of their tables.
+  positional_table: _PARAM_ORDER|_POSITIONAL_PARAMS
+  keyword_table: _KWARG_ONLY|_VALID_KWARGS|_ALL_PARAMS
+  suite_table: \w*SUITES
+  checked_table: _?SUITE_CHECKED_BACKENDS
+  label_table: KNOWN_LABELS
+  # Names of their arguments.
+  strict_flag: sanity_check
+  lane_argument: checked_backends
+  # Words in the errors that they raise.
+  needs_main: __main__
+  literals_only: must be a literal
+  needs_label: at least one \w* ?label
+  one_backend_folder: is forbidden in
+  rejects_suite: (?i)unknown suite
+
+# A reason says only that the estimate is missing when it has a `subject` and a `missing` word,
+# and no words but those and `filler`. Each value is a regular expression in which spaces are ignored.
+estimate_words:
+  subject: >-
+    est[ _-]?times? | estimat(e|es|ed|ion) | durations?
+    | (run[ ]?)?tim(e|ing)(?=.*(unknown|measured|tbd)) | (?<=unknown[ ])(run[ ]?)?tim(e|ing) | timed
+  missing: >-
+    unknown | missing | no | not | none | todo | tbd | fixme | unmeasured | uncalibrated | unset | without
+    | lack(s|ing)? | need(s|ed)? | pending | await(s|ing)? | waiting | until | placeholder | unavailable
+  filler: >-
+    an? | the | is | are | was | be | been | has | have | we | it | its | this | to | of | for | in | on | yet
+    | still | so | far | now | currently | ci | test | file | time | timing | run | runtime | execution | value
+    | known | measured? | measuring | measurement | set | add(ed)? | fill(ed)? | provided? | determined? | given
+    | available | calibrated? | real | actual | accurate | proper | disabled | due | because

@@ -1,0 +1,3 @@
+type: object
+propertyNames: { enum: [subject, missing, filler] }
+additionalProperties: { type: string, format: regex }
