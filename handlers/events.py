@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from bot.jobs.job import COMMENT, REVIEW, TICK, Job
+from bot.github.checks import pull_number
+from bot.jobs.job import COMMENT, RERUN_CHECKS, REVIEW, TICK, Job
 
 Event = dict[str, Any]
 
@@ -45,14 +46,12 @@ def _comment_changed(event: Event) -> Iterator[Job]:
 
 
 def _check_run_rerequested(event: Event) -> Iterator[Job]:
-    run = event["check_run"]
-    # `pull_requests` is empty for a fork, so our check runs carry the number themselves.
-    if (number := str(run.get("external_id"))).isdecimal():
-        yield _job(event, REVIEW, int(number), {"rerun": True})
+    if number := pull_number(event["check_run"]):
+        yield _job(event, REVIEW, number, {"rerun": True})
 
 
 def _check_suite_rerequested(event: Event) -> Iterator[Job]:
-    yield _job(event, "rerun-checks", None, {"head": event["check_suite"]["head_sha"]})
+    yield _job(event, RERUN_CHECKS, None, {"head": event["check_suite"]["head_sha"]})
 
 
 EVENTS: dict[tuple[str, str | None], Callable[[Event], Iterator[Job]]] = {

@@ -72,7 +72,8 @@ def error_for(call: str, status: int, headers: Mapping[str, str], body: bytes) -
         or headers.get("x-ratelimit-remaining") == "0"
         or "rate limit" in message.lower()
     )
-    if status == 429 or (status == 403 and is_limited):
+    is_too_quick = status == 422 and "submitted too quickly" in message
+    if status == 429 or (status == 403 and is_limited) or is_too_quick:
         return RateLimitError(message, wait=rate_limit_wait(headers), status=status, call=call)
     kind = UnavailableError if status >= 500 else _BY_STATUS.get(status, GitHubError)
     return kind(message, status=status, call=call)

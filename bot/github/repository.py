@@ -3,9 +3,12 @@
 from urllib.parse import quote
 
 from bot import limits
-from bot.config.model import CONFIG_PATH, Config
+from bot.config.model import Config
+from bot.config.parse import config_in, config_path, parse_config
 from bot.github.client import GitHub
 from bot.github.errors import ForbiddenError, NotFoundError, TooLargeError
+from bot.github.files import RemoteFiles
+from bot.snapshot import TOO_LARGE, Tree
 
 
 async def read_file(
@@ -21,23 +24,37 @@ async def read_file(
 
 async def load_config(github: GitHub, repository: str, ref: str | None = None) -> Config:
     """Read the repository's configuration at `ref`, or else its organisation's."""
-    return await _config_in(github, repository, ref) or await organisation_config(github, repository)
+    return await _config_at(github, repository, ref) or await _organisation_config(github, repository)
 
 
-async def organisation_config(github: GitHub, repository: str) -> Config:
+async def config_of_tree(tree: Tree, files: RemoteFiles) -> Config:
+    """As `load_config`, in fewer calls, for a commit whose files are already listed."""
+    if path := config_path(tree.entries):
+        files.blobs.wanted.add(tree.entries[path].oid)
+        await files.fetch_wanted()
+    return config_in(tree) or await _organisation_config(files.github, files.repository)
+
+
+async def _organisation_config(github: GitHub, repository: str) -> Config:
     try:
-        return await _config_in(github, f"{repository.partition('/')[0]}/.github", None) or Config()
+        return await _config_at(github, f"{repository.partition('/')[0]}/.github", None) or Config()
     except ForbiddenError:
         return Config()
 
 
-async def _config_in(github: GitHub, repository: str, ref: str | None) -> Config | None:
-    from bot.config.parse import parse_config
-
+async def _config_at(github: GitHub, repository: str, ref: str | None) -> Config | None:
+    # Listing the folder finds the file however its name is spelt.
     try:
-        data = await read_file(github, repository, CONFIG_PATH, ref, limit=limits.CONFIG_BYTES)
+        listing = await github.get(f"/repos/{repository}/contents/.github", **({"ref": ref} if ref else {}))
+    except NotFoundError:
+        return None
+    path = config_path(item["path"] for item in listing) if isinstance(listing, list) else None
+    if path is None:
+        return None
+    try:
+        data = await read_file(github, repository, path, ref)
     except TooLargeError:
-        return Config(problems=(f"The file is larger than the limit of {limits.CONFIG_BYTES // 1024} KiB.",))
+        return Config(problems=(f"the file cannot be read: {TOO_LARGE}",))
     return None if data is None else parse_config(data)
 
 

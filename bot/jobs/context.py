@@ -1,16 +1,15 @@
 """What a running job is given."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import asdict, dataclass, replace
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 from bot.github.auth import Identity
 from bot.github.client import GitHub
+from bot.github.pulls import login_of
+from bot.jobs.analyst import Analyst
 from bot.jobs.job import REVIEW, Job
 from bot.model import Waiver
-
-if TYPE_CHECKING:
-    from bot.jobs.analyst import Analyst
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class Context:
     app: Identity
     enqueue: Enqueue
     settings: JobSettings
-    analyst: "Analyst"
+    analyst: Analyst
 
     @property
     def bot_login(self) -> str:
@@ -52,9 +51,9 @@ class Context:
     def repository(self) -> str:
         return self.job.repository
 
-    def is_ours(self, comment: dict[str, Any]) -> bool:
+    def is_ours(self, comment: Mapping[str, Any]) -> bool:
         """Say whether we wrote a comment or review. Anyone can type one of our markers."""
-        return (comment.get("user") or {}).get("login") == self.bot_login
+        return login_of(comment) == self.bot_login
 
     async def request_review(self, *, waiver: Waiver | None = None, post_summary: bool = False) -> None:
         """Review this job's pull request next.

@@ -7,11 +7,13 @@ from typing import Any
 VERSION = 1
 
 REVIEW = "review"
-"""Review a pull request. Its data may hold `waiver`, `post_summary`, `rerun` and `head`."""
+"""Review a pull request. Its data may hold `waiver`, `post_summary` and `rerun`."""
 COMMENT = "comment"
 """Answer the commands in a comment. Its data is the `issue_comment` event."""
 TICK = "tick"
 """Someone edited a bot's comment. Its data holds `comment`, `sender`, `before` and `after`."""
+RERUN_CHECKS = "rerun-checks"
+"""Review again the pull requests that we checked at the commit `head`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +30,11 @@ class Job:
     """The GUID of the webhook that caused it, directly or through another job."""
     attempt: int = 1
     """Counts failures. Waiting for a rate limit is not one."""
+    failure: str | None = None
+    """Why it failed for good. All that is left to do is to tell the user."""
+
+    def __str__(self) -> str:
+        return f"{self.kind} of {self.repository}#{self.number or ''} (delivery {self.delivery})"
 
     @property
     def partition(self) -> str:

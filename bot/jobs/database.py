@@ -1,0 +1,40 @@
+"""Get the database ready for the queue, or say plainly why it cannot be used."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from bot.errors import InputError
+
+SQLITE = "sqlite:///"
+
+
+def is_sqlite(url: str) -> bool:
+    return url.startswith(SQLITE)
+
+
+@contextmanager
+def claim_sqlite(url: str) -> Iterator[None]:
+    """Keep other servers off the file. Each would take the other's running jobs for abandoned ones."""
+    path = Path(url.removeprefix(SQLITE))
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # Jobs hold the comments of private repositories.
+        path.touch(mode=0o600)
+        # SQLite's own lock is portable, and ends with the process however that ends.
+        lock = sqlite3.connect(f"{path}.lock", timeout=0, isolation_level=None)
+    except (OSError, sqlite3.Error) as error:
+        raise InputError(f"DATABASE_URL: cannot open {path}: {error}") from None
+    with closing(lock):
+        try:
+            lock.execute("BEGIN EXCLUSIVE")
+            with closing(sqlite3.connect(path)) as database:
+                database.execute("PRAGMA journal_mode=WAL")
+        except sqlite3.Error as error:
+            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                raise InputError(
+                    f"DATABASE_URL: another server is using {path}; several servers need PostgreSQL"
+                ) from None
+            raise InputError(f"DATABASE_URL: cannot use {path}: {error}") from None
+        yield

@@ -1,0 +1,78 @@
+"""The process that parses files, where a crash or a stall costs the server nothing.
+
+It runs one function at a time for `analyst`, and asks it for each blob. That tells the analyst
+which file was being read when the process died, and keeps file contents out of the task.
+"""
+
+import os
+import pickle
+import signal
+import struct
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from bot.errors import InputError, UnreadableError
+
+LENGTH = struct.Struct("!Q")
+
+# Each message from the worker is one of these and a value.
+READY, READ, TAGS, DONE, BAD_INPUT, FAILED, OUT_OF_MEMORY = range(7)
+
+
+def _send(kind: int, value: Any = None) -> None:
+    data = pickle.dumps((kind, value), pickle.HIGHEST_PROTOCOL)
+    sys.__stdout__.buffer.write(LENGTH.pack(len(data)) + data)  # type: ignore[union-attr]
+    sys.__stdout__.buffer.flush()  # type: ignore[union-attr]
+
+
+def _receive() -> Any:
+    header = sys.stdin.buffer.read(LENGTH.size)
+    if len(header) < LENGTH.size:
+        os._exit(0)  # The server is gone.
+    return pickle.loads(sys.stdin.buffer.read(*LENGTH.unpack(header)))
+
+
+class AnalystBlobs:
+    def read(self, oid: str) -> bytes:
+        _send(READ, oid)
+        answer: bytes | str = _receive()
+        if isinstance(answer, str):
+            raise UnreadableError(answer)
+        return answer
+
+
+class AnalystTags:
+    def __iter__(self) -> Iterator[str]:
+        _send(TAGS)
+        yield from _receive()
+
+
+def _limit_memory(size: int) -> None:
+    # Windows has no such module, and macOS refuses the limit.
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_AS, (size, size))
+
+
+def main(memory_bytes: int) -> None:
+    import bot.engine.compare  # noqa: F401  # Loaded now, so that no file's deadline pays for it.
+
+    # Ctrl-C reaches the whole process group, and the server stops us once its jobs are done.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    sys.stdout = sys.stderr
+    _limit_memory(memory_bytes)
+    _send(READY)
+    while True:
+        try:
+            _send(DONE, _receive()())
+        except InputError as error:
+            _send(BAD_INPUT, str(error))
+        except MemoryError:
+            _send(OUT_OF_MEMORY)
+        except Exception:
+            _send(FAILED, traceback.format_exc())

@@ -1,0 +1,51 @@
+"""Give a command through the fake GitHub, and see what came of it."""
+
+import json
+from typing import NamedTuple
+
+from tests.fake_github.rest.issues import READ
+from tests.fake_github.base import iso
+from tests.fake_github.routing import REPO, route
+from tests.fake_github.shapes.conversation import comment_json
+
+RERUN, TAG, BOTH = "/rerun-failed-ci", "/tag-run-ci-label", "/tag-and-rerun-ci"
+AUTHOR, WRITER, STRANGER = "contributor", "maintainer", "passer-by"
+PERMISSIONS = ".github/CI_PERMISSIONS.json"
+CONFIG = ".github/skipwarden.yml"
+
+
+@route("GET", REPO + "/issues/comments", READ)
+def list_repository_comments(call):
+    since = call.query.get("since", "")
+    return call.page([c for c in call.repo.comments.values() if iso(c.updated_at) >= since], comment_json)
+
+
+class Said(NamedTuple):
+    reactions: list[str]
+    reply: str
+
+
+def open_pull(app, files=None, **options):
+    """Open a pull request that changes no skip, so that all our comments on it are replies."""
+    repo = app.create_repo({"README.md": "one\n", **(files or {})})
+    return repo.open_pull({"README.md": "two\n"}, **{"fork": True, **options})
+
+
+def failed_pull(app, files=None):
+    pull = open_pull(app, files)
+    return pull, pull.run_ci("failure")
+
+
+def replies(pull):
+    return [c for c in pull.bot_comments if c.body.startswith("<!-- skipwarden:reply ")]
+
+
+def say(app, pull, text, by=WRITER):
+    earlier = len(replies(pull))
+    comment = pull.comment(text, by=by)
+    app.settle()
+    return Said(comment.reactions, "\n".join(c.body.partition("\n\n")[2] for c in replies(pull)[earlier:]))
+
+
+def permissions(**entries):
+    return {PERMISSIONS: json.dumps(entries)}

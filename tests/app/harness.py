@@ -1,0 +1,104 @@
+"""The real `skipwarden serve`, in its own process, beside the fake GitHub.
+
+    def test_something(app):                    # one server and one fake, shared by all tests
+        repo = app.create_repo({"tests/test_a.py": "..."})
+        pull = repo.open_pull({"tests/test_a.py": "..."})
+        app.settle()                            # every webhook is delivered and every job is done
+        assert pull.check.conclusion == "success"
+
+`app.github` is the fake. Its log and faults are cleared before each test, and each repository
+has an owner and an installation of its own. A test that stops the server, or needs other
+settings, takes `start_app` and calls it: `start_app(SKIPWARDEN_ATTEMPTS="1")`.
+"""
+
+import itertools
+import json
+import os
+import re
+import subprocess
+import time
+from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
+
+from tests.support import SKIPWARDEN
+
+_WAIT_SECONDS = 90
+_QUICK = {"PORT": "0", "SKIPWARDEN_WRITE_INTERVAL": "0", "SKIPWARDEN_RETRY_DELAY": "0.01"}
+_LISTENING = re.compile(r"Listening on (http://\S+?)(/\S+)")
+_owners = itertools.count(1)
+
+
+class RunningApp:
+    def __init__(self, github, folder, **environment):
+        self.github = github
+        self.folder = Path(folder)
+        self.environment = _QUICK | github.app_env() | environment
+        self.process = None
+        self.url = self.webhook_url = None
+        self._log_file = self.folder / "server.log"
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+
+    def start(self):
+        """Start the server, or start it again on the same database."""
+        inherited = {name: os.environ[name] for name in ("PATH", "HOME", "SYSTEMROOT") if name in os.environ}
+        self._log_file.touch()
+        earlier = len(self.log)
+        with self._log_file.open("ab") as log:
+            self.process = subprocess.Popen(
+                [SKIPWARDEN, "serve"],
+                cwd=self.folder,
+                env=inherited | self.environment,
+                stdout=log,
+                stderr=log,
+            )
+        listening = self._wait(lambda: _LISTENING.search(self.log, earlier), "start")
+        self.url, self.webhook_url = listening[1], listening[1] + listening[2]
+        self.github.webhooks.urls = [self.webhook_url]
+
+    def stop(self):
+        """Ask the server to stop, and return its exit status."""
+        self.process.terminate()
+        return self.process.wait(_WAIT_SECONDS)
+
+    def kill(self):
+        if self.process:
+            self.process.kill()
+            self.process.wait()
+
+    @property
+    def log(self):
+        return self._log_file.read_text(errors="replace")
+
+    def create_repo(self, files=None, *, name="widgets", **options):
+        return self.github.create_repo(f"org{next(_owners)}/{name}", files, **options)
+
+    def health(self):
+        with build_opener(ProxyHandler({})).open(f"{self.url}/healthz", timeout=_WAIT_SECONDS) as reply:
+            return json.load(reply)
+
+    def settle(self):
+        """Block until nothing is left to do, the webhooks that our own writes cause included."""
+        webhooks = self.github.webhooks
+
+        def is_idle():
+            sent = len(webhooks.deliveries)
+            if webhooks.in_flight or self.health()["unfinished_jobs"]:
+                return False
+            return len(webhooks.deliveries) == sent
+
+        self._wait(is_idle, "finish its jobs")
+
+    def _wait(self, condition, what):
+        deadline = time.monotonic() + _WAIT_SECONDS
+        while self.process.poll() is None and time.monotonic() < deadline:
+            if value := condition():
+                return value
+            time.sleep(0.03)
+        self.kill()
+        raise AssertionError(f"The server did not {what}. Its log ends:\n{self.log[-6000:]}")

@@ -1,0 +1,64 @@
+"""Small pull requests, and ways to look at what the App made of them."""
+
+from bot.report.markdown.inline import read_inline
+from bot.report.markdown.state import is_summary
+
+PATH = "test/registered/test_cache.py"
+RESULTS = "```\n===== 3 passed in 0.12s =====\n```"
+REASON = "need to measure est_time"
+
+
+def registered(*calls, gap=0):
+    """A test file with these registration calls, from line `5 + gap`."""
+    lines = [
+        "import unittest",
+        "",
+        "from ci_register import register_amd_ci, register_cuda_ci",
+        *[f"X{n} = {n}" for n in range(gap)],
+        "",
+        *calls,
+        "",
+        "",
+        "class TestCache(unittest.TestCase):",
+        "    def test_hit(self):",
+        "        self.assertTrue(True)",
+        "",
+        "",
+        'if __name__ == "__main__":',
+        "    unittest.main()",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def call(disabled=None, backend="cuda"):
+    extra = f', disabled="{disabled}"' if disabled else ""
+    return f'register_{backend}_ci(est_time=30, suite="stage-a"{extra})'
+
+
+ENABLED = registered(call())
+FAULTY = registered(call(REASON))
+"""Gets one inline finding, `disabled-but-timed` on line 5, with a suggestion."""
+
+
+def faulty_pull(app, **options):
+    pull = app.create_repo({PATH: ENABLED}).open_pull({PATH: FAULTY}, body=RESULTS, **options)
+    app.settle()
+    return pull
+
+
+def summary(pull):
+    (comment,) = [comment for comment in pull.bot_comments if is_summary(comment.body)]
+    return comment
+
+
+def statuses(pull):
+    return [read_inline(comment.body).status for comment in pull.review_comments]
+
+
+def review_again(app, pull):
+    """Send an event that changes nothing, and return the writes that it led to."""
+    app.github.log.clear()
+    with app.github.lock:
+        pull.announce("reopened", pull.user)
+    app.settle()
+    return [str(write) for write in app.github.log.writes]

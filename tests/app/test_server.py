@@ -1,0 +1,147 @@
+"""The webhook's door, and starting up."""
+
+import hmac
+import json
+import socket
+from base64 import b64encode
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
+import pytest
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import rsa
+
+from bot.errors import InputError
+from bot.jobs.job import Job
+from handlers.settings import read_settings
+from tests.app.harness import RunningApp
+from tests.app.samples import faulty_pull, statuses
+from tests.fake_github import FakeGitHub
+from tests.support import run_cli
+
+
+def post(app, body, **changes):
+    signature = "sha256=" + hmac.new(app.github.app.webhook_secret.encode(), body, "sha256").hexdigest()
+    headers = {
+        "content_type": "application/json",
+        "x_github_event": "pull_request",
+        "x_github_delivery": "72d3162e-cc78-11e3-81ab-4c9367dc0958",
+        "x_hub_signature_256": signature,
+    }
+    sent = {name.replace("_", "-"): value for name, value in (headers | changes).items() if value}
+    address = urlsplit(app.webhook_url)
+    connection = HTTPConnection(address.netloc)
+    try:
+        connection.request("POST", address.path, body, sent)
+        return connection.getresponse().status
+    finally:
+        connection.close()
+
+
+@pytest.mark.parametrize("signature", [None, "sha256=" + "0" * 64, "sha256=é", "sha1=" + "0" * 40])
+def test_a_badly_signed_delivery_is_refused(app, signature):
+    assert post(app, b"{}", x_hub_signature_256=signature) == 401
+
+
+@pytest.mark.parametrize(
+    ("body", "changes"),
+    [
+        (b"not JSON", {}),
+        (b"[]", {}),
+        (b'{"action": "opened"}', {}),
+        (b"{}", {"x_github_delivery": None}),
+        (b"{}", {"content_type": "text/plain"}),
+    ],
+)
+def test_a_signed_delivery_that_is_no_event_is_refused(app, body, changes):
+    assert post(app, body, **changes) == 400
+
+
+def test_a_large_event_that_we_do_not_need_is_acknowledged(app):
+    assert post(app, json.dumps({"zen": "z" * 3_000_000}).encode(), x_github_event="ping") == 202
+    assert app.health() == {"status": "ok", "unfinished_jobs": 0}
+
+
+def test_form_deliveries_work(app):
+    app.github.webhooks.content_type = "form"
+    assert statuses(faulty_pull(app)) == ["open"]
+
+
+def test_an_edited_title_starts_no_review(app):
+    pull = faulty_pull(app)
+    app.github.log.clear()
+    pull.edit(title="A better title")
+    app.settle()
+    assert app.github.log.all == []
+
+
+def test_an_enterprise_server_works_from_a_folder_with_packages_of_our_names(tmp_path):
+    for package in ("bot", "handlers", "templates"):
+        (tmp_path / package).mkdir()
+        (tmp_path / package / "__init__.py").write_text("raise SystemExit('the wrong package')\n")
+    with FakeGitHub(enterprise=True) as github, RunningApp(github, tmp_path) as app:
+        assert statuses(faulty_pull(app)) == ["open"]
+        assert github.app.webhook_secret not in app.log
+
+
+def refusal(environment, folder):
+    result = run_cli("serve", cwd=folder, env=environment)
+    assert (result.returncode, "Traceback" in result.stderr) == (2, False), result.stderr
+    return result.stderr.splitlines()[-1]
+
+
+def test_it_names_the_missing_credentials(tmp_path):
+    line = refusal(
+        {"APP_ID": "1", "PRIVATE_KEY": "", "PRIVATE_KEY_PATH": "", "WEBHOOK_SECRET": " "}, tmp_path
+    )
+    assert line == "skipwarden: cannot start without PRIVATE_KEY (or PRIVATE_KEY_PATH) and WEBHOOK_SECRET"
+
+
+def test_it_refuses_another_apps_key(app, tmp_path):
+    key = rsa.generate_private_key(65537, 2048).private_bytes(
+        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    )
+    assert "does not accept APP_ID" in refusal(app.environment | {"PRIVATE_KEY": key.decode()}, tmp_path)
+
+
+def test_it_refuses_a_port_or_a_database_that_is_in_use(app):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = str(taken.getsockname()[1])
+        assert f"PORT {port}" in refusal(app.environment | {"PORT": port}, app.folder)
+    assert "another server is using" in refusal(app.environment, app.folder)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("PORT", "http"),
+        ("PRIVATE_KEY", "hunter2"),
+        ("DATABASE_URL", "mysql://user:hunter2@localhost/db"),
+        ("DATABASE_URL", "sqlite:///:memory:"),
+        ("GITHUB_API_URL", "localhost/api/v3"),
+        ("SKIPWARDEN_WRITE_INTERVAL", "nan"),
+        ("LOG_LEVEL", "loud"),
+    ],
+)
+def test_a_bad_setting_is_named_and_no_secret_is_shown(app, name, value):
+    with pytest.raises(InputError, match=name) as caught:
+        read_settings(app.environment | {name: value})
+    assert "hunter2" not in str(caught.value)
+
+
+def test_the_key_is_read_however_it_was_saved(app, tmp_path):
+    key = app.github.app.private_key.strip()
+    (tmp_path / "key.pem").write_bytes(key.replace("\n", "\r\n").encode("utf-16"))
+    for given in (
+        {"PRIVATE_KEY": '"' + key.replace("\n", "\\n") + '"'},
+        {"PRIVATE_KEY": b64encode(key.encode()).decode()},
+        {"PRIVATE_KEY": "", "PRIVATE_KEY_PATH": str(tmp_path / "key.pem")},
+    ):
+        assert read_settings(app.environment | given).private_key == key
+
+
+def test_a_job_stored_by_the_first_release_still_reads():
+    stored = '{"version": 1, "kind": "review", "installation": 7, "repository": "A/b", "number": 3, "new": 0}'
+    job = Job.from_json(json.loads(stored))
+    assert (job.kind, job.partition, job.attempt) == ("review", "a/b#3", 1)
+    assert Job.from_json(json.loads(json.dumps(job.to_json()))) == job
