@@ -58,14 +58,16 @@ class Site:
     """Node ids of the files, classes or tests affected."""
     tests: tuple[str, ...] = ()
     """`covers`, spelled out as the ids of single tests."""
-    sometimes: frozenset[str] = frozenset()
-    """Those of `tests` that reach the site on only some of their runs."""
+    reached_when: Mapping[str, Condition] = field(default_factory=dict, hash=False)
+    """For those of `tests` that do not always get to the site, when they do."""
     comments: tuple[str, ...] = ()
     """The comments on and beside it and its guards: where trackers and waivers are written."""
     source: str = ""
     """Lines `line` to `end_line`, without the last line end."""
     guard_line: int | None = None
     """The first line of its outermost guard, where that is above `line`."""
+    guard_source: str = ""
+    """The lines from `guard_line` to just above `line`, where they are few."""
     removal: Suggestion | None = None
     """An edit that takes the site out and leaves valid code with the same tests."""
     registration: Registration | None = None
@@ -118,6 +120,8 @@ class Scan:
     not_analysed: tuple[NotAnalysed, ...] = ()
     definitions: tuple[Site, ...] = ()
     """Markers such as `posix_only = skipif(...)`. Rules judge them; their uses are the sites."""
+    context: tuple[Site, ...] = ()
+    """Sites in other files that cover tests of these, such as a base class's."""
 
     @classmethod
     def join(cls, scans: Iterable["Scan"]) -> "Scan":
@@ -128,6 +132,7 @@ class Scan:
             tuple(test for part in parts for test in part.tests),
             tuple(sorted({item for part in parts for item in part.not_analysed})),
             tuple(site for part in parts for site in part.definitions),
+            tuple(site for part in parts for site in part.context),
         )
 
 

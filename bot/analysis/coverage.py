@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from bot.analysis.logic import evaluate, on
 from bot.analysis.platforms import axes_in, axis_of, usual_platforms
-from bot.conditions import NEVER, Condition, Unknown, all_of, any_of, negate
+from bot.conditions import ALWAYS, NEVER, Condition, all_of, any_of, negate
 from bot.model import Change, CoverageRow, Scan, Site, State, Test
 from bot.vocabulary import Vocabulary
 
@@ -33,10 +33,7 @@ class Coverage:
 
 def skip_condition(test: str, sites: Iterable[Site]) -> Condition:
     """Return when any of the sites switches the test off."""
-    return any_of(
-        all_of([site.guard, Unknown(f"reaches {site.scope}")]) if test in site.sometimes else site.guard
-        for site in sites
-    )
+    return any_of(all_of([site.guard, site.reached_when.get(test, ALWAYS)]) for site in sites)
 
 
 def compare_coverage(
@@ -80,7 +77,7 @@ class _Side:
     def __init__(self, found: Scan) -> None:
         self.tests: dict[str | None, Test] = {test.id: test for test in found.tests}
         self._sites = defaultdict(list)
-        for site in found.sites:
+        for site in (*found.sites, *found.context):
             for test in site.tests:
                 self._sites[test].append(site)
 

@@ -71,13 +71,15 @@ def compare(snapshot: Snapshot) -> Comparison:
     if touched or may_bump(snapshot, vocabulary):
         before, after = versions_around(snapshot, vocabulary)
     outdated, unread = outdated_elsewhere(snapshot, vocabulary, before, after, (*changes, *definitions))
+    # A new marker switches nothing off until it is used, but an edited one changes all its uses.
+    changes += tuple(change for change in definitions if change.change == "modified")
     kept = set(renames.values())
     return Comparison(
         config=snapshot.config,
         changes=changes,
         touched=touched,
         flaws=new_flaws(base.flaws, head.flaws),
-        neighbours=head.sites,
+        neighbours=(*head.sites, *head.context),
         coverage=compare_coverage(base, head, changes, renames, vocabulary),
         known_tests=tuple(test.id for test in head.tests),
         new_tests=tuple(test.id for test in head.tests if test.id not in kept),

@@ -1,3 +1,69 @@
-from bot.rules.base import Rule
+from collections.abc import Iterator
 
-RULE = Rule(id="ineffective-skip", level="warning", summary="", why="", examples=(), check=lambda _facts: ())
+from bot.analysis.logic import evaluate, on
+from bot.analysis.platforms import axes_in
+from bot.analysis.uncalled import call_it, uncalled_name
+from bot.conditions import NEVER
+from bot.model import Finding, Site
+from bot.rules.base import Example, Facts, Rule
+from bot.text import quote
+from bot.vocabulary import Vocabulary
+
+
+def check(facts: Facts) -> Iterator[Finding]:
+    yield from RULE.flaws_in(facts)
+    for site in facts.sites:
+        if site.is_borrowed or site.condition is None:
+            continue
+        if (name := uncalled_name(site, widens=False)) and evaluate(site.guard) is False:
+            message = f"{quote(name)} is a function and is never called, so this skip never fires."
+            yield RULE.finding(site, message, "Call it.", call_it(site, name))
+        elif site.guard == NEVER or _fits_no_platform(site, facts.vocabulary):
+            message = f"The condition {quote(site.condition)} can never hold, so this skips nothing."
+            yield RULE.finding(site, message, "Correct the condition, or remove the skip.")
+
+
+def _fits_no_platform(site: Site, vocabulary: Vocabulary) -> bool:
+    return any(
+        all(evaluate(site.guard, on({axis: name})) is False for name in (*platforms, "any other"))
+        for axis, platforms in axes_in([site.guard], vocabulary).items()
+    )
+
+
+RULE = Rule(
+    id="ineffective-skip",
+    level="warning",
+    summary="It looks like a skip and skips nothing, or hides the test from collection.",
+    why="Readers believe that the test is skipped, while it either still runs or has vanished from reports.",
+    details="`raise self.skipTest(...)` and a bare `@unittest.skip` look wrong but do skip, and are left alone.",
+    examples=(
+        Example(
+            "An exception that is never raised",
+            {
+                "tests/test_sum.py": """
+                     import unittest
+
+                     class SumTest(unittest.TestCase):
+                         def test_sum(self):
+                    +        unittest.SkipTest("overflows, see #7")
+                             self.assertEqual(sum([1, 2]), 3)
+                """
+            },
+        ),
+        Example(
+            "A needless `raise` still skips",
+            {
+                "tests/test_sum.py": """
+                     import unittest
+
+                     class SumTest(unittest.TestCase):
+                         def test_sum(self):
+                    +        raise self.skipTest("overflows, see #7")
+                             self.assertEqual(sum([1, 2]), 3)
+                """
+            },
+            fires=False,
+        ),
+    ),
+    check=check,
+)

@@ -1,3 +1,136 @@
-from bot.rules.base import Rule
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
-RULE = Rule(id="never-runs", level="warning", summary="", why="", examples=(), check=lambda _facts: ())
+from bot.analysis.coverage import skip_condition
+from bot.analysis.logic import evaluate, on
+from bot.analysis.platforms import axes_in
+from bot.model import Finding, Site
+from bot.rules.base import Example, Facts, Rule
+from bot.text import join_words, plural, quote
+from bot.vocabulary import Vocabulary
+
+
+def check(facts: Facts) -> Iterator[Finding]:
+    reported: set[str] = set()
+    # The innermost site comes last in its file, and is the one to point at.
+    for site in reversed(facts.sites):
+        if site.effect != "skip" or site.registration or not axes_in([site.guard], facts.vocabulary):
+            continue
+        tests = [test for test in _left_no_platform(site, facts) if test not in reported]
+        if tests:
+            reported.update(tests)
+            yield RULE.finding(
+                site, _explain(site, tests, facts), "Loosen a guard, or skip it outright and say why."
+            )
+    yield from _skipped_in_ci(facts, reported)
+
+
+def _left_no_platform(site: Site, facts: Facts) -> Iterator[str]:
+    # A subclass for one platform inherits tests for others; they count only if no class runs them.
+    namesakes = defaultdict(list)
+    for test in site.tests:
+        namesakes[test.rpartition("::")[2]].append(test)
+    for tests in namesakes.values():
+        if all(_is_last_straw(site, test, facts) for test in tests) and not _runs_elsewhere(tests, facts):
+            yield from tests
+
+
+def _is_last_straw(site: Site, test: str, facts: Facts) -> bool:
+    skips = [other for other in facts.sites_by_test.get(test, ()) if other.effect == "skip"]
+    others = [other for other in skips if other is not site]
+    return _runs_nowhere(test, skips, facts.vocabulary) and not _runs_nowhere(test, others, facts.vocabulary)
+
+
+def _runs_elsewhere(tests: list[str], facts: Facts) -> bool:
+    path, name = tests[0].partition("::")[0], tests[0].rpartition("::")[2]
+    return any(
+        other.startswith(f"{path}::")
+        and other.endswith(f"::{name}")
+        and not _runs_nowhere(other, facts.sites_by_test.get(other, ()), facts.vocabulary)
+        for other in (facts.known_tests or facts.sites_by_test)
+    )
+
+
+def _runs_nowhere(test: str, sites: Sequence[Site], vocabulary: Vocabulary) -> bool:
+    condition = skip_condition(test, sites)
+    return evaluate(condition) is True or any(
+        all(evaluate(condition, on({axis: platform})) for platform in platforms)
+        for axis, platforms in axes_in([condition], vocabulary).items()
+    )
+
+
+def _explain(site: Site, tests: list[str], facts: Facts) -> str:
+    others = [
+        f"line {other.line}" if other.path == site.path else quote(f"{other.path}:{other.line}")
+        for other in facts.sites_by_test[tests[0]]
+        if other is not site and other.effect == "skip" and axes_in([other.guard], facts.vocabulary)
+    ]
+    together = f"Together with {join_words(others[:4])}, this" if others else "This"
+    return f"{together} leaves {_name(tests)} no platform to run on."
+
+
+def _skipped_in_ci(facts: Facts, reported: set[str]) -> Iterator[Finding]:
+    if facts.evidence is None or not facts.new_tests:
+        return
+    from bot.evidence.proof import skipped_in_every_ci_job  # Slow to import, and seldom needed.
+
+    by_site: defaultdict[Site | None, list[str]] = defaultdict(list)
+    touched = {id(site) for site in facts.sites}
+    for test in facts.new_tests:
+        sites = facts.sites_by_test.get(test, [])
+        is_deliberate = any(evaluate(skip_condition(test, [site])) for site in sites)
+        if test not in reported and not is_deliberate and skipped_in_every_ci_job(test, facts.evidence):
+            by_site[next((site for site in sites if id(site) in touched), None)].append(test)
+    for site, tests in by_site.items():
+        message = f"Every finished CI job that reports the new {_name(tests, 'test ')} skipped it."
+        yield RULE.finding(
+            site, message, "Add a job that meets the condition, or paste a run from one that does."
+        )
+
+
+def _name(tests: list[str], noun: str = "") -> str:
+    first = noun + quote(tests[0].partition("::")[2] or tests[0])
+    return first if len(tests) == 1 else f"{first} (and {plural(len(tests) - 1, 'other')})"
+
+
+RULE = Rule(
+    id="never-runs",
+    level="warning",
+    summary="Conditional skips together leave no platform, or every finished CI job skips a new test.",
+    why="Each guard looks harmless alone, so the test seems to be covered while it runs nowhere.",
+    details="A test that is skipped outright is left to the other rules.",
+    examples=(
+        Example(
+            "Two guards that leave nothing",
+            {
+                "tests/test_links.py": """
+                     import sys
+                     import pytest
+
+                     pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="uses junctions")
+
+                    +@pytest.mark.skipif(sys.platform == "win32", reason="needs an administrator")
+                     def test_junction(tmp_path):
+                         assert tmp_path.exists()
+                """
+            },
+        ),
+        Example(
+            "Two guards that leave Linux",
+            {
+                "tests/test_links.py": """
+                     import sys
+                     import pytest
+
+                     pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses symbolic links")
+
+                    +@pytest.mark.skipif(sys.platform == "darwin", reason="names ignore case")
+                     def test_case(tmp_path):
+                         assert tmp_path.exists()
+                """
+            },
+            fires=False,
+        ),
+    ),
+    check=check,
+)

@@ -1,3 +1,53 @@
-from bot.rules.base import Rule
+from collections.abc import Iterator
 
-RULE = Rule(id="silent-skip", level="note", summary="", why="", examples=(), check=lambda _facts: ())
+from bot.model import Finding
+from bot.rules.base import Example, Facts, Rule
+
+_MESSAGES = {
+    "early-return": "The test returns before it has checked anything, and is reported as passed.",
+    "empty-override": "This override empties an inherited test, which no report will list as skipped.",
+    "commented-out": "This test is commented out, so no report will mention it.",
+}
+
+
+def check(facts: Facts) -> Iterator[Finding]:
+    for site in facts.sites:
+        if site.effect == "silent":
+            message = _MESSAGES.get(site.kind, "The test is switched off without a skip.")
+            yield RULE.finding(site, message, "Skip it with a reason, or delete it.")
+
+
+RULE = Rule(
+    id="silent-skip",
+    level="note",
+    summary="A test is switched off without a skip: an early return, an empty override, or comments.",
+    why="The test looks green, or vanishes, so nobody learns that it checks nothing.",
+    details="A return after an assertion is left alone, as is one that lets surplus processes leave.",
+    examples=(
+        Example(
+            "A return before any check",
+            {
+                "tests/test_sum.py": """
+                     def test_sum(settings):
+                    +    if settings.wide:
+                    +        return
+                         assert sum([1, 2]) == 3
+                """
+            },
+        ),
+        Example(
+            "A return after a check",
+            {
+                "tests/test_sum.py": """
+                     def test_sum(settings):
+                         assert sum([]) == 0
+                    +    if settings.wide:
+                    +        return
+                         assert sum([1, 2]) == 3
+                """
+            },
+            fires=False,
+        ),
+    ),
+    check=check,
+)

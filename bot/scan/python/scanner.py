@@ -1,6 +1,121 @@
-"""Entry point of the python scanner."""
+"""Scan Python files: find their sites, then trace every test to the sites that it passes through."""
 
-from bot.model import Scan
-from bot.scan.base import Scanner
+import re
 
-SCANNER = Scanner(lambda _request: Scan())
+from bot.errors import UnreadableError
+from bot.model import Flaw, NotAnalysed, Scan, Test
+from bot.scan.base import Scanner, ScanRequest
+from bot.scan.python import silent
+from bot.scan.python.collection import Group, collect, digest
+from bot.scan.python.drafts import Draft
+from bot.scan.python.importers import users_of_changes
+from bot.scan.python.layout import is_python, is_test_code
+from bot.scan.python.outline import Module
+from bot.scan.python.project import Project
+from bot.scan.python.reach import Reach
+from bot.scan.python.sites import Sites
+from bot.snapshot import Tree
+
+_IMPORTS_A_RUNNER = re.compile(rb"(?:import|from) (?:pytest|unittest|absl\.testing)\b(?!\.mock| import mock)")
+
+
+def scan_python(request: ScanRequest) -> Scan:
+    paths = [path for path in request.paths if is_python(path) and _may_hold_skips(path, request.tree)]
+    if not paths:
+        return Scan()
+    run = _Run(Project(request.tree, request.vocabulary))
+    for path in paths:
+        run.read(path)
+    return run.finish(set(paths))
+
+
+def _may_hold_skips(path: str, tree: Tree) -> bool:
+    if is_test_code(path):
+        return True
+    try:
+        data = tree.read(path)
+    except UnreadableError:
+        return False
+    return (b"pytest" in data or b"unittest" in data or b"absl.testing" in data) and bool(
+        _IMPORTS_A_RUNNER.search(data)
+    )
+
+
+class _Run:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._sites = Sites(project)
+        self._reach = Reach(self._sites)
+        self._drafts: list[Draft] = []
+        self._definitions: list[Draft] = []
+        self._flaws: list[Flaw] = []
+        self._tests: list[Test] = []
+
+    def read(self, path: str) -> None:
+        try:
+            if module := self._project.module(path):
+                self._read(module)
+        except UnreadableError as error:
+            self._project.unreadable[path] = str(error)
+        except RecursionError:
+            self._project.unreadable[path] = "its classes or helpers are nested too deeply"
+
+    def _read(self, module: Module) -> None:
+        found = [self._sites.of_body(owner) for owner in (module, *module.classes)]
+        found += map(self._sites.of_function, module.functions)
+        parameters = self._sites.of_parameters(module).values()
+        groups = list(collect(module, self._project))
+        self._reach.trace(module, groups)
+        for part in found:
+            self._drafts += (*part.marks, *part.statements, *part.ignores)
+            self._definitions += part.definitions
+            self._flaws += part.flaws
+        self._drafts += (draft for drafts in parameters for draft in drafts)
+        axis = self._axis(module)
+        self._tests += (
+            Test(name, digest(test), axis=axis) for group in groups for name, test in group.tests.items()
+        )
+        if groups:
+            self._read_silent(module, groups, axis)
+
+    def _read_silent(self, module: Module, groups: list[Group], axis: str) -> None:
+        live = {test for group in groups for test in group.tests}
+        for draft in silent.commented_out(module):
+            # Beside a live test of the same name, it is merely an old version.
+            if (test := f"{module.path}::{draft.site.scope}") not in live:
+                live.add(test)
+                draft.reach(test, [test])
+                self._drafts.append(draft)
+                self._tests.append(Test(test, axis=axis))
+        for group in groups:
+            for name, draft in silent.blanked_tests(group.cls, self._project) if group.cls else ():
+                draft.reach(f"{group.id}::{name}", [f"{group.id}::{name}"])
+                self._drafts.append(draft)
+
+    def _axis(self, module: Module) -> str:
+        imported = (getattr(b, "target", "") for bindings in module.bindings.values() for b in bindings)
+        libraries = self._project.vocabulary["device_libraries"]
+        return "device" if any(name.partition(".")[0] in libraries for name in imported) else "os"
+
+    def finish(self, paths: set[str]) -> Scan:
+        defined = {
+            (d.site.path, d.site.line): d
+            for d in (*self._definitions, *self._drafts)
+            if not d.site.is_borrowed
+        }
+        for use in self._reach.drafts:
+            if use.skip and use.skip.definition and (definition := defined.get(use.skip.definition)):
+                definition.covers |= use.covers
+                definition.tests |= use.tests
+        unreadable = self._project.unreadable
+        return Scan(
+            sites=tuple(draft.finish() for draft in self._drafts),
+            flaws=tuple(self._flaws),
+            tests=tuple(self._tests),
+            not_analysed=tuple(NotAnalysed(path, why) for path, why in unreadable.items() if path in paths),
+            definitions=tuple(draft.finish() for draft in self._definitions),
+            context=tuple(draft.finish() for draft in self._reach.drafts if draft.site.path not in paths),
+        )
+
+
+SCANNER = Scanner(scan_python, users_of_changes)

@@ -23,6 +23,7 @@ from bot.text import decode, detect_encoding, unify_line_ends
 _DECLARED_ENCODING = re.compile(
     rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)"
 )
+_INTERPOLATED = re.compile(r"\br?[ft]r?[\"']", re.IGNORECASE)
 _DEEP_INDENT = re.compile(rb"\n[ \t\f]{%d}" % limits.NESTING_LEVELS)
 _INDENT = re.compile(rb"^[ \t\f]*(?=[^\s#])", re.MULTILINE)
 
@@ -91,13 +92,33 @@ def parse_python(data: bytes) -> Source:
 
 @lru_cache(maxsize=4096)
 def parse_expression(text: str) -> ast.expr | None:
-    """Return None for text that this interpreter cannot read. The result is shared: never change it."""
+    """Return None for text that cannot be read. The result is shared: never change it."""
+    node = _parse(text)
+    if node is None and _INTERPOLATED.search(text):
+        node = _parse(_with_plain_strings(text))
+    return None if node and len(text) > limits.NESTING_LEVELS and _is_too_deep(node) else node
+
+
+def _parse(text: str) -> ast.expr | None:
     try:
         with warnings.catch_warnings(action="ignore"):
-            node = ast.parse(f"({text}\n)", mode="eval").body
+            return ast.parse(f"({text}\n)", mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
-    return None if len(text) > limits.NESTING_LEVELS and _is_too_deep(node) else node
+
+
+def _with_plain_strings(text: str) -> str:
+    """Make literals of f-strings and t-strings, whose newer forms our interpreter may not know."""
+    data = f"({text}\n)".encode()
+    waiting = [parse_in_time(_language(), data).root_node]
+    while waiting:
+        node = waiting.pop()  # The last comes first, so that earlier offsets stay true.
+        if node.type != "string":
+            waiting += node.children
+        elif _INTERPOLATED.match(data[node.start_byte : node.start_byte + 3].decode(errors="replace")):
+            content = data[node.children[0].end_byte : node.children[-1].start_byte].decode(errors="replace")
+            data = data[: node.start_byte] + repr(content).encode() + data[node.end_byte :]
+    return data.decode(errors="replace")
 
 
 def _is_too_deep(node: ast.AST) -> bool:

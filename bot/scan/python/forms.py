@@ -1,0 +1,290 @@
+"""Recognise a skip in one expression: a form from the vocabulary, or a project's own wrapping of one."""
+
+import ast
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from bot.conditions import Condition, Unknown, all_of, any_of
+from bot.scan.python.expressions import (
+    bind,
+    callee_of,
+    calls_in,
+    dotted,
+    fill,
+    last_name,
+    message_text,
+    negated,
+    parse_parameters,
+    string_in,
+)
+from bot.scan.python.guards import When, read_guards, read_test
+from bot.scan.python.interest import Interest
+from bot.scan.python.outline import Assignment, Binding, Function, Import
+from bot.scan.python.project import Project, Target
+from bot.scan.python.scope import Scope
+from bot.scan.python.steps import Body, Step, read_body
+from bot.scan.python.syntax import parse_expression
+
+Use = Literal["decorator", "call", "exception"]
+
+_MAX_DEPTH = 5
+_GATE_NAME = re.compile(r"skip|xfail|(?:^|_)(?:requires?|needs?|ensure|only)(?:_|$)", re.IGNORECASE)
+# A helper that is out of sight is believed only where its name leaves no doubt.
+_SURE_NAME = re.compile(r"_?skip_?(?:if|unless)(?:_|[A-Z])|_?skip(?:If|Unless)[A-Z_]|_?skip_on_")
+_PARTIAL = "functools.partial"
+
+
+@dataclass(frozen=True)
+class Skip:
+    kind: str
+    use: Use
+    when: When
+    effect: Literal["skip", "xfail"] = "skip"
+    reason: str | None = None
+    lacks_reason: bool = False
+    is_mark: bool = False
+    """It only labels the function, and so does nothing where that is called directly."""
+    is_borrowed: bool = False
+    definition: tuple[str, int] | None = None
+    """The file and line of the marker that it is borrowed from."""
+
+
+class Forms:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.interest = Interest(project)
+        self._forms: Mapping[str, Mapping[str, Any]] = project.vocabulary["skips"]
+        self._implicit = set(project.vocabulary["implicit_skips"])
+
+    def body(self, function: Function) -> Body:
+        return read_body(function, self.interest.pattern(function.module))
+
+    def may_skip(self, function: Function) -> bool:
+        module = function.module
+        return bool(self.interest.pattern(module).search(module.data, function.body_start, function.end))
+
+    def target(self, node: ast.expr, scope: Scope) -> Target:
+        """Resolve the name that an expression is, or calls."""
+        callee = callee_of(node)
+        qualified = scope.qualify(callee) if dotted(callee) else None
+        return scope.resolve(qualified.id) if isinstance(qualified, ast.Name) else Target("")
+
+    def direct(self, node: ast.expr, scope: Scope) -> Skip | None:
+        """Recognise a form that the vocabulary knows, called or not."""
+        name = self._form_name(node, scope)
+        return self._apply(name, node, scope) if name else None
+
+    def _form_name(self, node: ast.expr, scope: Scope) -> str | None:
+        callee = callee_of(node)
+        if isinstance(callee, ast.Attribute) and f"*.{callee.attr}" in self._forms:
+            return f"*.{callee.attr}"
+        target = self.target(node, scope)
+        # An import with a fallback, for where the library is missing.
+        imports = [b.target for b in target.bindings if isinstance(b, Import)] if target.module else []
+        names = [target.name, *(self.project.respell(name) for name in imports)]
+        return next((name for name in names if name in self._forms), None)
+
+    def _apply(self, name: str, node: ast.expr, scope: Scope) -> Skip:
+        form = self._forms[name]
+        call = node if isinstance(node, ast.Call) else ast.Call(node, [], [])
+        arguments = bind(parse_parameters(f"({form.get('parameters', '')})"), call)
+        is_spelled_out = False
+        if form.get("mark") and (text := string_in(arguments.get("condition"))):
+            # pytest evaluates a condition that is a string, and shows it as the reason.
+            arguments["condition"] = parse_expression(text) or ast.Name(text)
+            is_spelled_out = True
+        test = fill(form.get("when", "True"), arguments)
+        if form.get("mark") and len(call.args) > 1 and "condition" in arguments:
+            test = ast.BoolOp(ast.Or(), [test, *call.args[1:]])
+        given = fill(form["reason"], arguments) if "reason" in form else None
+        if isinstance(given, ast.BoolOp):
+            texts = [message_text(value, scope.constant_text) for value in given.values]
+        else:
+            texts = [message_text(given, scope.constant_text)] if given else []
+        reason = next((text for text in texts if text.strip()), None)
+        explains_itself = is_spelled_out or "raises" in arguments
+        return Skip(
+            kind=name if name.startswith("pytest.") else name.rpartition(".")[2],
+            use=form["use"],
+            when=read_test(test, scope),
+            effect=form.get("effect", "skip"),
+            reason=reason,
+            lacks_reason=bool(form.get("needs_reason")) and not reason and not explains_itself,
+            is_mark=bool(form.get("mark")),
+        )
+
+    def decorators(self, node: ast.expr, scope: Scope, depth: int = 0) -> list[Skip]:
+        """Return the skips that an expression applies when it is used as a decorator or a mark."""
+        match node:
+            case ast.List(parts) | ast.Tuple(parts):
+                return [skip for part in parts for skip in self.decorators(part, scope, depth)]
+            case ast.BinOp(left, ast.Add(), right):
+                return self.decorators(ast.List([left, right]), scope, depth)
+            case ast.IfExp(test, first, second):
+                return [
+                    replace(skip, when=read_test(guard, scope) & skip.when)
+                    for guard, branch in ((test, first), (negated(test), second))
+                    for skip in self.decorators(branch, scope, depth)
+                ]
+            case ast.Call(ast.Call() as inner):
+                return self.decorators(inner, scope, depth)
+            case ast.Name(name) if depth < _MAX_DEPTH and name in scope.variables:
+                return self._local_decorators(name, scope, depth)
+        if skip := self.direct(node, scope):
+            return [skip]
+        return self._borrowed(node, scope, depth) if depth < _MAX_DEPTH else []
+
+    def _local_decorators(self, name: str, scope: Scope, depth: int) -> list[Skip]:
+        bindings = scope.variables[name]
+        if any(isinstance(binding, Import) for binding in bindings):
+            skip = self.direct(ast.Name(name), scope)
+            return [skip] if skip else self._borrowed(ast.Name(name), scope, depth)
+        values = [parse_expression(b.value.text) for b in bindings if isinstance(b, Assignment) and b.value]
+        skips = [skip for value in values if value for skip in self.decorators(value, scope, depth + 1)]
+        if len(bindings) == 1:
+            return skips
+        return [replace(skip, when=skip.when & When((), Unknown(name))) for skip in skips[:1]]
+
+    def _borrowed(self, node: ast.expr, scope: Scope, depth: int) -> list[Skip]:
+        target = self.target(node, scope)
+        if target.name == _PARTIAL and isinstance(node, ast.Call) and node.args:
+            partial = self.decorators(ast.Call(node.args[0], node.args[1:], node.keywords), scope, depth + 1)
+            # The arguments that are still to come may hold the condition and the reason.
+            return [replace(s, lacks_reason=False, when=s.when & When((), Unknown("..."))) for s in partial]
+        if target.name in self._implicit or not target.name:
+            return []
+        if not target.bindings:
+            return self._by_name(node, "decorator")
+        call = scope.qualify(node) if isinstance(node, ast.Call) else None
+        inner = [
+            skip
+            for binding in target.bindings
+            for skip in self._in_binding(binding, target, call if isinstance(call, ast.Call) else None, depth)
+        ]
+        if not inner:
+            return []
+        skip = self._wrap(node, "decorator", inner, is_certain=len(target.bindings) == 1)
+        first = target.bindings[0]
+        if isinstance(first, Assignment) and first.value and target.module:
+            return [replace(skip, definition=(target.module.path, first.value.line))]
+        return [skip]
+
+    def _in_binding(self, binding: Binding, target: Target, call: ast.Call | None, depth: int) -> list[Skip]:
+        if isinstance(binding, Function):
+            return list(self._in_decorator_function(binding, call, None, depth))
+        if not (isinstance(binding, Assignment) and binding.value and target.module):
+            return []
+        value, there = parse_expression(binding.value.text), Scope(self.project, target.module)
+        if value is None or binding.position is None:
+            return self.decorators(value, there, depth + 1) if value else []
+        factory, made = self.target(value, there).only, there.qualify(value)
+        if isinstance(factory, Function) and isinstance(made, ast.Call):
+            return list(self._in_decorator_function(factory, made, binding.position, depth))
+        return self.decorators(_element(value, binding.position), there, depth + 1)
+
+    def _in_decorator_function(
+        self, function: Function, call: ast.Call | None, position: int | None, depth: int
+    ) -> Iterator[Skip]:
+        """Look into a factory that returns a mark, or a decorator whose wrapper skips."""
+        body = self.body(function)
+        inside = Scope.inside(self.project, function, body.variables, call)
+        for step in body.steps:
+            value = parse_expression(step.value.text)
+            if value is None:
+                continue
+            skips = list(self.executed(step, inside, depth + 1)) if step.is_nested else []
+            applies = (
+                step.kind == "assignment" and isinstance(value, ast.Call) and isinstance(value.func, ast.Call)
+            )
+            if not skips and (applies or step.kind in ("return", "decorator")):
+                found = self.decorators(_element(value, position), inside, depth + 1)
+                skips = [skip for skip in found if skip.use == "decorator"]
+            if skips:
+                when = read_guards([guard for guard in step.guards if guard.kind != "nested"], inside)
+                yield from (replace(skip, when=when & skip.when) for skip in skips)
+
+    def executed(self, step: Step, scope: Scope, depth: int = 0) -> Iterator[Skip]:
+        """Yield the skips that running one statement causes, apart from its guards."""
+        value = parse_expression(step.value.text)
+        if value is None or step.kind == "decorator":
+            return
+        raised = self.direct(value, scope) if step.kind == "raise" else None
+        if raised and raised.use == "exception":
+            yield raised
+            return
+        for call, is_certain in calls_in(value):
+            for skip in self._called(
+                call, scope, depth, is_statement=call is value and step.kind == "statement"
+            ):
+                yield (
+                    skip if is_certain else replace(skip, when=skip.when & When((), Unknown(step.value.text)))
+                )
+
+    def _called(self, call: ast.Call, scope: Scope, depth: int, is_statement: bool) -> list[Skip]:
+        if last_name(call) in self.project.vocabulary["mark_appliers"] and call.args:
+            return [skip for skip in self.decorators(call.args[0], scope, depth) if skip.is_mark]
+        if skip := self.direct(call, scope):
+            return [skip] if skip.use == "call" else []
+        target = self.target(call, scope)
+        if target.name in self._implicit or depth >= _MAX_DEPTH:
+            return []
+        helper = target.bindings[-1] if target.bindings else None
+        if helper is None:
+            return self._by_name(call, "call") if is_statement else []
+        if not isinstance(helper, Function) or not self._is_gate(helper, is_statement):
+            return []
+        body, made = self.body(helper), scope.qualify(call)
+        inside = Scope.inside(
+            self.project, helper, body.variables, made if isinstance(made, ast.Call) else None
+        )
+        inner = [
+            replace(skip, when=read_guards(step.guards, inside) & skip.when)
+            for step in body.steps
+            if not step.is_nested
+            for skip in self.executed(step, inside, depth + 1)
+        ]
+        return [self._wrap(call, "call", inner, is_certain=True)] if inner else []
+
+    def _is_gate(self, helper: Function, is_statement: bool) -> bool:
+        """A call of a helper is a site of its own where skipping is the helper's whole job."""
+        if helper.name.lower().startswith(("test", "setup")) or not self.may_skip(helper):
+            return False
+        if _GATE_NAME.search(helper.name):
+            return True
+        body = self.body(helper)
+        returns_value = any(step.kind == "return" and step.value.text != "None" for step in body.steps)
+        direct = any(re.search("skip|xfail", step.value.text, re.IGNORECASE) for step in body.steps)
+        return is_statement and direct and not body.does_other_work and not returns_value
+
+    def _by_name(self, node: ast.expr, use: Use) -> list[Skip]:
+        if not _SURE_NAME.match(last_name(node)):
+            return []
+        spelled = _spell_use(node)
+        return [Skip(last_name(node), use, When((spelled,), Unknown(spelled)), is_borrowed=True)]
+
+    def _wrap(self, node: ast.expr, use: Use, inner: list[Skip], is_certain: bool) -> Skip:
+        spelled = _spell_use(node)
+        meaning: Condition = any_of(skip.when.meaning for skip in inner)
+        return Skip(
+            kind=last_name(node),
+            use=use,
+            when=When((spelled,), meaning if is_certain else all_of([meaning, Unknown(spelled)])),
+            effect="xfail" if all(skip.effect == "xfail" for skip in inner) else "skip",
+            reason=next((skip.reason for skip in inner if skip.reason), None),
+            is_mark=all(skip.is_mark for skip in inner),
+            is_borrowed=True,
+        )
+
+
+def _spell_use(node: ast.expr) -> str:
+    name = ast.Name(last_name(node))
+    return ast.unparse(ast.Call(name, node.args, node.keywords) if isinstance(node, ast.Call) else name)
+
+
+def _element(node: ast.expr, position: int | None) -> ast.expr:
+    if position is None:
+        return node
+    fits = isinstance(node, ast.Tuple) and position < len(node.elts)
+    return node.elts[position] if isinstance(node, ast.Tuple) and fits else ast.Constant(None)

@@ -1,0 +1,233 @@
+"""Read what a condition means: which platforms and versions it tests, and what stays unknown."""
+
+import ast
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from bot.analysis.platforms import axis_of, on_any, platforms_named
+from bot.conditions import (
+    ALWAYS,
+    Condition,
+    Constant,
+    Uncalled,
+    Unknown,
+    all_of,
+    any_of,
+    atoms,
+    negate,
+)
+from bot.scan.python.expressions import (
+    conjuncts,
+    fill,
+    is_none,
+    negated,
+    replace_names,
+    string_in,
+)
+from bot.scan.python.outline import Function
+from bot.scan.python.scope import Scope
+from bot.scan.python.steps import Guard, read_body
+from bot.scan.python.syntax import parse_expression
+from bot.scan.python.version_guards import read_version_guard
+
+_MAX_DEPTH = 4
+_NOTHING = re.compile(rb"(?!)")
+# These leave a function a function; any other decorator may make a value of it.
+_TRANSPARENT_DECORATOR = re.compile(r"(?:functools\.)?(?:lru_)?cache\b|staticmethod|classmethod")
+_SHORT_BODY_BYTES = 1200
+
+
+@dataclass(frozen=True)
+class When:
+    """A condition as it is spelled, and what it means."""
+
+    terms: tuple[str, ...] = ()
+    meaning: Condition = ALWAYS
+
+    def __and__(self, other: "When") -> "When":
+        terms = tuple(dict.fromkeys(self.terms + other.terms))
+        return When(terms, all_of([self.meaning, other.meaning]))
+
+
+def read_guards(guards: Iterable[Guard], scope: Scope) -> When:
+    when = When()
+    for guard in guards:
+        node = parse_expression(guard.text) if guard.kind in ("if", "exit") else None
+        if node is None:
+            spelled = " ".join(guard.text.split())
+            terms = (
+                (spelled if guard.holds else f"not ({spelled})",) if guard.kind in ("if", "except") else ()
+            )
+            when &= When(terms, Unknown(f"{guard.kind}: {spelled}"))
+        else:
+            read = read_test(node if guard.holds else negated(node), scope)
+            when &= read if guard.kind == "if" else When((), read.meaning)
+    return when
+
+
+def read_test(node: ast.expr, scope: Scope) -> When:
+    """Read an expression as it is written in `scope`."""
+
+    def flag(name: str) -> ast.expr | None:
+        value = scope.variable(name)
+        return value if value and _says_something(meaning_of(scope.qualify(value), scope)) else None
+
+    # With flags spelled out, an edit to one modifies its sites, and renaming it does not.
+    spelled = replace_names(node, flag) if scope.variables else node
+    if isinstance(spelled, ast.UnaryOp) and isinstance(spelled.op, ast.Not):
+        spelled = negated(spelled.operand)
+    return When(tuple(conjuncts(spelled)), meaning_of(scope.qualify(node), scope))
+
+
+def meaning_of(node: ast.expr, scope: Scope, depth: int = 0) -> Condition:
+    """Read a qualified expression."""
+    match node:
+        case ast.Constant(value):
+            return Constant(bool(value))
+        case ast.UnaryOp(ast.Not(), operand):
+            return negate(meaning_of(operand, scope, depth))
+        case ast.BoolOp(operator, values):
+            join = all_of if isinstance(operator, ast.And) else any_of
+            return join([meaning_of(value, scope, depth) for value in values])
+        case ast.Call(ast.Name("bool"), [value]) | ast.NamedExpr(value=value):
+            return meaning_of(value, scope, depth)
+        case ast.Call(ast.Name("any" | "all" as name), [ast.Tuple(values) | ast.List(values)]):
+            return (any_of if name == "any" else all_of)([meaning_of(v, scope, depth) for v in values])
+    known = _known_meaning(node, scope, depth) if depth < _MAX_DEPTH else None
+    return known or _unknown(node)
+
+
+def _known_meaning(node: ast.expr, scope: Scope, depth: int) -> Condition | None:
+    if isinstance(node, ast.Name):
+        return _name(node.id, scope, depth)
+    if not isinstance(node, ast.Compare | ast.Call):
+        return None
+    if version := read_version_guard(node, scope.definition, scope.project.vocabulary):
+        return version
+    return _comparison(node, scope, depth) if isinstance(node, ast.Compare) else _call(node, scope, depth)
+
+
+def _unknown(node: ast.expr) -> Condition:
+    """Spell `a != b` as the negation of `a == b`, so that the two are known to be opposites."""
+    opposites = {ast.NotEq: ast.Eq, ast.NotIn: ast.In, ast.IsNot: ast.Is}
+    if isinstance(node, ast.Compare) and len(node.ops) == 1:
+        for negative, positive in opposites.items():
+            if isinstance(node.ops[0], negative):
+                return negate(Unknown(ast.unparse(ast.Compare(node.left, [positive()], node.comparators))))
+    return Unknown(ast.unparse(node))
+
+
+def _says_something(condition: Condition) -> bool:
+    return any(not isinstance(atom, Unknown) for atom in atoms(condition))
+
+
+def _name(name: str, scope: Scope, depth: int) -> Condition | None:
+    vocabulary = scope.project.vocabulary
+    target = scope.resolve(name)
+    if flag := vocabulary["flags"].get(target.name):
+        return meaning_of(fill(flag, {}), scope, depth + 1)
+    function = target.only
+    is_function = isinstance(function, Function) and all(
+        _TRANSPARENT_DECORATOR.match(decorator.text) for decorator in function.decorators
+    )
+    if is_function or target.name in vocabulary["predicates"]:
+        return Uncalled(name)
+    value = scope.definition(name)
+    meaning = meaning_of(value, scope, depth + 1) if value else None
+    return meaning if meaning and _says_something(meaning) else None
+
+
+def _call(call: ast.Call, scope: Scope, depth: int) -> Condition | None:
+    vocabulary = scope.project.vocabulary
+    if not isinstance(call.func, ast.Name):
+        is_prefix_test = isinstance(call.func, ast.Attribute) and call.func.attr == "startswith"
+        return _prefix_test(call.func.value, call, scope) if is_prefix_test else None  # type: ignore[attr-defined]
+    if call.func.id == "on":
+        return _on(call.args, scope)
+    if call.func.id.endswith(".startswith"):
+        return _prefix_test(ast.Name(call.func.id.removesuffix(".startswith")), call, scope)
+    target = scope.resolve(call.func.id)
+    if predicate := vocabulary["predicates"].get(target.name):
+        arguments = ast.Tuple([*call.args, *(keyword.value for keyword in call.keywords)])
+        filled = fill(predicate, {"args": arguments, "unknown": ast.Name(ast.unparse(call))})
+        return meaning_of(filled, scope, depth + 1)
+    function = target.only
+    # A method may be overridden, so only plain functions are looked into.
+    if isinstance(function, Function) and not function.owner and len(function.body) < _SHORT_BODY_BYTES:
+        return _returned(function, call, scope, depth)
+    return None
+
+
+def _returned(function: Function, call: ast.Call, scope: Scope, depth: int) -> Condition | None:
+    body = read_body(function, _NOTHING)
+    if len(body.steps) != 1 or body.steps[0].guards:
+        return None
+    inside = Scope.inside(scope.project, function, body.variables, call)
+    value = parse_expression(body.steps[0].value.text)
+    meaning = meaning_of(inside.qualify(value), inside, depth + 1) if value else None
+    return meaning if meaning and _says_something(meaning) else None
+
+
+def _on(arguments: list[ast.expr], scope: Scope, axis: str | None = None) -> Condition:
+    """Read the vocabulary's `on("gpu", ["tpu"])`. A tag that names no known platform is unknown."""
+    vocabulary = scope.project.vocabulary
+    platforms, others = [], []
+    waiting = list(arguments)
+    while waiting:
+        node = waiting.pop(0)
+        if isinstance(node, ast.Tuple | ast.List | ast.Set):
+            waiting += node.elts
+            continue
+        named = platforms_named(string_in(node) or "", vocabulary)
+        named = [platform for platform in named if axis in (None, axis_of(platform, vocabulary))]
+        platforms += named
+        others += [] if named else [Unknown(f"on({ast.unparse(node)})")]
+    return any_of([on_any(platforms, vocabulary), *others])
+
+
+def _platform_axis(node: ast.expr, scope: Scope, depth: int = 0) -> str | None:
+    """Name the axis whose platform the expression gives, as `platform.system().lower()` does."""
+    if isinstance(node, ast.Call) and not node.args:
+        node = node.func
+    if isinstance(node, ast.Attribute) and node.attr == "lower":
+        return _platform_axis(node.value, scope, depth)
+    if not isinstance(node, ast.Name):
+        return None
+    name = node.id.removesuffix(".lower")
+    if axis := scope.project.vocabulary["platform_values"].get(name):
+        return str(axis)
+    value = scope.definition(name) if depth < 2 else None
+    return _platform_axis(value, scope, depth + 1) if value else None
+
+
+def _prefix_test(subject: ast.expr, call: ast.Call, scope: Scope) -> Condition | None:
+    axis = _platform_axis(subject, scope)
+    return _on(call.args, scope, axis) if axis else None
+
+
+def _comparison(node: ast.Compare, scope: Scope, depth: int) -> Condition | None:
+    if len(node.ops) != 1:
+        return None
+    left, operator, right = node.left, node.ops[0], node.comparators[0]
+    meaning = None
+    if isinstance(operator, ast.Is | ast.IsNot) and is_none(right):
+        flag = scope.project.vocabulary["flags"].get(left.id) if isinstance(left, ast.Name) else None
+        meaning = negate(meaning_of(fill(flag, {}), scope, depth + 1)) if flag else None
+    elif isinstance(operator, ast.Eq | ast.NotEq | ast.In | ast.NotIn):
+        meaning = _platform_test(left, operator, right, scope)
+    if meaning and isinstance(operator, ast.IsNot | ast.NotEq | ast.NotIn):
+        return negate(meaning)
+    return meaning
+
+
+def _platform_test(left: ast.expr, operator: ast.cmpop, right: ast.expr, scope: Scope) -> Condition | None:
+    if tag := string_in(left):
+        # "win" is in "darwin" too.
+        if tag == "win" and isinstance(operator, ast.In | ast.NotIn):
+            left = ast.Tuple([left, ast.Constant("darwin")])
+        left, right = right, left
+    if not (string_in(right) or isinstance(right, ast.Tuple | ast.List | ast.Set)):
+        return None
+    axis = _platform_axis(left, scope)
+    return _on([right], scope, axis) if axis else None

@@ -1,0 +1,64 @@
+"""What a conftest file switches off from afar: marks that its hooks skip, and files that it ignores."""
+
+import ast
+import re
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from posixpath import dirname, join, normpath
+
+from bot.conditions import Unknown
+from bot.scan.python.drafts import Draft, site_at
+from bot.scan.python.expressions import strings_in
+from bot.scan.python.guards import When, read_guards
+from bot.scan.python.scope import Scope
+from bot.scan.python.steps import Step
+from bot.scan.python.syntax import parse_expression
+
+HOOKS = ("pytest_collection_modifyitems", "pytest_runtest_setup", "pytest_runtest_call")
+
+_MARK_TEST = re.compile(
+    r"""(?<!not )["'](\w+)["'] in [\w.]*keywords|(?:get_closest_marker|iter_markers|get_marker)\((?:name=)?["'](\w+)"""
+)
+_IGNORE_LIST = re.compile(r"(collect_ignore(?:_glob)?)(?:\.(?:append|extend|insert)\(|$)")
+
+
+def marks_tested(step: Step, scope: Scope) -> list[str]:
+    """Name the marks that a hook looks for before it skips an item."""
+    texts = []
+    for guard in step.guards:
+        node = parse_expression(guard.text) if guard.kind in ("if", "exit") else None
+        spelled = ast.unparse(scope.qualify(node)) if node else guard.text
+        is_absent = spelled.startswith("not ") or spelled.endswith(" is None") or " not in " in spelled
+        if guard.holds != is_absent or " and " in spelled:
+            texts.append(spelled if guard.holds else spelled.replace(" not in ", " in "))
+    return [first or second for text in texts for first, second in _MARK_TEST.findall(text)]
+
+
+def ignored_files(step: Step, scope: Scope) -> Draft | None:
+    """Read a statement that puts files into `collect_ignore` or `collect_ignore_glob`."""
+    match = _IGNORE_LIST.match(step.target or step.value.text)
+    value = parse_expression(step.value.text)
+    if not match or value is None or (isinstance(value, ast.List) and not value.elts):
+        return None
+    listed = [value]
+    for node in ast.walk(value):
+        for binding in scope.module.bindings.get(node.id, ()) if isinstance(node, ast.Name) else ():
+            assigned = getattr(binding, "value", None)
+            if assigned and node.id != match[1] and (more := parse_expression(assigned.text)):  # type: ignore[attr-defined]
+                listed.append(more)
+    names = sorted({name for node in listed for name in strings_in(node)})
+    spelled = f"path in {names}" if names else f"path in {ast.unparse(value)}"
+    when = read_guards(step.guards, scope)
+    when &= When((spelled,)) if names else When((spelled,), Unknown(spelled))
+    draft = Draft(replace(site_at(scope.module, "", step, match[1], when), removal=None))
+    patterns = [normpath(join(dirname(scope.module.path), name)) for name in names]
+    for path in scope.project.tree.entries:
+        if path.endswith(".py") and any(_is_ignored(path, p, match[1].endswith("glob")) for p in patterns):
+            draft.covers[path] = None
+    return draft
+
+
+def _is_ignored(path: str, pattern: str, is_glob: bool) -> bool:
+    if is_glob:
+        return fnmatchcase(path, pattern) or fnmatchcase(path, f"{pattern}/*")
+    return path == pattern or path.startswith(f"{pattern}/")

@@ -1,0 +1,94 @@
+"""Find the untouched tests that use a helper, marker, fixture or base class whose skips changed."""
+
+import re
+from collections.abc import Iterator
+from os.path import commonprefix
+from posixpath import basename
+
+from bot.errors import UnreadableError
+from bot.scan.python.layout import folders_above, is_named_as_test, is_python, is_test_code
+from bot.scan.python.outline import Assignment, Binding, Class, Definition, outline
+from bot.snapshot import Snapshot, Tree
+from bot.vocabulary import Vocabulary
+
+# Each must be read to be searched; over the API, that is two or three requests.
+_MAX_SEARCHED = 500
+_SKIPS = re.compile(rb"skip|xfail|expectedFailure|@[\w.]*(?:requires|needs|only|_on_)", re.IGNORECASE)
+_SHARED_CLASS = re.compile("Base|Mixin|Common|Abstract|Shared")
+_REACHES_ALL = re.compile(rb"autouse|def pytest_")
+
+
+def users_of_changes(snapshot: Snapshot, _vocabulary: Vocabulary) -> Iterator[str]:
+    needles: dict[str, list[bytes]] = {}
+    for path in snapshot.changed:
+        is_edited = path in snapshot.base and path in snapshot.head
+        if is_python(path) and is_test_code(path) and (is_edited or basename(path) == "conftest.py"):
+            needles[path] = _changed_names(path, snapshot)
+    needles = {path: names for path, names in needles.items() if names}
+    candidates = [
+        path
+        for path in (snapshot.head.entries if needles else ())
+        if is_python(path)
+        and is_test_code(path)
+        and any(path.startswith(_range(origin)) for origin in needles)
+    ]
+    candidates.sort(key=lambda path: -max(len(commonprefix([path, origin])) for origin in needles))
+    for path in candidates[:_MAX_SEARCHED]:
+        try:
+            data = snapshot.head.read(path)
+        except UnreadableError:
+            continue
+        if any(_uses(path, data, origin, names) for origin, names in needles.items()):
+            yield path
+
+
+def _range(origin: str) -> str:
+    """Return the folder whose files can be expected to use this one."""
+    is_local = basename(origin) == "conftest.py" or (is_named_as_test(origin) and "util" not in origin)
+    return folders_above(origin)[0] if is_local else ""
+
+
+def _uses(path: str, data: bytes, origin: str, names: list[bytes]) -> bool:
+    module = basename(origin.removesuffix(".py").removesuffix("/__init__"))
+    is_visible = (
+        module == "conftest" or origin.endswith("__init__.py") or module.encode(errors="replace") in data
+    )
+    return path.startswith(_range(origin)) and is_visible and any(name in data for name in names)
+
+
+def _changed_names(path: str, snapshot: Snapshot) -> list[bytes]:
+    """Name what other files may use, and whose skipping lines differ. The empty name matches any file."""
+    before, after = _skipping_lines(path, snapshot.base), _skipping_lines(path, snapshot.head)
+    changed = [name for name in before | after if before.get(name) != after.get(name)]
+    sources = (before.get(name, b"") + after.get(name, b"") for name in changed)
+    if basename(path) == "conftest.py" and any(map(_REACHES_ALL.search, sources)):
+        return [b""]
+    return [name.encode() for name in changed]
+
+
+def _skipping_lines(path: str, tree: Tree) -> dict[str, bytes]:
+    try:
+        module = outline(path, tree.read(path))
+    except UnreadableError:
+        return {}
+    is_test_file = is_named_as_test(path) and "util" not in basename(path)
+    return {
+        name: text
+        for name, bindings in module.bindings.items()
+        if not is_test_file or (isinstance(bindings[-1], Class) and _SHARED_CLASS.search(name))
+        if (text := _around_skips(b"\n".join(map(_text, bindings))))
+    }
+
+
+def _text(binding: Binding) -> bytes:
+    if isinstance(binding, Definition):
+        return binding.module.data[max(binding.outer_start - 1, 0) : binding.end]
+    return binding.value.text.encode() if isinstance(binding, Assignment) and binding.value else b""
+
+
+def _around_skips(text: bytes) -> bytes:
+    """Keep the lines near a skip, so that other edits to a long class send us on no search."""
+    lines = text.split(b"\n")
+    hits = [number for number, line in enumerate(lines) if _SKIPS.search(line)]
+    near = sorted({0, *(number + step for number in hits for step in range(-4, 5))} if hits else ())
+    return b"\n".join(lines[number].strip() for number in near if 0 <= number < len(lines))

@@ -1,0 +1,178 @@
+"""Work out which sites each test passes through: its marks, set-up, fixtures, bases and helpers."""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from bot.conditions import ALWAYS, Condition, all_of, any_of
+from bot.scan.python.collection import Group
+from bot.scan.python.drafts import Draft
+from bot.scan.python.expressions import dotted
+from bot.scan.python.fixtures import asked_by, used_by_marks
+from bot.scan.python.layout import folders_above
+from bot.scan.python.outline import Assignment, Class, Definition, Function, Module
+from bot.scan.python.scope import SELF
+from bot.scan.python.sites import Onward, Sites
+
+Reached = dict[Draft, Condition]
+
+_MODULE_SET_UP = ("setUpModule", "setup_module")
+_CLASS_SET_UP = ("setUpClass", "setUp", "asyncSetUp", "setup_class", "setup_method")
+_MAX_CALL_DEPTH = 12
+
+
+class Reach:
+    def __init__(self, sites: Sites) -> None:
+        self.drafts: dict[Draft, None] = {}
+        """Every site that some test reaches, in whatever file."""
+        self._sites = sites
+        self._project = sites.project
+        self._running: dict[tuple[Function, Class | None], Reached] = {}
+        self._on_import = cache(self._read_on_import)
+
+    def trace(self, module: Module, groups: list[Group]) -> None:
+        everything = [test for group in groups for test in group.tests]
+        whole_file = self._whole_file(module)
+        self._note(whole_file, module.path, everything)
+        for group in groups:
+            shared = self._whole_group(module, group)
+            if group.cls:
+                self._note(shared, group.id, list(group.tests))
+            for test, function in group.tests.items():
+                own = self._one_test(module, group, function)
+                self._note(own if group.cls else _merge([shared, own]), test, [test])
+
+    def _note(self, reached: Reached, unit: str, tests: list[str]) -> None:
+        for draft, when in reached.items():
+            draft.reach(unit, tests, when)
+            self.drafts[draft] = None
+
+    def _whole_file(self, module: Module) -> Reached:
+        conftests = self._sites.fixtures.conftests(module.path)
+        inits = (f"{folder}__init__.py" for folder in folders_above(module.path)[:1])
+        packages = [self._project.module(path) for path in inits if path in self._project.tree]
+        imported = [module, *conftests, *filter(None, packages), *self._project.test_imports(module)]
+        ignores = (d for conftest in conftests for d in self._sites.of_body(conftest).ignores)
+        set_up = [f for f in module.functions if not f.owner and f.name in _MODULE_SET_UP]
+        return _merge(
+            [
+                *map(self._on_import, imported),
+                _always(self._sites.of_body(module).marks),
+                _always(self._sites.of_parameters(module).get("pytestmark", ())),
+                _always(draft for draft in ignores if module.path in draft.covers),
+                *(self._run(function, None) for function in set_up),
+            ]
+        )
+
+    def _read_on_import(self, module: Module) -> Reached:
+        bodies = [self._sites.of_body(owner) for owner in (module, *module.classes)]
+        onward = (self._follow(call, None, 0) for body in bodies for call in body.onward)
+        return _merge([*(_always(body.statements) for body in bodies), *onward])
+
+    def _whole_group(self, module: Module, group: Group) -> Reached:
+        cls = group.cls
+        levels = self._sites.fixtures.levels(module, cls)
+        classes = [base for outer in _enclosing(cls) for base in self._project.lineage(outer)]
+        marks = [decorator for base in classes for decorator in base.decorators]
+        for owner in (module, *classes):
+            bindings = owner.bindings.get("pytestmark", ())
+            marks += [
+                binding.value for binding in bindings if isinstance(binding, Assignment) and binding.value
+            ]
+        names = [name for level in levels for name, fixture in level.items() if fixture.is_automatic]
+        if cls:
+            set_up = [self._project.method(cls, name) for name in _CLASS_SET_UP]
+        else:
+            set_up = [f for f in module.functions if not f.owner and f.name == "setup_function"]
+        return _merge(
+            [
+                *(_always(self._sites.of_body(base).marks) for base in classes),
+                *map(self._parameter_marks, classes),
+                *(self._run(function, cls) for function in set_up if function),
+                self._fixtures([*names, *used_by_marks(marks)], module, cls),
+            ]
+        )
+
+    def _one_test(self, module: Module, group: Group, function: Function) -> Reached:
+        parts = [
+            _always(self._sites.of_function(function).marks),
+            self._run(function, group.cls),
+            self._parameter_marks(function),
+        ]
+        if self._sites.fixtures.levels(module, group.cls):
+            parts.append(self._fixtures(asked_by(function), module, group.cls))
+        return _merge(parts)
+
+    def _fixtures(self, names: list[str], module: Module, cls: Class | None) -> Reached:
+        used = self._sites.fixtures.used(names, self._sites.fixtures.levels(module, cls))
+        return _merge(
+            part for fixture in used for part in (self._run(fixture, cls), self._parameter_marks(fixture))
+        )
+
+    def _parameter_marks(self, definition: Definition) -> Reached:
+        """Find the marked parameters in a definition's decorators, or in a list that they name."""
+        if not definition.decorators:
+            return {}
+        module = definition.module
+        reached = _always(self._sites.of_parameters(module).get(definition, ()))
+        for other in (module, *self._project.test_imports(module)):
+            for holder, drafts in self._sites.of_parameters(other).items():
+                name = holder if isinstance(holder, str) else holder.name
+                is_list = name and (isinstance(holder, str) or not holder.decorators)
+                if is_list and any(
+                    name in d.text and re.search(rf"\b{name}\b", d.text) for d in definition.decorators
+                ):
+                    reached |= _always(drafts)
+        return reached
+
+    def _run(self, function: Function, cls: Class | None, depth: int = 0) -> Reached:
+        """Return the sites that calling a function passes through, on an instance of `cls`."""
+        found = self._sites.of_function(function)
+        key = (function, cls)
+        if key not in self._running:
+            # A decorator that wraps the function skips whoever calls it; a mark does not.
+            wrappers = (draft for draft in found.marks if draft.skip and not draft.skip.is_mark)
+            self._running[key] = _always([*found.statements, *wrappers])  # Ends a recursion.
+            if found.onward and depth < _MAX_CALL_DEPTH:
+                onward = [self._follow(call, cls, depth + 1) for call in found.onward]
+                self._running[key] = _merge([self._running[key], *onward])
+        return self._running[key]
+
+    def _follow(self, onward: Onward, cls: Class | None, depth: int) -> Reached:
+        callee = self._callee(onward, cls)
+        reached = self._run(callee, cls if callee.owner else None, depth) if callee else {}
+        if not reached:
+            return {}
+        when = onward.condition()
+        return {draft: all_of([when, further]) for draft, further in reached.items()}
+
+    def _callee(self, onward: Onward, cls: Class | None) -> Function | None:
+        function = onward.call.func
+        if isinstance(function, ast.Attribute) and cls:
+            receiver = function.value
+            if isinstance(receiver, ast.Call) and dotted(receiver.func) == "super":
+                return self._project.method(cls, function.attr, after=onward.scope.owner)
+            if dotted(receiver) in SELF:
+                return self._project.method(cls, function.attr)
+        target = self._sites.forms.target(onward.call, onward.scope)
+        last = target.bindings[-1] if target.bindings else None
+        return last if isinstance(last, Function) else None
+
+
+def _enclosing(cls: Class | None) -> Iterator[Class]:
+    while cls:
+        yield cls
+        cls = cls.owner
+
+
+def _always(drafts: Iterable[Draft]) -> Reached:
+    return dict.fromkeys(drafts, ALWAYS)
+
+
+def _merge(parts: Iterable[Reached]) -> Reached:
+    merged: Reached = {}
+    for part in parts:
+        for draft, when in part.items():
+            merged[draft] = any_of([merged[draft], when]) if draft in merged else when
+    return merged

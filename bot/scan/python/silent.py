@@ -1,0 +1,90 @@
+"""Tests that are switched off without a skip, and so are reported as passed or not at all."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from bot.scan.python.drafts import Draft, site_at
+from bot.scan.python.guards import When, read_guards
+from bot.scan.python.outline import Assignment, Class, Function, Module, Snippet
+from bot.scan.python.project import Project
+from bot.scan.python.scope import Scope
+from bot.scan.python.steps import Body, Step
+
+BARE_RETURN = re.compile(rb"return(?: None)?[ \t]*(?:#|\n|$)")
+
+_CHECK = re.compile(rb"assert|check|verify|expect|raises|warns|compare|\.fail\(|_test\w*\(", re.IGNORECASE)
+_COMMENT = re.compile(rb"#.*")
+_DOCSTRING = re.compile(rb"\s*r?(\"\"\"|''').*?\1", re.DOTALL)
+_EMPTY = re.compile(rb"\s*(?:(?:pass|\.\.\.|return(?: None)?|del [\w, ]+)\s*)*")
+_ONLY_TALK = re.compile(r"\s*(?:(?:print|[\w.]*\.(?:warn|warning|info|debug|log))\(.*\)\s*)?", re.DOTALL)
+_COMMENTED_DEFINITION = re.compile(rb"#[ \t#]*(?:class (\w+)[(:]|(?:async )?def (test\w*)\((self\b)?)")
+
+
+def early_returns(test: Function, body: Body, scope: Scope) -> Iterator[Draft]:
+    """Find the returns that come before the test has checked anything, with checks still to come."""
+    data = test.module.data
+    idioms = scope.project.vocabulary["return_idioms"]
+    for step in body.steps:
+        if step.kind != "return" or step.value.text != "None" or step.is_nested:
+            continue
+        before, after = (
+            _code(data[test.body_start : step.value.offset]),
+            _code(data[step.value.offset : test.end]),
+        )
+        is_only_return = _ONLY_TALK.fullmatch(_code(step.lead_in.encode()).decode())
+        if _CHECK.search(before) or not _CHECK.search(after) or not is_only_return:
+            continue
+        when = read_guards(step.guards, scope)
+        if not any(idiom in repr(when.meaning) for idiom in idioms):
+            site = site_at(test.module, test.scope, step, "early-return", when)
+            yield Draft(replace(site, effect="silent"))
+
+
+def empty_override(test: Function, project: Project) -> Draft | None:
+    if not test.owner or test.decorators or not _is_empty(test):
+        return None
+    inherited = project.method(test.owner, test.name, after=test.owner)
+    if inherited is None or _is_empty(inherited):
+        return None
+    return _silent(test.module, test.scope, test.line, "empty-override")
+
+
+def blanked_tests(cls: Class, project: Project) -> Iterator[tuple[str, Draft]]:
+    """Find `test_sum = None` in a subclass."""
+    for name, bindings in cls.bindings.items():
+        last = bindings[-1]
+        is_blank = isinstance(last, Assignment) and last.value and last.value.text == "None"
+        if is_blank and name.startswith("test") and project.method(cls, name, after=cls):
+            yield name, _silent(cls.module, f"{cls.scope}::{name}", last.value.line, "empty-override")  # type: ignore[union-attr]
+
+
+def commented_out(module: Module) -> Iterator[Draft]:
+    commented_class: tuple[int, str] = (-1, "")
+    for match in _COMMENTED_DEFINITION.finditer(module.data):
+        start = match.start()
+        node = module.source().root.descendant_for_byte_range(start, start + 1)
+        indent = module.data[module.data.rfind(b"\n", 0, start) + 1 : start]
+        if node is None or node.type != "comment" or indent.strip():
+            continue
+        if match[1]:
+            commented_class = (start, match[1].decode())
+            continue
+        classes = [(cls.start, cls.scope) for cls in module.classes if cls.start < start]
+        owner = max([commented_class, *classes])[1] if match[3] else ""
+        scope = f"{owner}::{match[2].decode()}".removeprefix("::")
+        yield _silent(module, scope, module.data.count(b"\n", 0, start) + 1, "commented-out")
+
+
+def _silent(module: Module, scope: str, line: int, kind: str) -> Draft:
+    step = Step("statement", Snippet("", line, line, 0), (), line)
+    return Draft(replace(site_at(module, scope, step, kind, When()), effect="silent"))
+
+
+def _code(data: bytes) -> bytes:
+    docstring = _DOCSTRING.match(data)
+    return _COMMENT.sub(b"", data[docstring.end() :] if docstring else data)
+
+
+def _is_empty(function: Function) -> bool:
+    return function.end - function.body_start < 2000 and bool(_EMPTY.fullmatch(_code(function.body).strip()))

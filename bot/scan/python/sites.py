@@ -1,0 +1,260 @@
+"""Find the sites, the mistakes and the onward calls of one function, class or module."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import NamedTuple
+
+from bot.conditions import Condition, Unknown
+from bot.errors import UnreadableError
+from bot.model import Flaw
+from bot.scan.python import mistakes, silent
+from bot.scan.python.drafts import Draft, draft_of, flaw_of
+from bot.scan.python.expressions import calls_in, last_name
+from bot.scan.python.fixtures import Fixtures, as_fixture
+from bot.scan.python.forms import Forms, Skip
+from bot.scan.python.guards import When, read_guards
+from bot.scan.python.hooks import HOOKS, ignored_files, marks_tested
+from bot.scan.python.outline import Assignment, Class, Definition, Function, Module, Snippet
+from bot.scan.python.project import Project
+from bot.scan.python.scope import Scope
+from bot.scan.python.steps import Step, read_body
+from bot.scan.python.syntax import parse_expression
+
+_HEAD = re.compile(r"[\w.]*")
+_SKIP_WORD = re.compile("skip|xfail", re.IGNORECASE)
+_CUSTOM_MARK = "pytest.mark."
+
+
+class Onward(NamedTuple):
+    """A call that may lead to more sites. Its target can depend on the class that the test runs in."""
+
+    call: ast.Call
+    scope: Scope
+    step: Step
+    is_certain: bool
+
+    def condition(self) -> Condition:
+        when = read_guards(self.step.guards, self.scope)
+        return (when if self.is_certain else when & When((), Unknown(self.step.value.text))).meaning
+
+
+@dataclass
+class Found:
+    marks: list[Draft] = field(default_factory=list)
+    """Decorators and `pytestmark`."""
+    statements: list[Draft] = field(default_factory=list)
+    onward: list[Onward] = field(default_factory=list)
+    flaws: list[Flaw] = field(default_factory=list)
+    definitions: list[Draft] = field(default_factory=list)
+    ignores: list[Draft] = field(default_factory=list)
+    by_mark: dict[str, Draft] = field(default_factory=dict)
+    """For a hook: the site that skips the tests with each mark."""
+
+
+class Sites:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.forms = Forms(project)
+        self.fixtures = Fixtures(project)
+        self.of_function = cache(self._of_function)
+        self.of_body = cache(self._of_body)
+        self.of_parameters = cache(self._of_parameters)
+        self._hook_marks = cache(self._read_hook_marks)
+        self._may_be_skip = cache(self._head_may_be_skip)
+
+    def _of_function(self, function: Function) -> Found:
+        found = Found()
+        self._decorators(function, found)
+        module = function.module
+        is_test = function.name.startswith("test") and not as_fixture(function)
+        may_return = is_test and silent.BARE_RETURN.search(module.data, function.body_start, function.end)
+        if is_test and (override := silent.empty_override(function, self.project)):
+            found.statements.append(override)
+        elif may_return or self.forms.may_skip(function):
+            body = self.forms.body(function)
+            scope = Scope.inside(self.project, function, body.variables)
+            for step in body.steps:
+                drafts = self._statement(step, scope, function.scope, is_test, found)
+                if drafts and function.name in HOOKS:
+                    found.by_mark.update(dict.fromkeys(marks_tested(step, scope), drafts[0]))
+            if may_return:
+                found.statements += silent.early_returns(function, body, scope)
+        return found
+
+    def _of_body(self, owner: Module | Class) -> Found:
+        """Read what runs on import: the top of a module, or the body of a class."""
+        found = Found()
+        module, name = (owner, "") if isinstance(owner, Module) else (owner.module, owner.scope)
+        scope = Scope(self.project, module)
+        if isinstance(owner, Class):
+            self._decorators(owner, found)
+        for step in read_body(owner, self.forms.interest.pattern(module)).steps:
+            if "collect_ignore" in step.target + step.value.text[:20]:
+                found.ignores += filter(None, [ignored_files(step, scope)])
+            elif step.target == "pytestmark" or step.value.text.startswith("pytestmark."):
+                self._pytestmark(step, scope, name, found)
+            elif not self._statement(step, scope, name, False, found) and step.kind == "assignment":
+                self._marker(step, scope, found)
+        return found
+
+    def _statement(self, step: Step, scope: Scope, name: str, in_test: bool, found: Found) -> list[Draft]:
+        node = _expression(step.value)
+        if node is None or step.kind == "decorator":
+            return []
+        is_name = step.kind in ("statement", "raise", "return") and not isinstance(node, ast.Constant)
+        form = self.forms.direct(node, scope) if is_name else None
+        if form and (mistake := mistakes.as_statement(form, node, step, in_test)):
+            found.flaws.append(flaw_of(scope.module, name, step, mistake, ast.unparse(node)))
+            return []
+        skips = list(self.forms.executed(step, scope))
+        is_whole = len(skips) == 1 and step.kind in ("statement", "raise") and not skips[0].is_borrowed
+        at = step if is_whole else replace(step, removable=None)
+        when = read_guards(step.guards, scope) if skips else When()
+        drafts = [draft_of(scope.module, name, at, skip, when) for skip in skips]
+        found.statements += drafts
+        if not skips or any(skip.is_borrowed for skip in skips):
+            found.onward += [Onward(call, scope, step, is_certain) for call, is_certain in calls_in(node)]
+        return drafts
+
+    def _decorators(self, definition: Definition, found: Found) -> None:
+        module = definition.module
+        scope = Scope(self.project, module)
+        for decorator in definition.decorators:
+            head = _HEAD.match(decorator.text)
+            node = _expression(decorator) if head and self._may_be_skip(head[0], module) else None
+            if node is None:
+                continue
+            step = Step("decorator", decorator, (), decorator.line, removable=decorator[1:3])
+            skips = self._marks(node, scope)
+            on_fixture = isinstance(definition, Function) and bool(skips and as_fixture(definition))
+            mistake = next(filter(None, (mistakes.as_decorator(skip, on_fixture) for skip in skips)), None)
+            if not skips:
+                mistake = mistakes.misspelt_mark(self.forms.target(node, scope).name, node)
+            if mistake:
+                found.flaws.append(flaw_of(module, definition.scope, step, mistake, ast.unparse(node)))
+            else:
+                step = step if len(skips) == 1 else replace(step, removable=None)
+                found.marks += [draft_of(module, definition.scope, step, skip, When()) for skip in skips]
+
+    def _head_may_be_skip(self, head: str, module: Module) -> bool:
+        """Spare the parsing of long decorators, such as lists of parameters, whose name settles it."""
+        if not head:
+            return True
+        target = self.project.lookup(head, module)
+        if target.name.startswith(_CUSTOM_MARK) and target.name[len(_CUSTOM_MARK) :] in self._hook_marks(
+            module
+        ):
+            return True
+        if isinstance(function := target.only, Function):
+            returned = b"return" in function.body and not function.name.startswith("test")
+            node = ast.Name(head)
+            scope = Scope(self.project, module)
+            return self.forms.may_skip(function) or (returned and bool(self.forms.decorators(node, scope)))
+        is_known = target.name in self.project.vocabulary["skips"]
+        return is_known or bool(target.bindings) or bool(re.search("skip|fail", target.name, re.IGNORECASE))
+
+    def _marks(self, node: ast.expr, scope: Scope) -> list[Skip]:
+        if skips := self.forms.decorators(node, scope):
+            return skips
+        name = self.forms.target(node, scope).name
+        hook = self._hook_marks(scope.module).get(last_name(node)) if name.startswith(_CUSTOM_MARK) else None
+        if hook is None:
+            return []
+        site = hook.site
+        effect = hook.skip.effect if hook.skip else "skip"
+        when = When((name,), site.guard)
+        place = (site.path, site.line)
+        return [
+            Skip(
+                name, "decorator", when, effect, site.reason, is_mark=True, is_borrowed=True, definition=place
+            )
+        ]
+
+    def _read_hook_marks(self, module: Module) -> dict[str, Draft]:
+        conftests = self.fixtures.conftests(module.path)
+        hooks = [
+            function for conftest in conftests for function in conftest.functions if function.name in HOOKS
+        ]
+        return {mark: draft for hook in hooks for mark, draft in self.of_function(hook).by_mark.items()}
+
+    def _pytestmark(self, step: Step, scope: Scope, name: str, found: Found) -> None:
+        node = _expression(step.value)
+        if isinstance(node, ast.Call) and not step.target:  # `pytestmark.append(...)`
+            node = node.args[0] if node.args else None
+        if node is None:
+            return
+        when = read_guards(step.guards, scope)
+        is_list = isinstance(node, ast.List | ast.Tuple)
+        for part in node.elts if isinstance(node, ast.List | ast.Tuple) else [node]:
+            first, last = (
+                step.value.line + line - 1 for line in (part.lineno, part.end_lineno or part.lineno)
+            )
+            at = replace(step, value=step.value._replace(end_line=last), line=first, removable=None)
+            for skip in self._marks(part, scope):
+                draft = draft_of(
+                    scope.module,
+                    name,
+                    at if is_list or not step.target else replace(at, line=first),
+                    skip,
+                    when,
+                )
+                (found.marks if skip.use == "decorator" else found.statements).append(draft)
+
+    def _marker(self, step: Step, scope: Scope, found: Found) -> None:
+        """Read `posix_only = pytest.mark.skipif(...)`, so that its guard is judged once, here."""
+        node = _expression(step.value)
+        skip = self.forms.direct(node, scope) if isinstance(node, ast.Call) else None
+        if node is None or skip is None or skip.use != "decorator":
+            return
+        mistake = mistakes.misspelt_pytestmark(step.target)
+        if mistake and scope.module.data.count(step.target.encode()) == 1:
+            found.flaws.append(flaw_of(scope.module, "", step, mistake, ast.unparse(node)))
+        else:
+            at = replace(step, line=step.value.line, removable=None)
+            found.definitions.append(
+                draft_of(scope.module, step.target, at, skip, read_guards(step.guards, scope))
+            )
+
+    def _of_parameters(self, module: Module) -> dict[Definition | str, list[Draft]]:
+        """Read each `param(marks=...)`, by the definition or the variable that holds it."""
+        drafts: dict[Definition | str, list[Draft]] = {}
+        scope = Scope(self.project, module)
+        for mark in module.parameter_marks:
+            node, holder = _expression(mark), _holder(mark, module)
+            name = holder if isinstance(holder, str) else holder.scope
+            some = When((), Unknown(f"some parameters of {name.rpartition('::')[2]}"))
+            step = Step("operand", mark, (), mark.line)
+            for skip in self._marks(node, scope) if node else ():
+                if skip.use == "decorator":
+                    drafts.setdefault(holder, []).append(draft_of(module, name, step, skip, some))
+        return drafts
+
+
+def _expression(snippet: Snippet) -> ast.expr | None:
+    node = parse_expression(snippet.text)
+    head = _HEAD.match(snippet.text)
+    if node is None and head and _SKIP_WORD.search(head[0]):
+        raise UnreadableError(f"the skip at line {snippet.line} is too deeply nested, or has a syntax error")
+    return node
+
+
+def _holder(mark: Snippet, module: Module) -> Definition | str:
+    for function in module.functions:
+        if function.outer_start <= mark.offset < function.end:
+            return function
+    for cls in module.classes:
+        if cls.outer_start <= mark.offset < cls.start:
+            return cls
+    return next(_variables_holding(mark, module), "")
+
+
+def _variables_holding(mark: Snippet, module: Module) -> Iterator[str]:
+    for owner in (module, *module.classes):
+        for name, bindings in owner.bindings.items():
+            for binding in bindings:
+                value = binding.value if isinstance(binding, Assignment) else None
+                if value and value.line <= mark.line <= value.end_line:
+                    yield name

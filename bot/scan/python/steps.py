@@ -1,0 +1,245 @@
+"""The statements of one body that could matter, each with the guards that lead to it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from tree_sitter import Node
+
+from bot.scan.python.outline import (
+    COMPOUND,
+    DEFINITIONS,
+    IMPORTS,
+    Assignment,
+    Definition,
+    Import,
+    Module,
+    Snippet,
+    bindings_in,
+    blocks_of,
+    snippet,
+)
+from bot.scan.python.syntax import Source, first_line, last_line
+
+# A test of skipping itself: the skip is expected, and caught.
+_CATCHES_SKIP = re.compile(r"raises\w*\(\s*[\w.]*skip", re.IGNORECASE)
+_WORD = re.compile(r"\w+")
+
+
+class Guard(NamedTuple):
+    text: str
+    line: int
+    holds: bool = True
+    kind: Literal["if", "exit", "except", "maybe", "nested"] = "if"
+    """`exit` is an earlier `if` that leaves; `maybe` a loop or the like; `nested` an inner function."""
+
+
+Guards = tuple[Guard, ...]
+
+
+@dataclass(frozen=True)
+class Step:
+    kind: Literal["statement", "raise", "return", "assignment", "decorator", "operand"]
+    value: Snippet
+    guards: Guards
+    line: int
+    target: str = ""
+    """What an assignment assigns to."""
+    removable: tuple[int, int] | None = None
+    """The lines that can go with it: itself, and the `if`s that hold nothing else."""
+    lead_in: str = ""
+    """For a return, the statements before it in its block."""
+
+    @property
+    def is_nested(self) -> bool:
+        return any(guard.kind == "nested" for guard in self.guards)
+
+
+@dataclass
+class Body:
+    steps: list[Step] = field(default_factory=list)
+    variables: dict[str, list[Import | Assignment]] = field(default_factory=dict)
+    does_other_work: bool = False
+    """It asserts, yields or calls something for its effect, apart from its steps."""
+
+
+@lru_cache(maxsize=1024)
+def read_body(owner: Definition | Module, of_interest: re.Pattern[bytes]) -> Body:
+    """List every return, and the other statements in which `of_interest` is found."""
+    source = owner.source() if isinstance(owner, Module) else owner.module.source()
+    block = source.root if isinstance(owner, Module) else owner.node().child_by_field_name("body")
+    walk = _Walk(source, of_interest, enters_definitions=hasattr(owner, "parameters"))
+    if block:
+        walk.block(block, (), None)
+    return walk.body
+
+
+class _Walk:
+    def __init__(self, source: Source, of_interest: re.Pattern[bytes], enters_definitions: bool) -> None:
+        self.body = Body()
+        self._source = source
+        self._of_interest = of_interest
+        self._enters_definitions = enters_definitions
+
+    def block(self, block: Node, guards: Guards, removable: tuple[int, int] | None) -> None:
+        """`removable` are the lines that could go if this block were left empty."""
+        statements = [node for node in block.named_children if node.type != "comment"]
+        for statement in statements:
+            kind = statement.type
+            lines = self._own_lines(statement) if len(statements) > 1 else removable
+            if kind == "if_statement":
+                guards += self._branches(statement, guards, lines)
+            elif kind in COMPOUND:
+                self._compound(statement, guards)
+            elif kind in DEFINITIONS:
+                self._definition(statement, guards)
+            elif kind == "return_statement":
+                self._return(statement, guards, block)
+            else:
+                self._simple(statement, guards, lines)
+
+    def _own_lines(self, node: Node) -> tuple[int, int] | None:
+        data, start = self._source.data, node.start_byte
+        if (
+            data[start - node.start_point[1] : start].strip()
+            or data[node.end_byte : node.end_byte + 1] == b";"
+        ):
+            return None
+        return first_line(node), last_line(node)
+
+    def _mentions(self, node: Node) -> bool:
+        return bool(self._of_interest.search(self._source.data, node.start_byte, node.end_byte))
+
+    def _bind_opaquely(self, names: str) -> None:
+        for name in _WORD.findall(names):
+            self.body.variables.setdefault(name, []).append(Assignment(None))
+
+    def _branches(self, statement: Node, guards: Guards, lines: tuple[int, int] | None) -> Guards:
+        """Walk an `if`, and return what must be false for the code after it to be reached."""
+        clauses = [statement, *statement.children_by_field_name("alternative")]
+        passed: Guards = ()
+        exits: Guards = ()
+        for clause in clauses:
+            test = clause.child_by_field_name("condition")
+            block = clause.child_by_field_name("consequence") or clause.child_by_field_name("body")
+            if block is None:
+                continue
+            if test is None:
+                self.block(block, guards + passed, None)
+                if len(passed) == 1 and _leaves(block):
+                    exits += (passed[0]._replace(holds=True, kind="exit"),)
+                continue
+            guard = Guard(self._source.text(test), first_line(clause))
+            is_whole = len(clauses) == 1 and ":=" not in guard.text
+            self.block(block, (*guards, *passed, guard), lines if is_whole else None)
+            if _leaves(block):
+                exits += (guard._replace(holds=False, kind="exit" if len(exits) == len(passed) else "maybe"),)
+            passed += (guard._replace(holds=False),)
+        return exits
+
+    def _compound(self, statement: Node, guards: Guards) -> None:
+        for block in blocks_of(statement):
+            clause = block.parent or statement
+            header = self._source.data[clause.start_byte : block.start_byte].decode(errors="replace")
+            header = " ".join(re.sub(r"#.*", "", header).split()).removesuffix(":")
+            if clause.type == "with_statement":
+                self._with(clause, header, guards)
+                if not _CATCHES_SKIP.search(header):
+                    self.block(block, guards, None)
+            elif clause.type in ("try_statement", "finally_clause"):
+                self.block(block, guards, None)
+            elif clause.type == "match_statement":
+                self._compound(block, guards)
+            else:
+                if target := clause.child_by_field_name("left"):
+                    self._bind_opaquely(self._source.text(target))
+                kind: Literal["except", "maybe"] = "except" if header.startswith("except") else "maybe"
+                self.block(
+                    block, (*guards, Guard(header.partition(" as ")[0], first_line(clause), kind=kind)), None
+                )
+
+    def _with(self, statement: Node, header: str, guards: Guards) -> None:
+        self._bind_opaquely(" ".join(re.findall(r" as (\w+)", header)))
+        clause = statement.named_children[0]
+        for item in clause.named_children if self._mentions(clause) else ():
+            value = item.child_by_field_name("value")
+            if value and value.type == "as_pattern":
+                value = value.named_children[0]
+            if value:
+                self.body.steps.append(
+                    Step("operand", snippet(self._source, value), guards, first_line(value))
+                )
+
+    def _definition(self, node: Node, guards: Guards) -> None:
+        if not self._enters_definitions:
+            return
+        *above, inner = node.named_children if node.type == "decorated_definition" else [node]
+        name, block = inner.child_by_field_name("name"), inner.child_by_field_name("body")
+        if name:
+            self._bind_opaquely(self._source.text(name))
+        if not (name and block and self._mentions(node)):
+            return
+        inside = (*guards, Guard(self._source.text(name), first_line(inner), kind="nested"))
+        for decorator in above:
+            if decorator.type == "decorator" and self._mentions(decorator):
+                value = snippet(self._source, decorator.named_children[0])
+                self.body.steps.append(Step("decorator", value, inside, value.line))
+        self.block(block, inside, None)
+
+    def _return(self, statement: Node, guards: Guards, block: Node) -> None:
+        line = first_line(statement)
+        returned = statement.named_child(0) if statement.named_child_count else None
+        value = (
+            snippet(self._source, returned) if returned else Snippet("None", line, line, statement.start_byte)
+        )
+        lead_in = self._source.data[block.start_byte : statement.start_byte].decode(errors="replace")
+        self.body.steps.append(Step("return", value, guards, line, lead_in=lead_in))
+
+    def _simple(self, statement: Node, guards: Guards, lines: tuple[int, int] | None) -> None:
+        kind = statement.type
+        if kind in IMPORTS or kind == "expression_statement":
+            for name, binding in bindings_in(self._source, statement):
+                self.body.variables.setdefault(name, []).append(binding)
+        elif kind in ("global_statement", "nonlocal_statement"):
+            self._bind_opaquely(self._source.text(statement))
+        if kind not in ("expression_statement", "raise_statement", "assert_statement"):
+            return
+        value = statement.named_child(0) if statement.named_child_count else None
+        if value is None or value.type == "string":
+            return
+        if self._mentions(value):
+            self._add(statement, value, guards, lines)
+        elif kind == "assert_statement" or value.type in ("call", "yield", "await"):
+            self.body.does_other_work |= kind != "raise_statement"
+
+    def _add(self, statement: Node, value: Node, guards: Guards, lines: tuple[int, int] | None) -> None:
+        line = first_line(statement)
+        targets = list(_assignment_chain(value))
+        if targets:
+            left, right = targets[0].child_by_field_name("left"), targets[-1].child_by_field_name("right")
+            if left and right:
+                found = snippet(self._source, right)
+                self.body.steps.append(
+                    Step("assignment", found, guards, line, self._source.text(left), lines)
+                )
+        elif statement.type == "raise_statement":
+            self.body.steps.append(Step("raise", snippet(self._source, value), guards, line, removable=lines))
+        elif statement.type == "assert_statement" or value.type == "yield":
+            self.body.steps.append(Step("operand", snippet(self._source, value), guards, line))
+        else:
+            self.body.steps.append(
+                Step("statement", snippet(self._source, value), guards, line, removable=lines)
+            )
+
+
+def _assignment_chain(node: Node | None) -> Iterator[Node]:
+    while node is not None and node.type in ("assignment", "augmented_assignment"):
+        yield node
+        node = node.child_by_field_name("right")
+
+
+def _leaves(block: Node) -> bool:
+    last = next((node for node in reversed(block.named_children) if node.type != "comment"), None)
+    return last is not None and last.type in ("return_statement", "continue_statement", "break_statement")

@@ -1,0 +1,3 @@
+description: Methods that apply the mark that they are given.
+type: array
+items: { type: string, minLength: 1 }

@@ -1,0 +1,3 @@
+description: Words in a condition that make an early return deliberate.
+type: array
+items: { type: string, minLength: 1 }

@@ -1,0 +1,14 @@
+description: Decorators, calls and exceptions that skip, by qualified name; `*.name` is a method.
+type: object
+additionalProperties:
+  type: object
+  additionalProperties: false
+  required: [use]
+  properties:
+    use: { enum: [decorator, call, exception] }
+    parameters: { type: string }
+    when: { type: string }
+    reason: { type: string }
+    needs_reason: { type: boolean }
+    effect: { enum: [skip, xfail] }
+    mark: { type: boolean }

@@ -1,0 +1,3 @@
+description: Words in the path of a test that is for one vendor's hardware.
+type: array
+items: { type: string, minLength: 1 }
