@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from datetime import date, timedelta
 
+from bot.analysis.quantities import normalise
+from bot.analysis.version_order import Numbers, parse_release, point
 from bot.model import Declared, Versions
 
 _LEAD = re.compile(
@@ -55,7 +57,7 @@ def versions_in(text: str, versions: Versions) -> Iterator[tuple[str, str | None
     for lead in _LEAD.finditer(text):
         if not (match := _VERSION.match(text, lead.end())):
             continue
-        name = re.sub(r"[-_.]+", "-", match["name"] or "").lower()
+        name = normalise(match["name"] or "")
         is_ours = name in versions.names if name else not _names_another_product(text, versions)
         current = versions.project if is_ours else versions.minimums.get(name)
         awaited, have = _release(match["number"]), _release(current.version if current else "")
@@ -74,6 +76,7 @@ def _names_another_product(text: str, versions: Versions) -> bool:
     return bool(_TOOLKIT.search(text)) or not words.isdisjoint(versions.minimums)
 
 
-def _release(version: str) -> tuple[int, ...]:
-    match = re.match(r"v?([0-9]+(?:\.[0-9]+)*)", version)
-    return (*map(int, match[1].split(".")), 0, 0, 0)[:4] if match else ()
+def _release(version: str) -> Numbers:
+    """A development version counts as the release that it leads to."""
+    release = parse_release(version)
+    return point(release.numbers) if release else ()

@@ -118,7 +118,7 @@ def is_unconditional(site: Site) -> bool:
     """A disabled registration is: its guard only says which backend's call it is."""
     if site.registration:
         return True
-    return site.guard == ALWAYS and not (site.tests and site.sometimes.issuperset(site.tests))
+    return site.guard == ALWAYS and not (site.tests and site.reached_when.keys() >= set(site.tests))
 
 
 @lru_cache(maxsize=4096)

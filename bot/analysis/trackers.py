@@ -90,10 +90,10 @@ _CONTEXT = 80
 
 
 def trackers_of(site: Site) -> tuple[Tracker, ...]:
-    found: dict[str, Tracker] = {}
+    found: dict[tuple[str, str], Tracker] = {}
     for text in (site.reason or "", remarks(site)):
         for tracker in trackers_in(text):
-            found.setdefault(tracker.label.lower(), tracker)
+            found.setdefault((tracker.host or "github.com", tracker.label.lower()), tracker)
     return tuple(found.values())
 
 
