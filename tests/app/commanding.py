@@ -3,8 +3,8 @@
 import json
 from typing import NamedTuple
 
-from tests.fake_github.rest.issues import READ
 from tests.fake_github.base import iso
+from tests.fake_github.rest.issues import READ
 from tests.fake_github.routing import REPO, route
 from tests.fake_github.shapes.conversation import comment_json
 

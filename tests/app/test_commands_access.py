@@ -108,7 +108,14 @@ def test_these_comments_are_left_alone(app):
     pull, run = failed_pull(app)
     app.settle()
     app.github.log.clear()
-    for text in (f"```\n{RERUN}\n```", f"> {RERUN}", f"Try {RERUN}", "/retest", "/rerun-test a.py", f"{RERUN}-x"):
+    for text in (
+        f"```\n{RERUN}\n```",
+        f"> {RERUN}",
+        f"Try {RERUN}",
+        "/retest",
+        "/rerun-test a.py",
+        f"{RERUN}-x",
+    ):
         pull.comment(text, by=WRITER)
     pull.comment(RERUN, by="helper[bot]")
     pull.repo.open_issue("Flaky").comment(RERUN, by=WRITER)

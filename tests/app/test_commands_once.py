@@ -14,7 +14,9 @@ def assert_done_once(pull, run):
 
 def deliver_again(app, action):
     """Send the event under a new id, which the queue cannot know for a repeat."""
-    sent = [d for d in app.github.webhooks.sent("issue_comment", action) if d.payload["sender"]["type"] == "User"]
+    sent = [
+        d for d in app.github.webhooks.sent("issue_comment", action) if d.payload["sender"]["type"] == "User"
+    ]
     app.github.webhooks.redeliver(sent[-1])
     app.github.webhooks.send("issue_comment", sent[-1].payload)
     app.settle()

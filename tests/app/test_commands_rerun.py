@@ -37,9 +37,19 @@ def test_each_state_of_a_run_gets_its_own_treatment(app):
     said = say(app, pull, RERUN)
 
     started = {name: run.reruns for name, run in runs.items() if run.reruns}
-    assert started == {"cancelled": ["failed"], "timed_out": ["failed"], "skipped": ["all"], "no jobs": ["all"]}
+    assert started == {
+        "cancelled": ["failed"],
+        "timed_out": ["failed"],
+        "skipped": ["all"],
+        "no jobs": ["all"],
+    }
     assert not app.github.log.matching("POST", f"/runs/{runs['unapproved'].id}/")
-    for words in ("Rerunning 4 workflows", "is still running", "awaits a maintainer's approval", "is too old"):
+    for words in (
+        "Rerunning 4 workflows",
+        "is still running",
+        "awaits a maintainer's approval",
+        "is too old",
+    ):
         assert words in said.reply
 
 
@@ -85,7 +95,7 @@ def test_a_jenkins_status_is_named_with_its_link(app):
 def test_a_run_with_no_reruns_left_is_not_spoilt_by_one_more(app):
     pull, run = failed_pull(app)
     app.settle()
-    run.attempts *= 51
+    run.attempts[-1].number = 51
     assert "all of GitHub's 50 reruns" in say(app, pull, RERUN).reply
     assert run.reruns == []
 

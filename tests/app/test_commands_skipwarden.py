@@ -49,7 +49,8 @@ def test_a_waiver_that_is_refused_says_why(app):
 
 
 @pytest.mark.parametrize(
-    ("text", "reaction"), [("/skipwarden help", "+1"), ("/skipwarden", "+1"), ("/skipwarden @all", "confused")]
+    ("text", "reaction"),
+    [("/skipwarden help", "+1"), ("/skipwarden", "+1"), ("/skipwarden @all", "confused")],
 )
 def test_help_lists_every_command(app, text, reaction):
     said = say(app, open_pull(app), text, by=STRANGER)

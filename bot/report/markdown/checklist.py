@@ -12,9 +12,8 @@ from bot.model import Change, Site, Versions
 from bot.report.markdown.safe import prose
 from bot.text import plural, quote
 
-# The checklist is never cut, so its size must leave room in a comment for all else.
-MAX_OWN_ITEMS = 40
-_ITEM_CHARACTERS = 200
+# The checklist is never cut: the configuration's schema keeps it to this, and to 20 items.
+_ITEM_CHARACTERS = 300
 
 _VERSION_RULES = ("stale-version", "dead-version-guard", "version-mismatch")
 _REGISTRATION_RULES = ("invalid-registration", "missing-registration", "unknown-suite", "disabled-but-timed")
@@ -112,7 +111,7 @@ def _for_a_person(review: Review) -> Iterator[tuple[str, str, Sequence[Change]]]
     if deleted := [c for c in changes if c.tests_deleted]:
         yield "deleted", "The deleted tests are no longer needed", deleted
     if changes or review.findings:
-        for text in list(dict.fromkeys(review.comparison.config.checklist))[:MAX_OWN_ITEMS]:
+        for text in dict.fromkeys(review.comparison.config.checklist):
             yield f"own {text}", prose(text, _ITEM_CHARACTERS), changes
 
 

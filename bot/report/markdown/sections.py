@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator, Sequence
 from bot.engine.review import Review
 from bot.evidence.model import Proof
 from bot.model import Change, Finding
-from bot.report.markdown.checklist import MAX_OWN_ITEMS
 from bot.report.markdown.coverage import coverage_section
 from bot.report.markdown.inline import waived_how
 from bot.report.markdown.outcomes import outcomes_section
@@ -40,7 +39,10 @@ def sections(
             f"{plural(len(unread), 'file')} not analysed",
             (f"{place(item.path)}: {prose(item.why, 300)}" for item in unread),
         ),
-        _config_section(review),
+        bullets(
+            "The configuration was not used, so the defaults apply",
+            (f"Problem: {prose(problem, 400)}" for problem in comparison.config.problems),
+        ),
     ]
     return [section for section in every if section.rows]
 
@@ -94,11 +96,3 @@ def _waivers(review: Review, source_url: str | None) -> Iterator[str]:
         if waived.waiver.by is None and finding.path:
             where = place(finding.path, finding.line, source_url)
             yield f"{quote(finding.rule)} at {where}, {waived_how(waived.waiver)}"
-
-
-def _config_section(review: Review) -> Section:
-    config = review.comparison.config
-    if len(set(config.checklist)) > MAX_OWN_ITEMS:
-        return bullets("Configuration", [f"Only the first {MAX_OWN_ITEMS} items of `checklist` are shown."])
-    problems = (f"Problem: {prose(problem, 400)}" for problem in config.problems)
-    return bullets("The configuration was not used, so the defaults apply", problems)
