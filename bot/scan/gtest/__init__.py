@@ -1,1 +1,1 @@
-"""The gtest scanner."""
+"""GoogleTest: `DISABLED_` names and `GTEST_SKIP()`."""

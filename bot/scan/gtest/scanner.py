@@ -1,6 +1,32 @@
-"""Entry point of the gtest scanner."""
+"""Entry point of the GoogleTest scanner."""
 
-from bot.model import Scan
-from bot.scan.base import Scanner
+import re
 
-SCANNER = Scanner(lambda _request: Scan())
+from bot.errors import UnreadableError
+from bot.model import NotAnalysed, Scan
+from bot.scan.base import Scanner, ScanRequest
+from bot.scan.gtest.sites import GoogleTestFile
+from bot.scan.gtest.syntax import CppSource
+from bot.text import decode
+
+_SUFFIXES = (".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip", ".mm", ".h", ".hh", ".hpp")
+
+
+def scan(request: ScanRequest) -> Scan:
+    paths = [path for path in request.paths if (name := path.lower()).endswith(_SUFFIXES) and "test" in name]
+    return Scan.join(_scan_file(path, request) for path in paths)
+
+
+def _scan_file(path: str, request: ScanRequest) -> Scan:
+    macros = re.compile("|".join(request.vocabulary["gtest_macros"]).encode())
+    try:
+        text = decode(request.tree.read(path))
+        names = set(re.findall(r"\b([A-Z][A-Z0-9_]*)\s*\(", text))
+        if "GTEST_SKIP" not in text and not any(macros.fullmatch(name.encode()) for name in names):
+            return Scan()
+        return GoogleTestFile(path, CppSource(text), macros, request.vocabulary).scan()
+    except UnreadableError as error:
+        return Scan(not_analysed=(NotAnalysed(path, str(error)),))
+
+
+SCANNER = Scanner(scan)

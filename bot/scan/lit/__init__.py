@@ -1,1 +1,1 @@
-"""The lit scanner."""
+"""LLVM's lit: directives in test files, and gates in configuration files."""

@@ -1,6 +1,109 @@
 """Entry point of the lit scanner."""
 
-from bot.model import Scan
-from bot.scan.base import Scanner
+import posixpath
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-SCANNER = Scanner(lambda _request: Scan())
+from bot.conditions import ALWAYS
+from bot.errors import UnreadableError
+from bot.model import NotAnalysed, Scan, Site, Test
+from bot.scan.base import Scanner, ScanRequest
+from bot.scan.lit.config import Gate, LitConfig
+from bot.scan.lit.directives import LitTest
+from bot.scan.lit.suites import Suites
+from bot.snapshot import Snapshot
+from bot.vocabulary import Vocabulary
+
+# Most excluded names are helpers. This many of their files are read to tell those from tests.
+_SAMPLE = 8
+
+
+def scan(request: ScanRequest) -> Scan:
+    suites = Suites(request.tree, request.vocabulary)
+    if not suites.roots:
+        return Scan()
+    found = Scan.join(_scan_test(path, suites) for path in request.paths if suites.may_be_test(path))
+    tests = [test.id for test in found.tests]
+    return Scan.join(
+        [found, *(_scan_config(path, suites, tests) for path in request.paths if suites.is_config(path))]
+    )
+
+
+def _scan_test(path: str, suites: Suites) -> Scan:
+    try:
+        script = suites.script(path)
+        found = LitTest(path, script, suites.features(path)).scan() if script else Scan()
+    except UnreadableError as error:
+        return Scan(not_analysed=(NotAnalysed(path, str(error)),))
+    # lit never opens an excluded file, so nothing in it can break.
+    if found.flaws and any(gate.name and gate.site.guard == ALWAYS for gate in _gates_over(path, suites)):
+        return replace(found, flaws=())
+    return found
+
+
+def _gates_over(path: str, suites: Suites) -> Iterator[Gate]:
+    for config in suites.chain(path) or ():
+        yield from (gate for gate in suites.gates(config) if suites.reaches(gate, path))
+
+
+def _scan_config(path: str, suites: Suites, tests: Sequence[str]) -> Scan:
+    config = suites.config(path)
+    is_in_force = path in (suites.chain(path) or ())
+    if not isinstance(config, LitConfig):
+        return Scan(
+            not_analysed=(NotAnalysed(path, str(config)),) if is_in_force or _stem_twin(path, suites) else ()
+        )
+    if is_in_force:
+        sites = tuple(site for gate in config.gates if (site := _placed(gate, suites, tests)))
+        return Scan(sites, tuple(config.flaws))
+    if config == LitConfig():
+        return Scan()
+    # The build copies such a file in beside generated tests, for which their source has to stand.
+    test = _stem_twin(path, suites) or path
+    sites = tuple(replace(gate.site, covers=(test,), tests=(test,)) for gate in config.gates if not gate.name)
+    return Scan(sites, tuple(config.flaws), () if test in tests else (Test(test),))
+
+
+def _stem_twin(path: str, suites: Suites) -> str | None:
+    stem = path.removesuffix(".py").removesuffix("cfg")
+    return min(
+        (other for other in suites.tree.entries if other.startswith(stem) and other != path), default=None
+    )
+
+
+def _placed(gate: Gate, suites: Suites, tests: Sequence[str]) -> Site | None:
+    """`tests` are those of this scan. When a gate changes, `also_affected` brings in all that it reaches."""
+    reached = tuple(test for test in tests if suites.reaches(gate, test))
+    if gate.name is None:
+        return replace(gate.site, covers=(posixpath.dirname(gate.site.path) or ".",), tests=reached)
+    files = sorted(suites.reached_by(gate))
+    if not reached and not _holds_a_test(files, suites):
+        return None
+    covers = ("/".join(parts[: parts.index(gate.name) + 1]) for parts in (file.split("/") for file in files))
+    return replace(gate.site, covers=tuple(dict.fromkeys(covers)), tests=reached)
+
+
+def _holds_a_test(files: Sequence[str], suites: Suites) -> bool:
+    texts = [suites.tree.text(file) or "" for file in files[:_SAMPLE]]
+    return any("RUN:" in text for text in texts)
+
+
+def also_affected(snapshot: Snapshot, vocabulary: Vocabulary) -> Iterator[str]:
+    """Yield the tests under a gate that changes, and the gates over a test that does."""
+    sides = [Suites(tree, vocabulary) for tree in (snapshot.base, snapshot.head)]
+    if not any(suites.roots for suites in sides):
+        return
+    for path in snapshot.changed:
+        before, after = ({_identity(gate): gate for gate in suites.gates(path)} for suites in sides)
+        for suites, gates, others in ((sides[0], before, after), (sides[1], after, before)):
+            for identity in gates.keys() - others.keys():
+                yield from suites.reached_by(gates[identity])
+            if path in suites.tree and suites.may_be_test(path):
+                yield from (gate.site.path for gate in _gates_over(path, suites))
+
+
+def _identity(gate: Gate) -> tuple[str | None, ...]:
+    return gate.site.kind, gate.name, gate.site.condition, gate.site.reason
+
+
+SCANNER = Scanner(scan, also_affected)

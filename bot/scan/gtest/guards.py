@@ -1,0 +1,160 @@
+"""All that must hold for a place in a C++ file to be compiled and reached."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from bot import limits
+from bot.analysis.platforms import on_any
+from bot.conditions import Condition, Constant, Unknown, all_of, any_of, negate
+from bot.scan.gtest.syntax import CppSource, spelled, too_deep
+from bot.vocabulary import Vocabulary
+
+_CONDITIONAL = re.compile(
+    rb"#(?<![^\s]#)[ \t]*(if|ifdef|ifndef|elif|elifdef|elifndef|else|endif)\b((?:\\\n|[^\n])*)"
+)
+_PLAIN_STEPS = frozenset(
+    {"compound_statement", "expression_statement", "else_clause", "attributed_statement"}
+)
+_PLAIN_STEPS |= {"do_statement", "try_statement", "return_statement", "call_expression", "binary_expression"}
+
+
+class Guard(NamedTuple):
+    condition: Condition
+    text: str
+    offset: int
+
+    def negated(self) -> "Guard":
+        is_simple = not re.search(r"[ +*/%&|^?]|-(?!>)", _outside_brackets(self.text))
+        text = (
+            f"!({self.text})" if not is_simple else self.text[1:] if self.text[:1] == "!" else f"!{self.text}"
+        )
+        if is_simple and text.startswith("(") and _outside_brackets(text) == "":
+            text = text[1:-1]
+        return Guard(negate(self.condition), text, self.offset)
+
+
+def _outside_brackets(text: str) -> str:
+    kept, depth = [], 0
+    for character in text:
+        depth += character == "("
+        kept += [] if depth else [character]
+        depth -= character == ")"
+    return "".join(kept)
+
+
+def conjunction(guards: Sequence[Guard]) -> str | None:
+    texts = [guard.text for guard in guards]
+    if len(texts) > 1:
+        texts = [f"({text})" if "||" in _outside_brackets(text) else text for text in texts]
+    return " && ".join(texts) or None
+
+
+class Guards:
+    def __init__(self, source: CppSource, vocabulary: Vocabulary) -> None:
+        self._source, self._vocabulary = source, vocabulary
+        self._offsets = [0]
+        self._in_force: list[tuple[Guard, ...]] = [()]
+        self._read_conditionals()
+
+    def compiled(self, offset: int) -> tuple[Guard, ...]:
+        """Return the `#if` conditions around a place, outermost first."""
+        return self._in_force[bisect_right(self._offsets, offset) - 1]
+
+    def reached(self, node: Node, body: Node) -> list[Guard]:
+        """Return the conditions between the start of a function's body and a node in it."""
+        guards = [guard for guard in self.compiled(node.start_byte) if guard.offset > body.start_byte]
+        for _ in range(10 * limits.NESTING_LEVELS):
+            parent = node.parent
+            if parent is None or node == body:
+                return sorted(guards, key=lambda guard: guard.offset)
+            guards += self._step(node, parent)
+            node = parent
+        raise too_deep()
+
+    def _step(self, node: Node, parent: Node) -> Iterator[Guard]:
+        test = parent.child_by_field_name("condition")
+        if parent.type == "if_statement" and test:
+            guard = self._guard(test, self._source, parent.start_byte)
+            yield guard.negated() if node.type == "else_clause" else guard
+        elif parent.type not in _PLAIN_STEPS and not parent.type.startswith("preproc_"):
+            # A loop, a case, a handler, a lambda, or a macro with a block.
+            heading = [child for child in parent.children[:12] if child.end_byte <= node.start_byte]
+            if parent.type == "case_statement":
+                heading = heading[:2]
+            text = " ".join(spelled(child, self._source)[:80] for child in heading) or parent.type
+            yield Guard(Unknown(text), text, parent.start_byte)
+        elif (before := node.prev_named_sibling) and before.has_error and node.type == "compound_statement":
+            text = spelled(before, self._source)[:80]
+            yield Guard(Unknown(text), text, before.start_byte)
+
+    def _read_conditionals(self) -> None:
+        # For each open `#if`, the conditions of its branches so far; None for `#else`.
+        stack: list[list[Guard | None]] = []
+        for match in self._source.find(_CONDITIONAL):
+            word = match[1].decode()
+            if word.startswith("if"):
+                stack.append([])
+            if len(stack) > limits.NESTING_LEVELS or (stack and len(stack[-1]) > limits.NESTING_LEVELS):
+                raise too_deep()
+            if stack and word == "endif":
+                stack.pop()
+            elif stack:
+                stack[-1].append(None if word == "else" else self._directive(word, match))
+            self._offsets.append(match.end())
+            self._in_force.append(
+                tuple(
+                    guard if guard is branches[-1] else guard.negated()
+                    for branches in stack
+                    for guard in branches
+                    if guard
+                )
+            )
+
+    def _directive(self, word: str, match: re.Match[bytes]) -> Guard:
+        text = match[2].decode(errors="replace").replace("\\\n", " ")
+        text = f"defined {text}" if word.endswith("def") else text
+        text = re.sub(r"\bdefined\s+(\w+)", r"defined(\1)", text)
+        wrapped = CppSource(f"int x = ({text}\n);")
+        value = wrapped.node_at(len("int x = ")).parent
+        if value is None or wrapped.root.has_error:
+            text = " ".join(text.split())
+            return Guard(Unknown(text), text, match.start())
+        guard = self._guard(value, wrapped, match.start())
+        return guard.negated() if word.endswith("ndef") else guard
+
+    def _guard(self, node: Node, source: CppSource, offset: int) -> Guard:
+        node = _unwrapped(node)
+        return Guard(self._condition(node, source, 0), spelled(node, source), offset)
+
+    def _condition(self, node: Node, source: CppSource, depth: int) -> Condition:
+        if depth > limits.NESTING_LEVELS:
+            raise too_deep()
+        node = _unwrapped(node)
+        operator = node.child_by_field_name("operator")
+        sign = operator.type if operator else ""
+        if sign in ("!", "not", "&&", "and", "||", "or"):
+            parts = [self._condition(c, source, depth + 1) for c in node.named_children if not c.is_extra]
+            return (
+                negate(parts[0])
+                if sign in ("!", "not")
+                else (all_of if sign in ("&&", "and") else any_of)(parts)
+            )
+        text = spelled(node, source)
+        if text in ("true", "1", "false", "0"):
+            return Constant(text in ("true", "1"))
+        name = text[len("defined(") : -1] if text.startswith("defined(") else text
+        platform = self._vocabulary["cpp_platform_macros"].get(name)
+        return on_any([platform], self._vocabulary) if platform else Unknown(text)
+
+
+def _unwrapped(node: Node) -> Node:
+    while node.type in ("parenthesized_expression", "condition_clause"):
+        inner = [child for child in node.named_children if not child.is_extra]
+        if len(inner) != 1:
+            break
+        node = inner[0]
+    return node

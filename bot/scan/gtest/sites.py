@@ -1,0 +1,198 @@
+"""One C++ file's disabled and skipping tests, as sites."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from tree_sitter import Node
+
+from bot.conditions import ALWAYS, NEVER, Unknown, all_of
+from bot.model import Scan, Site, Suggestion, Test
+from bot.scan.gtest.guards import Guard, Guards, conjunction
+from bot.scan.gtest.outline import DISABLED, Case, Outline, plain
+from bot.scan.gtest.syntax import CppSource, spelled
+from bot.vocabulary import Vocabulary
+
+SKIP = "GTEST_SKIP"
+
+_SKIP = re.compile(rb"\bGTEST_SKIP_?\s*\(")
+_RENAMING = re.compile(rb"#[ \t]*define[ \t]+(\w+)(?:[ \t]|\\\n)+DISABLED_\w+")
+_SKIPPING_MACRO = re.compile(rb"#[ \t]*define[ \t]+(\w+)((?:\\\n|[^\n])*)")
+_INSTANCES = re.compile(rb"\bINSTANTIATE_\w+_P\s*\(\s*(\w*)\s*,\s*(\w+)")
+_RETURN = re.compile(rb"\breturn\b")
+_SET_UPS = ("SetUp", "SetUpTestSuite", "SetUpTestCase")
+
+
+class GoogleTestFile:
+    def __init__(
+        self, path: str, source: CppSource, macros: re.Pattern[bytes], vocabulary: Vocabulary
+    ) -> None:
+        self._path, self._source = path, source
+        self._outline = Outline(source, macros)
+        self._guards = Guards(source, vocabulary)
+        self._cases = [case for case in self._outline.cases if not self._is_cut_out(case.start)]
+        self._copies = Counter(case.scope for case in self._cases)
+
+    def scan(self) -> Scan:
+        tests = {self._id(case): self._outline.digest(case) for case in self._outline.cases}
+        sites = (*self._disabled(), *self._renamed(), *self._instances(), *self._cut_out())
+        sites += (*self._skips(), *self._macro_uses())
+        return Scan(sites, tests=tuple(Test(name, digest) for name, digest in tests.items()))
+
+    def _disabled(self) -> Iterator[Site]:
+        for case in self._cases:
+            if case.suite.startswith(DISABLED) or case.name.startswith(DISABLED):
+                site = self._site(DISABLED, (case.start, case.heading_end), self._variant(case), [case])
+                # People explain a disabled test on the first lines of its body, too.
+                inside = next(iter(case.body.named_children), None)
+                if inside and inside.type == "comment":
+                    last = self._source.line_of(inside.end_byte - 1)
+                    site = replace(site, comments=tuple(self._source.comments(site.line, last)))
+                yield replace(site, scope=case.scope, removal=self._enabling(case))
+
+    def _variant(self, case: Case) -> Sequence[Guard]:
+        """An `#if` around a whole test guards its skips only where another branch defines it too."""
+        return self._guards.compiled(case.start) if self._copies[case.scope] > 1 else ()
+
+    def _enabling(self, case: Case) -> Suggestion | None:
+        if case.suite.startswith(DISABLED) or self._copies[case.scope] > 1:
+            return None  # The fixture, or the other definition, would have to change too.
+        line = self._source.line_of(case.name_spans[1][0])
+        return Suggestion(
+            line, line, self._source.excerpt(line, line).replace(case.name, plain(case.name), 1)
+        )
+
+    def _renamed(self) -> Iterator[Site]:
+        """Find `#define MAYBE_Name DISABLED_Name`."""
+        for match in self._source.find(_RENAMING):
+            name = match[1].decode()
+            cases = [case for case in self._cases if name in (case.suite, case.name)]
+            if cases and not self._is_cut_out(match.start()):
+                shared = self._guards.compiled(cases[0].start)
+                guards = [guard for guard in self._guards.compiled(match.start()) if guard not in shared]
+                scope = cases[0].scope if name == cases[0].name else plain(name)
+                yield replace(self._site(DISABLED, match.span(), guards, cases), scope=scope)
+
+    def _instances(self) -> Iterator[Site]:
+        found = [match for match in self._source.find(_INSTANCES) if not self._is_cut_out(match.start())]
+        running = {match[2] for match in found if not match[1].startswith(DISABLED.encode())}
+        for match in found:
+            if match[1].startswith(DISABLED.encode()):
+                prefix, suite = plain(match[1].decode()), match[2].decode()
+                cases = [case for case in self._cases if case.suite == suite]
+                only = f"instance == {prefix}"
+                guards = [Guard(Unknown(only), only, match.start())] if match[2] in running else []
+                yield replace(self._site(DISABLED, match.span(), guards, cases), scope=suite)
+
+    def _cut_out(self) -> Iterator[Site]:
+        blocks: dict[int, list[Case]] = {}
+        for case in self._outline.cases:
+            never = [guard for guard in self._guards.compiled(case.start) if guard.condition == NEVER]
+            if never and not self._copies[case.scope]:
+                blocks.setdefault(never[0].offset, []).append(case)
+        for offset, cases in blocks.items():
+            yield replace(self._site("#if 0", (offset, offset + 1), (), cases), effect="silent")
+
+    def _skips(self) -> Iterator[Site]:
+        for match in self._source.find(_SKIP):
+            name = self._source.node_at(match.start())
+            if name.type != "preproc_arg" and (site := self._in_function(SKIP, name, ())):
+                reason = _message(name, self._source)
+                # Under a guard, the guard is the reason.
+                yield replace(site, reason=reason, lacks_reason=reason is None and site.guard == ALWAYS)
+
+    def _macro_uses(self) -> Iterator[Site]:
+        """Find the uses of this file's own macros that skip."""
+        bodies = {m[1]: m[2] for m in self._source.find(_SKIPPING_MACRO) if _SKIP.search(m[2])}
+        for match in self._source.find(re.compile(rb"\b(?:%b)\b" % b"|".join(bodies))) if bodies else ():
+            name = self._source.node_at(match.start())
+            use = name.parent if name.parent and name.parent.type == "call_expression" else name
+            if name.type == "preproc_arg" or (name.parent and name.parent.type.startswith("preproc_")):
+                continue
+            text = spelled(use, self._source)
+            if site := self._in_function(
+                match[0].decode(), name, [Guard(Unknown(text), text, match.start())]
+            ):
+                said = re.search(rb'<<[\s\\]*"((?:[^"\\]|\\.)*)"', bodies[match[0]])
+                yield replace(site, reason=said[1].decode() if said else None, is_borrowed=True)
+
+    def _in_function(self, kind: str, node: Node, own: Sequence[Guard]) -> Site | None:
+        if self._is_cut_out(node.start_byte):
+            return None
+        function, case = self._outline.function_around(node), self._outline.case_at(node.start_byte)
+        body = case.body if case else function and function.child_by_field_name("body")
+        if body is None:
+            return None
+        guards = [*self._guards.reached(node, body), *own]
+        doubts = []
+        if case:
+            scope, cases, guards = case.scope, [case], [*self._variant(case), *guards]
+        else:
+            owner, name = self._outline.name_of(function or body)
+            scope = "::".join(filter(None, (plain(owner), name)))
+            if name in _SET_UPS:
+                cases = self._outline.set_up_by(owner, name)
+            else:
+                cases, doubts = self._outline.callers_of(name), [Unknown(f"calls {scope}")]
+        returns = _RETURN.finditer(self._source.data, body.start_byte, node.start_byte)
+        earlier = (self._source.node_at(each.start()) for each in returns)
+        if any(each.type == "return" and each.parent != _statement(node) for each in earlier):
+            doubts.append(Unknown(f"no earlier return in {scope}"))
+        site = self._site(kind, (node.start_byte, _statement(node).end_byte), guards, cases)
+        return replace(site, scope=scope, guard=all_of([site.guard, *doubts]))
+
+    def _site(self, kind: str, span: tuple[int, int], guards: Sequence[Guard], cases: Iterable[Case]) -> Site:
+        first, last = self._source.line_of(span[0]), self._source.line_of(span[1] - 1)
+        guard_lines = sorted({self._source.line_of(guard.offset) for guard in guards} - {first})
+        comments = [comment for line in guard_lines for comment in self._source.comments(line, line)]
+        tests = tuple(dict.fromkeys(map(self._id, cases)))
+        return Site(
+            path=self._path,
+            line=first,
+            end_line=last,
+            kind=kind,
+            condition=conjunction(guards),
+            guard=all_of(guard.condition for guard in guards),
+            covers=tests or (self._path,),
+            tests=tests,
+            comments=tuple(dict.fromkeys([*comments, *self._source.comments(first, last)])),
+            source=self._source.excerpt(first, last),
+            guard_line=guard_lines[0] if guard_lines else None,
+        )
+
+    def _is_cut_out(self, offset: int) -> bool:
+        return any(guard.condition == NEVER for guard in self._guards.compiled(offset))
+
+    def _id(self, case: Case) -> str:
+        return f"{self._path}::{case.scope}"
+
+
+def _statement(node: Node) -> Node:
+    while node.parent and node.parent.type in ("call_expression", "binary_expression"):
+        node = node.parent
+    return (
+        node.parent
+        if node.parent and node.parent.type in ("expression_statement", "return_statement")
+        else node
+    )
+
+
+def _message(name: Node, source: CppSource) -> str | None:
+    """Join what is streamed into the skip, with other values than strings in braces."""
+    node, parts = name.parent, []
+    if node and source.text(name).endswith("_") and (listed := node.child_by_field_name("arguments")):
+        parts += listed.named_children[:1]
+    while node and node.parent and node.parent.type == "binary_expression":
+        node = node.parent
+        parts += node.children_by_field_name("right")
+    return "".join(_written(part, source) for part in parts).strip() or None
+
+
+def _written(node: Node, source: CppSource) -> str:
+    if node.type in ("concatenated_string", "string_literal", "raw_string_literal"):
+        inner = (part for part in node.named_children if not part.is_extra)
+        return "".join(_written(part, source) for part in inner if part.type != "raw_string_delimiter")
+    if node.type == "escape_sequence":
+        return source.text(node)[1] if source.text(node)[1] in "\"'\\" else " "
+    return source.text(node) if node.type.endswith("string_content") else f"{{{spelled(node, source)}}}"

@@ -1,0 +1,258 @@
+"""What a lit configuration file does to the tests below it, read without running it."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from functools import lru_cache
+from typing import NamedTuple
+
+from bot.analysis.logic import evaluate
+from bot.conditions import ALWAYS, NEVER, Condition, Constant, Unknown, all_of, any_of, negate
+from bot.errors import UnreadableError
+from bot.model import Flaw, Site, Suggestion
+from bot.scan.lit.expression import Meaning
+from bot.scan.python.syntax import Source, parse_python
+from bot.scan.script import items_of, parse_module, plain_strings, strings_in
+from bot.text import join_words, quote
+
+UNSUPPORTED = "config.unsupported"
+EXCLUDES = "config.excludes"
+
+_ADDERS = ("add", "append", "extend", "update")
+_SYSTEMS = {"windows": "windows", "win32": "windows", "nt": "windows", "darwin": "darwin", "linux": "linux"}
+_SYSTEM_QUERIES = ("sys.platform", "os.name", "platform.system()", "config.host_os", "config.target_os")
+_MISSPELT = 0.93
+
+
+class Gate(NamedTuple):
+    site: Site
+    """Its `covers` and `tests` are still empty."""
+    name: str | None = None
+    """The file or folder that it excludes; None where it switches off the whole folder."""
+
+
+@dataclass
+class LitConfig:
+    gates: list[Gate] = field(default_factory=list)
+    flaws: list[Flaw] = field(default_factory=list)
+    resets: set[str] = field(default_factory=set)
+    """The attributes whose inherited value it always replaces."""
+    suffixes: set[str] | None = field(default_factory=set)
+    """Those that it may add; None where some are computed."""
+    strings: frozenset[str] = frozenset()
+
+
+class _Edit(NamedTuple):
+    attribute: str
+    value: ast.expr
+    replaces: bool
+
+
+@lru_cache(maxsize=256)
+def read_config(path: str, data: bytes, meaning: Meaning) -> LitConfig:
+    source = parse_python(data)
+    try:
+        module = parse_module(source.data)
+    except SyntaxError as error:
+        raise UnreadableError(f"a syntax error on line {error.lineno}") from None
+    reader = _Reader(path, source, meaning)
+    for statement, tests in _guarded(module.body, ()):
+        reader.read(statement, tests)
+    reader.config.strings = frozenset(strings_in(module))
+    return reader.config
+
+
+def _guarded(
+    body: list[ast.stmt], tests: tuple[ast.expr, ...]
+) -> Iterator[tuple[ast.stmt, tuple[ast.expr, ...]]]:
+    """Yield each simple statement, with all that must hold for it to run."""
+    for node in body:
+        if isinstance(node, ast.If):
+            yield from _guarded(node.body, (*tests, node.test))
+            yield from _guarded(node.orelse, (*tests, ast.copy_location(_negated(node.test), node.test)))
+        elif isinstance(node, ast.With):
+            yield from _guarded(node.body, tests)
+        elif hasattr(node, "body") or isinstance(node, ast.Match):
+            for part in (node, *getattr(node, "handlers", ()), *getattr(node, "cases", ())):
+                # A loop, a function or a handler may not run. Its first line stands for that.
+                heading = ast.unparse(part).strip().partition(":\n")[0]
+                reached = ast.copy_location(ast.Name(f"<{heading}>"), node)
+                blocks = (getattr(part, name, []) for name in ("body", "orelse", "finalbody"))
+                yield from _guarded([each for block in blocks for each in block], (*tests, reached))
+        else:
+            yield node, tests
+
+
+def _negated(test: ast.expr) -> ast.expr:
+    if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
+        return test.operand
+    return ast.UnaryOp(ast.Not(), test)
+
+
+def _edit_in(node: ast.stmt) -> _Edit | None:
+    match node:
+        case ast.Assign([ast.Attribute(ast.Name("config"), name)], value):
+            return _Edit(f"config.{name}", value, f"config.{name}" not in ast.unparse(value))
+        case ast.AugAssign(ast.Attribute(ast.Name("config"), name), ast.Add() | ast.BitOr(), value):
+            return _Edit(f"config.{name}", value, False)
+        case ast.Expr(ast.Call(ast.Attribute(ast.Attribute(ast.Name("config"), name), method), [value])):
+            if method in _ADDERS:
+                return _Edit(f"config.{name}", ast.List([value]) if method in _ADDERS[:2] else value, False)
+    return None
+
+
+def _names_in(value: ast.expr) -> list[str]:
+    """Return the plain strings of a list, or of lists that are joined."""
+    if isinstance(value, ast.BinOp) and isinstance(value.op, ast.Add | ast.BitOr):
+        return _names_in(value.left) + _names_in(value.right)
+    items = items_of(value) or ()
+    return [item.value for item in items if isinstance(item, ast.Constant) and isinstance(item.value, str)]
+
+
+class _Reader:
+    def __init__(self, path: str, source: Source, meaning: Meaning) -> None:
+        self.config = LitConfig()
+        self._path, self._source, self._meaning = path, source, meaning
+
+    def read(self, node: ast.stmt, tests: tuple[ast.expr, ...]) -> None:
+        edit = _edit_in(node)
+        if edit is None:
+            return
+        if edit.replaces and not tests:
+            self.config.resets.add(edit.attribute)
+        if edit.attribute == "config.suffixes":
+            names, known = plain_strings(edit.value), self.config.suffixes
+            self.config.suffixes = None if names is None or known is None else known | set(names)
+        elif edit.attribute == UNSUPPORTED:
+            self._unsupported(node, edit, tests)
+        elif edit.attribute == EXCLUDES:
+            self._excludes(node, edit, tests)
+        else:
+            self._misspelt(node, edit.attribute)
+
+    def _unsupported(self, node: ast.stmt, edit: _Edit, tests: tuple[ast.expr, ...]) -> None:
+        names, reason = _names_in(edit.value), None
+        if isinstance(edit.value, ast.Constant) and isinstance(text := edit.value.value, str) and text:
+            names, reason = ([], text) if " " in text else ([text], None)
+        if names:
+            self.config.flaws.append(self._overbroad(node, names))
+        value = self._condition(edit.value)
+        if value == NEVER:
+            self._undo(UNSUPPORTED, tests)
+        else:
+            site = self._site(node, UNSUPPORTED, tests if value == ALWAYS else (*tests, edit.value))
+            self.config.gates.append(Gate(replace(site, reason=reason)))
+
+    def _overbroad(self, node: ast.stmt, names: list[str]) -> Flaw:
+        first, last = node.lineno, node.end_lineno or node.lineno
+        indent = self._source.lines[first - 1][: node.col_offset]
+        mended = f"{indent}{EXCLUDES} = {{*{EXCLUDES}, {', '.join(map(repr, names))}}}"
+        can_exclude = not indent.strip() and all(re.fullmatch(r"[\w+-]+\.[\w.]+", name) for name in names)
+        return self._flaw(
+            node,
+            "overbroad-skip",
+            f"{UNSUPPORTED} {sorted(names)}",
+            f"lit only tests `{UNSUPPORTED}` for truth, so this switches off the whole folder, "
+            f"not just {join_words([quote(name) for name in names[:5]])}.",
+            f"Name the files in `{EXCLUDES}`, or give each an `UNSUPPORTED:` line.",
+            Suggestion(first, last, mended) if can_exclude else None,
+        )
+
+    def _excludes(self, node: ast.stmt, edit: _Edit, tests: tuple[ast.expr, ...]) -> None:
+        if edit.replaces:
+            self._undo(EXCLUDES, tests)
+        for name in dict.fromkeys(_names_in(edit.value)):
+            if not re.search(r"[*?/]", name):
+                site = self._site(node, EXCLUDES, tests)
+                # Each name is a site of its own, which an edit to the rest of the list leaves alone.
+                self.config.gates.append(Gate(replace(site, scope=name), name))
+                continue
+            message = f"`{EXCLUDES}` takes exact file and folder names, so {quote(name)} excludes nothing."
+            advice = "List each name, without a wildcard or a path."
+            self.config.flaws.append(self._flaw(node, "ineffective-skip", name, message, advice))
+
+    def _undo(self, kind: str, tests: tuple[ast.expr, ...]) -> None:
+        """A later assignment takes back the earlier gates wherever it runs."""
+        runs = all_of(map(self._condition, tests))
+        gates = []
+        for site, name in self.config.gates:
+            if site.kind == kind and evaluate(all_of([site.guard, runs])) is not False:
+                if not tests:
+                    continue
+                unless = ast.unparse(_negated(_conjunction(tests)))
+                condition = " and ".join(filter(None, [site.condition, unless]))
+                site = replace(site, guard=all_of([site.guard, negate(runs)]), condition=condition)
+            gates.append(Gate(site, name))
+        self.config.gates = gates
+
+    def _misspelt(self, node: ast.stmt, attribute: str) -> None:
+        name = attribute.removeprefix("config.")
+        near = get_close_matches(name.lower(), ("unsupported", "excludes"), 1, _MISSPELT)
+        if near:
+            message = f"lit knows no {quote(attribute)}, so this does nothing."
+            advice = f"Did you mean `config.{near[0]}`?"
+            self.config.flaws.append(self._flaw(node, "ineffective-skip", attribute, message, advice))
+
+    def _condition(self, node: ast.expr) -> Condition:
+        match node:
+            case ast.Constant(value):
+                return Constant(bool(value))
+            case ast.List(items) | ast.Tuple(items) | ast.Set(items):
+                return Constant(bool(items))
+            case ast.UnaryOp(ast.Not(), operand):
+                return negate(self._condition(operand))
+            case ast.BoolOp(operator, operands):
+                return (all_of if isinstance(operator, ast.And) else any_of)(map(self._condition, operands))
+            case ast.Compare(left, [ast.NotIn() | ast.NotEq() as operator], [right]):
+                plain = ast.In() if isinstance(operator, ast.NotIn) else ast.Eq()
+                return negate(self._condition(ast.Compare(left, [plain], [right])))
+            case ast.Compare(ast.Constant(str(name)), [ast.In()], [ast.Attribute(_, "available_features")]):
+                return self._meaning(name)
+            case ast.Compare(left, [ast.Eq()], [ast.Constant(str(name))]) if name.lower() in _SYSTEMS:
+                if ast.unparse(left) in _SYSTEM_QUERIES:
+                    return self._meaning(f"system-{_SYSTEMS[name.lower()]}")
+        return Unknown(ast.unparse(node))
+
+    def _site(self, node: ast.stmt, kind: str, tests: tuple[ast.expr, ...]) -> Site:
+        first, last = node.lineno, node.end_lineno or node.lineno
+        top = min([first, *(test.lineno for test in tests[-2:])])
+        return Site(
+            path=self._path,
+            line=first,
+            end_line=last,
+            kind=kind,
+            condition=ast.unparse(_conjunction(tests)) if tests else None,
+            guard=all_of(map(self._condition, tests)),
+            comments=tuple(self._source.comments(top, last)),
+            source=self._source.excerpt(first, last),
+            guard_line=tests[0].lineno if tests and tests[0].lineno < first else None,
+        )
+
+    def _flaw(
+        self, node: ast.stmt, rule: str, key: str, message: str, advice: str, fix: Suggestion | None = None
+    ) -> Flaw:
+        first, last = node.lineno, node.end_lineno or node.lineno
+        return Flaw(
+            rule=rule,
+            path=self._path,
+            line=first,
+            end_line=last,
+            key=key,
+            message=message,
+            advice=advice,
+            suggestion=fix,
+            comments=tuple(self._source.comments(first, last)),
+            source=self._source.excerpt(first, last),
+        )
+
+
+def _conjunction(tests: tuple[ast.expr, ...]) -> ast.expr:
+    """Flatten, so that `if a: if b:` and `if a and b:` are spelled alike."""
+    parts = [
+        part
+        for test in tests
+        for part in (test.values if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) else [test])
+    ]
+    return parts[0] if len(parts) == 1 else ast.BoolOp(ast.And(), parts)

@@ -1,0 +1,138 @@
+"""Which files of a tree are lit tests, and which configuration files govern each."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from bot.analysis.platforms import on_any
+from bot.conditions import NEVER, Condition, Unknown
+from bot.errors import UnreadableError
+from bot.scan.lit.config import EXCLUDES, Gate, LitConfig, read_config
+from bot.scan.lit.script import LitScript
+from bot.snapshot import Tree
+from bot.text import decode
+from bot.vocabulary import Vocabulary
+
+_ROOT = re.compile(r"lit(\.site)?\.cfg(\.py)?(\.in)?")
+_ROOT_NAMES = ("lit.cfg.py", "lit.cfg")
+_LOCAL_NAMES = ("lit.local.cfg.py", "lit.local.cfg")
+# What we do not read where a suite's own suffixes are unknown.
+_NO_TEST = re.compile(
+    r"(\.(md|rst|in|cmake|png|jpe?g|gif|pdf|a|o|obj|so|dll|exe|bc|bin|gz|xz|zip|npy|onnx)|CMakeLists\.txt)$"
+)
+
+
+@dataclass(frozen=True)
+class Features:
+    """What a feature's name means."""
+
+    platforms: tuple[tuple[str, Condition], ...]
+    unset: frozenset[str]
+
+    def __call__(self, name: str) -> Condition:
+        return NEVER if name.lower() in self.unset else dict(self.platforms).get(name, Unknown(name))
+
+
+class Suites:
+    def __init__(self, tree: Tree, vocabulary: Vocabulary) -> None:
+        self.tree = tree
+        self._ignored = frozenset(vocabulary["lit_ignored_folders"])
+        self._features = Features(
+            tuple((name, on_any([each], vocabulary)) for name, each in vocabulary["lit_features"].items()),
+            frozenset(name.lower() for name in vocabulary["lit_unset_features"]),
+        )
+        self._chains: dict[str, list[str] | None] = {}
+        self._configs: dict[str, LitConfig | UnreadableError] = {}
+
+    @cached_property
+    def roots(self) -> set[str]:
+        named = (posixpath.split(path) for path in self.tree.entries if "lit." in path)
+        return {folder for folder, name in named if _ROOT.fullmatch(name)}
+
+    def chain(self, path: str) -> list[str] | None:
+        """Return the configuration files over a path, outermost first; None outside any suite."""
+        folder = posixpath.dirname(path)
+        if folder not in self._chains:
+            self._chains[folder] = self._find_chain(folder)
+        return self._chains[folder]
+
+    def _find_chain(self, folder: str) -> list[str] | None:
+        parts = folder.split("/") if folder else []
+        if self._ignored.intersection(parts):
+            return None
+        chain: list[str] | None = None
+        for depth in range(len(parts) + 1):
+            here = "/".join(parts[:depth])
+            if here in self.roots:
+                chain = self._first(here, _ROOT_NAMES)
+            if chain is not None:
+                chain += self._first(here, _LOCAL_NAMES)
+        return chain
+
+    def _first(self, folder: str, names: tuple[str, ...]) -> list[str]:
+        return [path for name in names if (path := posixpath.join(folder, name)) in self.tree][:1]
+
+    def is_config(self, path: str) -> bool:
+        return path.endswith((".cfg", ".cfg.py")) and self.chain(path) is not None
+
+    def config(self, path: str) -> LitConfig | UnreadableError:
+        if path not in self._configs:
+            try:
+                data = self.tree.read(path)
+                # Other tools keep `.cfg` files here too.
+                is_ours = path in (self.chain(path) or ()) or "config." in decode(data)
+                self._configs[path] = read_config(path, data, self._features) if is_ours else LitConfig()
+            except UnreadableError as error:
+                self._configs[path] = error
+        return self._configs[path]
+
+    def gates(self, path: str) -> list[Gate]:
+        config = self.config(path) if path in self.tree and self.is_config(path) else None
+        return config.gates if isinstance(config, LitConfig) else []
+
+    def may_be_test(self, path: str) -> bool:
+        chain = self.chain(path)
+        if chain is None or self.is_config(path) or posixpath.basename(path).startswith("."):
+            return False
+        suffixes: set[str] | None = None
+        for config in map(self.config, chain):
+            if not isinstance(config, LitConfig) or config.suffixes is None:
+                suffixes = None
+            elif "config.suffixes" in config.resets:
+                suffixes = config.suffixes
+            elif suffixes is not None:
+                suffixes = suffixes | config.suffixes
+        return not _NO_TEST.search(path) if suffixes is None else path.endswith(tuple(suffixes))
+
+    def script(self, path: str) -> LitScript | None:
+        """Return None for a file with no command, which lit cannot run."""
+        text = decode(self.tree.read(path))
+        script = LitScript(text) if "RUN:" in text else None
+        return script if script and script.with_keyword("RUN") else None
+
+    def features(self, path: str) -> Features:
+        configs = (
+            config for config in map(self.config, self.chain(path) or ()) if isinstance(config, LitConfig)
+        )
+        unset = self._features.unset
+        return Features(self._features.platforms, unset.difference(*(unset & c.strings for c in configs)))
+
+    def reaches(self, gate: Gate, path: str) -> bool:
+        chain = self.chain(path) or []
+        if gate.site.path not in chain:
+            return False
+        for config in map(self.config, chain[chain.index(gate.site.path) + 1 :]):
+            if isinstance(config, LitConfig) and gate.site.kind in config.resets:
+                # An excluded folder is never entered, so nothing in it can take that back.
+                return gate.site.kind == EXCLUDES and gate.name in posixpath.dirname(path).split("/")
+        below = path[len(posixpath.dirname(gate.site.path)) :]
+        return gate.name is None or gate.name in below.split("/")
+
+    def reached_by(self, gate: Gate) -> Iterator[str]:
+        folder = posixpath.dirname(gate.site.path)
+        for path in self.tree.entries:
+            is_near = path.startswith(folder) and (gate.name or "") in path
+            if is_near and self.reaches(gate, path) and self.may_be_test(path):
+                yield path

@@ -1,0 +1,16 @@
+# Regular expressions for the macros that define a test as `MACRO(Suite, Name) { ... }`.
+gtest_macros: ['(\w+_)?TEST(_[FP])?']
+
+# Preprocessor names that are defined on one platform.
+cpp_platform_macros:
+  _WIN32: windows
+  WIN32: windows
+  GTEST_OS_WINDOWS: windows
+  __APPLE__: macos
+  GTEST_OS_MAC: macos
+  __linux__: linux
+  GTEST_OS_LINUX: linux
+  GOOGLE_CUDA: cuda
+  TENSORFLOW_USE_ROCM: rocm
+  USE_ROCM: rocm
+  __HIP_PLATFORM_AMD__: rocm

@@ -1,0 +1,11 @@
+# Features that lit sets on one platform.
+lit_features:
+  system-linux: linux
+  system-darwin: macos
+  system-windows: windows
+
+# Names that tests require in order to switch themselves off. No configuration is meant to set them.
+lit_unset_features: ["false", disabled, disable, broken, never, fixme, todo]
+
+# Folders that hold no tests of the project's own, even with a lit configuration in them.
+lit_ignored_folders: [Inputs, external, third_party, third-party, vendor]
