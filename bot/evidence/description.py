@@ -15,23 +15,19 @@ from bot.evidence.tally import FAILURES, Draft, Tally
 MAX_LINKS = 20
 Role = Literal["current", "before", "background", "example"]
 
+# The first that matches decides.
 _LABELS: tuple[tuple[Role, str], ...] = (
-    ("example", r"(?:expected|example|sample)\b|.*\b(?:should (?:see|show|print|look)|for example|e\.g\.)"),
-    ("current", r"(?:after|now|with (?:this|the|my))\b|(?:修改|修复)后"),
-    ("before", r"(?:修改|修复)前"),
-    (
-        "before",
-        r"(?:before|previously|earlier|baseline|without (?:this|the|my)|on (?:main|master))\b",
-    ),
-    (
-        "before",
-        r".*\((?:before|main|master|baseline)\)|.*\b(?:before|without) (?:this|the) (?:pr|change|fix)",
-    ),
-    ("current", r".*\bafter\b"),
+    ("example", r"(?:expected|example|sample)(?: (?:output|results?|outcome|behaviou?r))?\W*$"),
+    ("example", r".*\b(?:should (?:see|show|print|look)|for example|e\.g\.)"),
+    ("current", r".*\b(?:after|now|with (?:this|the|my)|before (?:merg|push|submit)\w+)\b|(?:修改|修复)后"),
+    ("before", r"(?:before|previously|earlier|baseline|on (?:main|master))\b|(?:修改|修复)前"),
+    ("before", r".*\((?:before|main|master|baseline)\)"),
+    ("before", r".*\b(?:before|without) (?:this|the|my) (?:pr|change|fix|patch|commit)"),
     ("background", r"(?:motivation|problem|background|context|root cause|why|issue|bug|error)\W*$"),
 )
 _ROLES = tuple((role, re.compile(pattern, re.IGNORECASE)) for role, pattern in _LABELS)
 _INLINE_LABEL = re.compile(r"[-* ]*(before|after)\b[^:]{0,30}:[* ]*(\S.*)", re.IGNORECASE)
+_LABEL_IN_CODE = re.compile(r"# (?:before|after)\b|(?:before|after)(?: [\w ]{1,30})?:$", re.IGNORECASE)
 _RESULTS_HEADING = re.compile(r"(?i)test|result|verif|valid|checked|\bci\b|测试|验证")
 _BULLET = re.compile(r"[-*+•] +")
 
@@ -45,21 +41,21 @@ class _Passage:
 
 
 def read_description(text: str, source: Source, template: str = "") -> Reading:
-    lines = [line for line in written_lines(text, template) if not prose.is_unticked(line.text)]
+    passages = list(_passages(written_lines(text, template)))
     runs: list[Run] = []
     loose: dict[str, Result] = {}
     found = cut = False
-    for passage in _passages(lines):
+    for passage in passages:
         if passage.role == "example":
             continue
-        tally = _results(passage.lines)
+        tally = _results([line for line in passage.lines if not prose.is_unticked(line.text)])
         found, cut = found or tally.found, cut or tally.cut
         for run in tally.runs:
             runs.append(replace(run, before=_is_before(passage.role, bool(run.failed or run.errors))))
             for test in () if runs[-1].before else run.tests:
                 loose.pop(test.name, None)
         loose |= {t.name: t for t in tally.loose if not _is_before(passage.role, t.status in FAILURES)}
-    kind, links = _words(lines)
+    kind, links = _words(passages)
     return Reading(source, Kind.RESULTS if found else kind, tuple(runs), tuple(loose.values()), links, cut)
 
 
@@ -72,7 +68,7 @@ def _role(line: Line) -> Role | None:
     """What a heading or a label such as "Before:" says of the output under it."""
     label = line.text.strip("#*_>- ")
     if line.is_code:
-        is_label = line.text.startswith("# ") and label.lower().startswith(("before", "after"))
+        is_label = bool(_LABEL_IN_CODE.match(line.text))
     else:
         is_label = line.is_heading or label.endswith((":", "：")) or len(label.split()) <= 3
     if not is_label or len(label) > 200:
@@ -80,8 +76,6 @@ def _role(line: Line) -> Role | None:
     role = next((role for role, pattern in _ROLES if pattern.match(label)), None)
     if role in ("background", "example") and not (line.is_heading or label.endswith(":")):
         return None
-    if role == "before" and re.search(r"(?i)\bafter\b", label):
-        return "current"
     return role or ("current" if line.is_heading else None)
 
 
@@ -121,7 +115,7 @@ def _results(lines: Sequence[Line]) -> Tally:
     has_runs = bool(tally.runs)
     texts = [prose.without_addresses(line.text) for line in written]
     draft = Draft("table")
-    for name, status in tables.named_outcomes(texts):
+    for name, status in dict(tables.named_outcomes(texts)).items():
         tally.add(draft, name, status)
     rows = list(tables.count_rows(texts))
     for counts in rows:
@@ -141,22 +135,24 @@ def _stated_counts(lines: Sequence[str]) -> Iterator[Counter[Status]]:
             if not counts or counts.keys() & groups[-1].keys():
                 groups.append(Counter())
             groups[-1].update(counts)
-    return (
-        counts for counts in groups if Status.PASSED in counts or {Status.FAILED, Status.SKIPPED} <= {*counts}
-    )
+        if stated and tables.has_duration(line):
+            groups[-1].setdefault(Status.PASSED, 0)
+    return (c for c in groups if Status.PASSED in c or {Status.FAILED, Status.SKIPPED} <= c.keys())
 
 
-def _words(lines: Sequence[Line]) -> tuple[Kind, tuple[str, ...]]:
+def _words(passages: Sequence[_Passage]) -> tuple[Kind, tuple[str, ...]]:
     links: dict[str, None] = {}
     claimed = named = in_results = False
-    for line in lines:
+    for role, line in ((passage.role, line) for passage in passages for line in passage.lines):
         if line.is_heading:
             in_results = bool(_RESULTS_HEADING.search(line.text))
         if line.is_quoted:
             continue
         text = prose.without_addresses(line.text)
+        named = named or prose.names_tests(text)
+        if role == "example" or prose.is_unticked(line.text):
+            continue
         links |= dict.fromkeys(prose.links(line.text, in_results=in_results and not line.is_code))
         claimed = claimed or prose.is_claim(text, in_results=in_results and not line.is_code)
-        named = named or prose.names_tests(text)
     kind = Kind.LINK if links else Kind.CLAIM if claimed else Kind.NAMES_ONLY if named else Kind.NONE
     return kind, tuple(links)[:MAX_LINKS]

@@ -79,5 +79,6 @@ def _without_comments(line: str, in_comment: bool) -> tuple[str, bool]:
 def _without_html(line: str) -> list[str]:
     # A break inside a table's row belongs to its cell.
     parts = [_BREAK.sub(" ", line)] if line.startswith("|") else _BREAK.split(line)
+    parts = [part for part in parts if part.strip()] or [""]
     parts = [_ESCAPED.sub(r"\1", _TAG.sub("", _CELL.sub("|", part))) for part in parts]
     return [_ENTITY.sub(lambda entity: html.unescape(entity[0]), part).strip() for part in parts]

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from bot.evidence.model import Result
@@ -35,6 +36,7 @@ def _enabled(word: str) -> str:
     return word.removeprefix("DISABLED_")
 
 
+@lru_cache(maxsize=8192)
 def source_name(node_id: str) -> Name:
     path, *inner = node_id.split("::")
     if not inner:
@@ -121,6 +123,8 @@ class Index:
 
     def find(self, node_id: str, siblings: Siblings) -> list[Result]:
         """A test's own results; else those of the tests in it; else those of its file or class as a whole."""
+        if not self._tests:
+            return []
         name = source_name(node_id)
         is_python = node_id.partition("::")[0].endswith(".py")
         whole = (*name.scope, name.test) if name.test else name.scope

@@ -22,8 +22,12 @@ _NOT_A_RUN = _pattern(
 _LINK_TEXT = _pattern(r"\b(?:logs?|(?:ci|test) (?:run|job|report|output|results?)s?|screenshots?)\b")
 _BOX = re.compile(r"(?:[-*+]|\d{1,3}\.) +\[ ?([xX ]) ?\] ")
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|[。！；]")
+_CLAUSE = re.compile(r",? (?:so|but|because|since|although) ")
+_WHEN = _pattern(r"\bwhen(?:ever)?\b[^,]*")
+_TICKED = _pattern(r"\b(?:py|unit)?test|测试|单测|\bCI\b.{0,20}\b(?:pass|green)")
+_NOT_A_CLAIM = _pattern(r"\b(?:unnecessary|n/a|read|reviewed|test(?:ing)? plan|test[- ]only)\b")
 _NOT_YET = _pattern(
-    r"\b(?:will|would|should|shall|ought|must|might|may|once|until|unless|if|whether|when(?:ever)?)\b",
+    r"\b(?:will|would|should|shall|ought|must|might|may|once|until|unless|if|whether)\b",
     r"\b(?:expect(?:s|ing)?|expected(?! (?:fail|pass))|hope\w*|wait\w*|pending|todo|tbd|please|needs? to)\b",
     r"\b(?:make sure|ensure|(?:verify|check|confirm) that|to (?:make|get)|e\.g|such as|for example)\b",
     r"^\W*(?:verify|check|confirm)\b|'ll\b|\?|预期|应该|将会|等待|确保",
@@ -39,12 +43,17 @@ _SUBJECT = _pattern(
     r"\b(?:locally|pipelines?|builds?|nightly|now|again|check-\w+)\b",
 )
 _PASSES = _pattern(
-    r"(?<!\bthe )(?<!\ba )(?<!\bto )\bpass(?:es|ed|ing)?\b(?![_-]| (?:the|an?|to|as|by|through|it))",
+    # Compilers have passes, and functions are passed arguments.
+    r"(?<!\bthe )\bpass(?:es|ed|ing)\b(?![_-]| (?:the|an?|to|as (?:an?|the)|by|through|it|into)\b)",
+    r"(?:tests?|cases|suites?|checks|jobs"
+    r"|\b(?:they|them|all|both|these|those|now|still|and|which|CI|UTs?)|[`):])"
+    r" pass\b(?![_-]| (?:the|an?|to|through|it)\b)|\bpass (?:locally|on|again|with)\b",
     r"\b(?:green|succeed(?:s|ed)?|successful(?:ly)?)\b",
     r"\b(?:works? (?:fine|now|well|again|correctly|as)|now works?)\b",
 )
 _CLAIM = _pattern(
-    r"\b(?:no|zero|without) (?:new |more |test )?(?:failures?|regressions?)\b|\bno longer (?:fail|crash|hang)",
+    r"\b(?:no|zero|without) (?:new |more |test )?(?:failures?|regressions?)\b",
+    r"\bno longer (?:fail|crash|hang)",
     r"\b(?:tested|verified|validated|confirmed|ran|checked)\b[^.]{0,80}\b(?:locally|manually|by hand)\b",
     r"\b(?:locally|manually) (?:tested|verified|validated|ran)\b|\bworks (?:locally|on my|for me)\b",
     r"(?:^\W*|\b(?:I|we|have|been|was|were|also) )(?:tested|verified|validated)\b",
@@ -58,7 +67,7 @@ _TEST_NAME = re.compile(
     r"|\b[A-Z]\w*Tests?[.:]+\w|\bTest[A-Z]\w*[.:]+\w|--gtest_filter"
 )
 _COMMAND = re.compile(
-    r"(?:^|[`$&;/] ?|-m |[Rr]un )(?:pytest|py\.test|unittest|ctest|tox|nox|(?:llvm-)?lit)"
+    r"(?:^|[`/ ])(?:pytest|py\.test|unittest|ctest|tox|nox|(?:llvm-)?lit)"
     r"(?:$|`| +(?:-|\S*[/.]))"
     r"|\b(?:bazel(?:isk)?|buck2?|cargo|go|npm|make|meson) test\b|\b(?:ninja|make|--target) check\b"
     r"|\brun_(?:tests?|suite)\b"
@@ -87,7 +96,7 @@ def links(line: str, *, in_results: bool) -> Iterator[str]:
 def asserted_sentences(line: str) -> list[str]:
     """The sentences that tell what happened, and not what will, might or ought to."""
     sentences = _SENTENCE_END.split(line.replace("e.g. ", "e.g "))
-    return [sentence for sentence in sentences if not _NOT_YET.search(sentence.replace("as expected", "as"))]
+    return [_WHEN.sub("", s) for s in sentences if not _NOT_YET.search(s.replace("as expected", "as"))]
 
 
 def is_about_other_checks(sentence: str) -> bool:
@@ -96,10 +105,8 @@ def is_about_other_checks(sentence: str) -> bool:
 
 def is_claim(line: str, *, in_results: bool) -> bool:
     if _BOX.match(line):
-        return bool(re.search(r"(?i)\btest|测试|单测|\bCI\b.{0,20}\b(?:pass|green)", line)) and not (
-            _DENIED.search(line) or re.search(r"(?i)\b(?:is|are) (?:unnecessary|needless)|n/a\b", line)
-        )
-    for sentence in asserted_sentences(line):
+        return bool(_TICKED.search(line)) and not (_DENIED.search(line) or _NOT_A_CLAIM.search(line))
+    for sentence in (clause for whole in asserted_sentences(line) for clause in _CLAUSE.split(whole)):
         if _DENIED.search(sentence) or is_about_other_checks(sentence):
             continue
         if _CLAIM.search(sentence) or (in_results and _SHORT_VERDICT.match(sentence)):
@@ -110,4 +117,5 @@ def is_claim(line: str, *, in_results: bool) -> bool:
 
 
 def names_tests(line: str) -> bool:
-    return bool(_TEST_NAME.search(line) or _COMMAND.search(line))
+    # A template's checklist often holds a general command, which the author did not write.
+    return bool(_TEST_NAME.search(line) or (not _BOX.match(line) and _COMMAND.search(line)))

@@ -36,6 +36,7 @@ _NOUNS = r"(?:[a-z-]{2,20} ){0,2}?(?:tests?|cases?|testcases?|variants?|specs?|t
 _COUNT_FIRST = re.compile(
     rf"(?<![\w#.,/:=-])({_NUMBER})(?: ?(?:/|of|out of) ?(?:{_NUMBER}))? (?:{_NOUNS} )?"
     rf"(?:(?:are|were|have|now|all|still) ){{0,2}}({_ANY_WORD})\b"
+    r"(?!(?<=passes) (?:to|for|of|that|from|in the)\b)"
     r"(?! (?:attempts?|tries|times|runs?|builds?|jobs?|over|through|messages?|decorators?)\b)",
     re.IGNORECASE,
 )
@@ -45,6 +46,7 @@ _WORD_FIRST = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _CHINESE_COUNT = re.compile(r"(?<!\d)(\d{1,9}) ?[个条项](?:测试)?(?:用例|单测)?(?:全部|均)?(通过|失败|跳过)")
+_DURATION = re.compile(r"(?:failed|skipped|errors?|warnings?|deselected) in \d+\.\d+s")
 _OTHER_SUMMARY = re.compile(r"All tests passed \(\d+ assertions? in (\d{1,9}) test cases?\)")
 _EARLIER_COLUMN = re.compile(r"\b(?:before|main|master|base(?:line)?|old|without|previous|expected)\b", re.I)
 
@@ -155,6 +157,11 @@ def sentence_counts(line: str) -> Iterator[Counts]:
             counts[status] = number
     if counts:
         yield counts
+
+
+def has_duration(line: str) -> bool:
+    """Whether the counts are a runner's summary, quoted inside a sentence."""
+    return bool(_DURATION.search(line))
 
 
 def _counts_in(sentence: str) -> list[tuple[Status, int]]:

@@ -49,6 +49,7 @@ class Tally:
         self._kept = 0
         self.found = False  # even if `keep` wanted none of it
         self.cut = False
+        self.lines = 0
 
     def add(self, draft: Draft, name: str, status: Status, reason: str = "") -> None:
         """Record an outcome. A failure stands: a subtest or a teardown can fail a test that passed."""

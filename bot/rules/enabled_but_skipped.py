@@ -15,7 +15,7 @@ def check(facts: Facts) -> Iterator[Finding]:
         yield RULE.finding(
             None,
             f"This pull request enables {name_tests(tests)}, but {verb} still skipped {where_seen(skipped)}.",
-            f"Look for another skip that applies, or use a machine that meets its guard. {how_to_show(tests)}",
+            f"Look for another skip that applies, or try other hardware. {how_to_show(tests)}",
         )
 
 
@@ -48,7 +48,7 @@ RULE = Rule(
             "One parameter passes",
             _ENABLED,
             fires=False,
-            body="tests/test_pack.py::test_round_trip[0] PASSED\ntests/test_pack.py::test_round_trip[1] SKIPPED",
+            body="test_pack.py::test_round_trip[0] PASSED\ntest_pack.py::test_round_trip[1] SKIPPED",
         ),
     ),
     check=check,

@@ -41,7 +41,7 @@ RULE = Rule(
     id="failing-results",
     level="warning",
     summary="The newest evidence shows an enabled test failing, or a run that stopped before reaching it.",
-    why="Enabling a test that fails breaks the build for others, and a run that stopped proves nothing of it.",
+    why="Enabling a test that fails breaks the build, and a run that stopped early proves nothing.",
     details=(
         "Failures of other tests do not count, nor does output that the description labels as from before "
         "the change. A later pass, or a later attempt of the same CI job, replaces a failure."
@@ -52,7 +52,7 @@ RULE = Rule(
             "It failed before the change, and passes after",
             _ENABLED,
             fires=False,
-            body=f"Before:\n{_FAILURE}\n\nAfter:\ntests/test_pack.py::test_round_trip PASSED\n1 passed in 0.02s",
+            body=f"Before:\n{_FAILURE}\n\nAfter:\ntests/test_pack.py::test_round_trip PASSED",
         ),
     ),
     check=check,

@@ -5,9 +5,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from bot.evidence.model import Result, Status
-from bot.evidence.tally import MAX_NAME, Draft, Tally
+from bot.evidence.tally import FAILURES, MAX_NAME, Draft, Tally
 
 MAX_SELECTED = 1_000
+_SUBTEST_FAILED = "a subtest failed"
 _WORDS = {
     "PASSED": Status.PASSED,
     "FAILED": Status.FAILED,
@@ -27,6 +28,7 @@ _NODE = re.compile(r"[^\s:]*+(?::\\[^\s:]*+)?::[^\s\[]++")
 _AFTER_NAME = re.compile(rf"(?: <- \S+)?(?: \([^()]{{0,200}}\))? ++{_WORD}")
 _AFTER_PARAMETERS = re.compile(rf"\](?: <- \S{{1,300}}+)? ++{_WORD}")
 _PROGRESS = r"\[ *+\d++(?:%|/\d++)\]"
+_RESUMED = re.compile(rf"{_PROGRESS}$| [✓⨯] ")
 _LONE_WORD = re.compile(rf"{_WORD}(?:$| \(| ++\[)")
 _LAST_WORD = re.compile(rf"(PASSED|FAILED|SKIPPED)(?: ++{_PROGRESS})?$")
 _WORD_FIRST = re.compile(rf"(?:\[gw\d+\] (?:{_PROGRESS} )?)?{_WORD}(?:\([^()]*\))? +(?:\[[\d.]+s\] )?(.+)")
@@ -66,6 +68,11 @@ class PytestReader:
         r"[=!]|-++ Captured|\[gw|collect|Results \(|\d++ [A-Za-z]|[Nn]o tests ran|PASSED|FAILED|SKIPPED|ERROR"
         r"|XFAIL|XPASS|SUB|RERUN|[^\s:]*+:[:\\]|\S*\.py\b|[.FsxXERu,-]++(?= *+\[|\n|$)|.*py\.?test |.*PASSED"
     )
+    # The line that fills big logs, plain and under xdist, which goes straight to `read_pass`.
+    PLAIN_PASS = (
+        r"([\w/-]++\.py::\S++) PASSED ++\[ *+\d++%\](?=\n)"
+        r"|\[gw\d++\] \[ *+\d++%\] PASSED ([\w/-]++\.py::\S++) *+(?=\n)"
+    )
 
     def __init__(self, tally: Tally) -> None:
         self._tally = tally
@@ -81,6 +88,8 @@ class PytestReader:
             return True
         if self._session.nested:
             return self._summary(line)
+        if self._session.captured and not self._leaves_capture(line):
+            return self._summary(line) or self._word_first(line) or self._preamble(line)
         if self._continued:
             return self._command(line)
         return (
@@ -93,10 +102,24 @@ class PytestReader:
             or self._command(line)
         )
 
+    def read_pass(self, name: str) -> None:
+        if self._session.nested or self._session.captured or self._continued:
+            self.read(f"{name} PASSED [100%]")
+        else:
+            self._record(name, "PASSED")
+
+    def _leaves_capture(self, line: str) -> bool:
+        """Whether progress resumes: in another run, or in pytest-sugar, which shows failures at once."""
+        if not _RESUMED.search(line):
+            return False
+        self._session.captured = False
+        self._session.doubted &= not line.endswith("]")
+        return True
+
     def _current(self) -> _Session:
         """The session that a line of progress belongs to: a new one, if the last has surely ended."""
         session = self._session
-        if session.draft.summarised and (not session.doubted or session.captured):
+        if session.draft.summarised and not session.doubted:
             self._session = _Session()
         return self._session
 
@@ -124,6 +147,8 @@ class PytestReader:
             self._current().collected = int(match[1] or match[2])
         elif line.startswith("Results (") and line.endswith("s):"):
             self._sugar = self._current().draft
+            self._sugar.counts.clear()
+            self._session.captured = self._session.doubted = False
         else:
             return False
         return True
@@ -131,7 +156,7 @@ class PytestReader:
     def _sugar_count(self, draft: Draft, line: str) -> bool:
         match = _COUNT.fullmatch(line)
         if not match or len(match[1]) > 9:
-            self._sugar = self._sugar if line.startswith("- ") else None
+            self._sugar = self._sugar if ".py:" in line else None
             return False
         if match[2] in _COUNTED:
             draft.counts[_COUNTED[match[2]]] = int(match[1])
@@ -141,6 +166,16 @@ class PytestReader:
     def _record(self, name: str, word: str, reason: str = "") -> None:
         session = self._current()
         session.running = ""
+        earlier = session.draft.tests.get(name)
+        if word.startswith("SUBFAIL"):
+            reason = _SUBTEST_FAILED
+        elif (
+            word == "PASSED"
+            and earlier
+            and earlier.status is Status.FAILED
+            and earlier.reason != _SUBTEST_FAILED
+        ):
+            del session.draft.tests[name]  # a paste of two runs, the first without its summary
         if word in _WORDS:
             self._tally.add(session.draft, name, _WORDS[word], reason)
 
@@ -173,7 +208,8 @@ class PytestReader:
         if (node := _NODE.match(rest)) and "." in node[0].partition("::")[0]:
             end = node.end()
             if rest[end : end + 1] == "[":
-                end = rest.find("] - ", end) + 1 or rest.rfind("]") + 1 or len(rest)
+                before_message = 0 if word == "PASSED" else rest.find("] - ", end) + 1
+                end = before_message or rest.rfind("]") + 1 or len(rest)
             self._record(rest[:end], word, rest[end:].removeprefix(" - ").strip())
         elif word == "ERROR" and (file := _FILE_ERROR.match(rest)):
             self._record(file[1], word, rest[file.end() :])
@@ -242,6 +278,9 @@ class PytestReader:
         """Say what a run that names no tests shows of the files and tests that it was given."""
         draft, selected, self._selected = session.draft, self._selected, []
         statuses = +draft.counts
+        if not session.doubted and not any(statuses[status] for status in FAILURES):
+            # These belong to an earlier run, pasted without its summary.
+            draft.tests = {name: test for name, test in draft.tests.items() if test.status not in FAILURES}
         if statuses[Status.NOT_RUN] or draft.stopped_early:
             return
         files = list(session.letters)

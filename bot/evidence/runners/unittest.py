@@ -23,7 +23,9 @@ _COUNTED = {
     "unexpected successes": Status.XPASSED,
 }
 _FIXTURES = ("setUpClass", "setUpModule", "tearDownClass", "tearDownModule")
-_TEST = re.compile(r"(?:(FAIL|ERROR|UNEXPECTED SUCCESS)(?: \[[\d.]+s\])?: )?(\w+) \(([A-Za-z_][\w.]*)\)(.*)")
+_HEADING = r"(?:(FAIL|ERROR|UNEXPECTED SUCCESS)(?: \[[\d.]+s\])?: )?"
+# absl puts a test's parameters between its name and its class.
+_TEST = re.compile(rf"{_HEADING}((?:test|setUp|tearDown|runTest)\w*+)(?: .*?)?? \(([A-Za-z_][\w.]*+)\)(.*)")
 _OUTCOME = re.compile(
     r"(ok|FAIL|ERROR|expected failure|unexpected success)(?: \([\d.]+s\))?$|(skipped) ['\"](.*)"
 )
@@ -33,7 +35,10 @@ _COUNT = re.compile(r"([a-z][a-z ]{0,20})=(\d{1,9})")
 
 
 class UnittestReader:
-    STARTS = r"Ran \d|OK|ok|FAIL|ERROR|NO TESTS|UNEXPECTED|skipped |(?:un)?expected |\w++ \(|.* \.\.\. "
+    STARTS = (
+        r"Ran \d|OK|ok|FAIL|ERROR|NO TESTS|UNEXPECTED|skipped |(?:un)?expected "
+        r"|test\w*+ |setUp|tearDown|runTest|.* \.\.\. "
+    )
 
     def __init__(self, tally: Tally, gtest: GTestReader) -> None:
         self._tally = tally

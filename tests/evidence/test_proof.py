@@ -1,0 +1,171 @@
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from bot.evidence.model import Evidence, Origin, Reading, Source, State
+from bot.evidence.proof import command_for, prove, skipped_in_every_ci_job
+from bot.evidence.read import read_stream, read_text
+
+SAMPLES = Path(__file__).parent / "samples"
+TEST = "tests/ops_test.py::OpsTest::test_dot"
+PASS, FAIL, SKIP = (f"{TEST} {word}\n1 {word.lower()} in 1s\n" for word in ("PASSED", "FAILED", "SKIPPED"))
+STOPPED = "FAILED tests/a.py::test_a\n!!! stopping after 1 failures !!!\n1 failed in 1s\n"
+
+
+def job(log, label="unit", time=0):
+    return read_stream([log.encode()], Source(label, Origin.CI, time=time))
+
+
+def unread(state, label="other", time=0):
+    return Reading(Source(label, Origin.CI, time=time, state=state))
+
+
+def said(text, time=0):
+    return read_text(text, Source("a comment", Origin.COMMENT, time=time))
+
+
+def outcome(*readings, test=TEST, known=()):
+    return prove([test], Evidence(readings), known)[0].outcome
+
+
+@pytest.mark.parametrize(
+    ("line", "matches"),
+    [
+        ("tests/ops_test.py::OpsTest::test_dot[a::b.c] PASSED", True),
+        ("tests/ops_test.py::OpsTest::test_dot100 PASSED", True),
+        ("tests/ops_test.py::OpsTest::test_dot_float16 PASSED", True),
+        ("tests/ops_test.py::OpsTestCUDA::test_dot_cuda_bfloat16 PASSED", True),
+        ("ts/ops_test.py::OpsTest::test_dot PASSED", True),
+        ("../work/tests/ops_test.py::OpsTest::test_dot PASSED", True),
+        ("tests\\ops_test.py::OpsTest::test_dot PASSED", True),
+        ("ops_test.py::OpsTest::test_dot PASSED", True),
+        ("[gw3] [ 10%] PASSED tests/ops_test.py::OpsTest::test_dot@gpu", True),
+        ("[       OK ] OpsTest.test_dot3 (dtype=<class 'float'>)", True),
+        ("test_dot (tests.ops_test.OpsTest.test_dot) ... ok", True),
+        ("test_dot (__main__.OpsTest) ... ok", True),
+        ("| test_dot | ✅ |", True),
+        ("tests/ops_test.py::OpsTest::test_dot_general PASSED", False),
+        ("tests/ops_test.py::OpsTest::test_dot_general7 PASSED", False),
+        ("tests/ops_test.py::OpsTest::test_dotted PASSED", False),
+        ("tests/ops_test.py::OpsInterpretTest::test_dot PASSED", False),
+        ("tests/lax_ops_test.py::OpsTest::test_dot PASSED", False),
+        ("other/ops_test.py::OpsTest::test_dot PASSED", False),
+        ("//tests:ops_test PASSED in 1s", False),
+    ],
+)
+def test_printed_names_find_their_source_test(line, matches):
+    assert outcome(said(line)) == ("passed" if matches else "not seen")
+
+
+def test_the_files_other_tests_decide_whose_a_generated_name_is():
+    known = [TEST, f"{TEST}_general", f"{TEST}2"]
+    assert outcome(said(f"{TEST}_batched_lhs PASSED"), known=known) == "passed"
+    assert outcome(said(f"{TEST}_general_f32 PASSED\n{TEST}2 PASSED"), known=known) == "not seen"
+    assert outcome(said(f"{TEST}_general_f32 PASSED"), test=known[1], known=known) == "passed"
+    assert outcome(said(f"{TEST} SKIPPED\n{TEST}_f32 PASSED")) == "skipped"
+
+
+@pytest.mark.parametrize(
+    ("sample", "test", "expected"),
+    [
+        ("junit-pytest.xml", "tests/test_mixed.py::TestStride::test_negative", "skipped"),
+        ("junit-pytest.xml", "tests/test_mixed.py::TestStride", "passed"),
+        ("junit-pytest.xml", "tests/test_mixed.py", "failed"),
+        ("junit-pytest.xml", "tests/test_mixed.py::test_tile_half", "unknown"),
+        ("junit-lit.xml", "mlir/test/gpu_a.mlir", "skipped"),
+        ("lit-verbose.txt", "mlir/test/add.mlir", "passed"),
+        ("lit-verbose.txt", "mlir/test/bad_add.mlir", "not seen"),
+        ("lit-max-failures.txt", "mlir/test/c1.mlir", "not run"),
+        ("lit-max-failures.txt", TEST, "not seen"),
+        ("gtest-text.txt", "cpp/tile_test.cc::Width::Fits", "passed"),
+        ("gtest-text.txt", "cpp/tile_test.cc::Tile::Huge", "skipped"),
+        ("junit-gtest.xml", "cpp/tile_test.cc::Tile::Ragged", "failed"),
+        ("absltest.txt", "unit/scan_test.py::ScanTest::testPrefix", "passed"),
+        ("unittest-class-skip.txt", "unit/test_class_skip.py::RingTest::test_wrap", "skipped"),
+        ("pytest-module-skip.txt", "tests/test_module_skip.py::test_any", "skipped"),
+        ("pytest-collection-error.txt", "tests/test_bad.py::test_any", "failed"),
+        ("pytest-rs-folded.txt", "tests/test_gated.py::test_fold", "not seen"),
+        ("two-runs-pytest.txt", "tests/test_gated.py::test_fold", "passed"),
+    ],
+)
+def test_every_runners_spelling(sample, test, expected):
+    assert outcome(read_stream([(SAMPLES / sample).read_bytes()], Source(sample)), test=test) == expected
+
+
+@pytest.mark.parametrize(
+    ("readings", "expected"),
+    [
+        ([], "unknown"),
+        ([said(FAIL, 1), said(PASS, 2)], "passed"),
+        ([said(FAIL, 2), said(PASS, 1)], "failed"),
+        ([said(PASS, 1), job(SKIP, time=2)], "skipped"),
+        ([said(PASS, 3), job(SKIP, time=2)], "passed"),
+        ([said(PASS, 1), said("Thanks!", 2)], "passed"),
+        ([job(PASS, "gpu", 1), job(SKIP, "cpu", 2)], "passed"),
+        ([job(FAIL, "gpu", 1), job(PASS, "cpu", 2)], "failed"),
+        ([job(FAIL, time=1), job(PASS, time=2)], "passed"),
+        ([job(FAIL, time=1), unread(State.PENDING, "unit", 2)], "pending"),
+        ([job(PASS + SKIP)], "passed"),
+        ([job(SKIP), unread(State.PENDING)], "pending"),
+        ([job(SKIP), unread(State.EXPIRED)], "expired"),
+        ([job(SKIP), unread(State.UNKNOWN)], "unknown"),
+        ([job(PASS), unread(State.PENDING)], "passed"),
+        ([said(PASS, 1), unread(State.PENDING, time=2)], "passed"),
+        ([job(SKIP), job("9 passed in 1s", "other")], "skipped"),
+        ([job("9 passed in 1s")], "not seen"),
+        ([job(STOPPED)], "not run"),
+        ([job(STOPPED), job("9 passed in 1s", "other")], "unknown"),
+        ([said(PASS, 1), job(STOPPED, time=2)], "passed"),
+        ([said(FAIL + "9 passed in 1s")], "unknown"),
+        ([said(FAIL, 1), said("Fixed: 9 passed in 1s", 2)], "unknown"),
+        ([said(f"FAILED {TEST} - boom\nwas the old error.\n{PASS}")], "passed"),
+        ([said(f"FAILED {TEST} - boom\nwas the old error.\n9 passed in 1s")], "not seen"),
+        ([said(f"```\nafter:\n{PASS}before:\n{FAIL}```")], "passed"),
+        ([said(f"GPU:\n{PASS}CPU:\n{SKIP}")], "passed"),
+        ([said(f"Before:\n{PASS}After:\n{SKIP}")], "skipped"),
+        ([said(f"After:\n{PASS}Before:\n{FAIL}")], "passed"),
+        ([said(f"## Motivation\n```\n{FAIL}```")], "not seen"),
+        ([said(f"```\n$ pytest {TEST}\n1 skipped in 1s\n```")], "skipped"),
+        ([said("tests/ops_test.py sss  [100%]\n3 skipped in 1s")], "skipped"),
+        ([said("tests/ops_test.py ...  [100%]\n3 passed in 1s")], "passed"),
+        ([said("tests/ops_test.py ...  [100%]\n3 passed, 2 deselected in 1s")], "not seen"),
+        ([said("pytest tests/ops_test.py::Other\ntests/ops_test.py . [100%]\n1 passed in 1s")], "not seen"),
+    ],
+)
+def test_the_newest_evidence_wins(readings, expected):
+    assert outcome(*readings) == expected
+
+
+def test_a_proof_says_where_and_why():
+    (proof,) = prove([TEST], Evidence((job(f"{TEST} SKIPPED (no GPU) [100%]", "cpu"),)))
+    assert (proof.source.label, proof.detail) == ("cpu", "no GPU")
+
+
+def test_skipped_in_every_ci_job():
+    assert skipped_in_every_ci_job(TEST, Evidence((job(SKIP), job("lint", "lint"), said(PASS, 9))))
+    assert not skipped_in_every_ci_job(TEST, Evidence((job(SKIP), job(PASS, "gpu"))))
+    assert not skipped_in_every_ci_job(TEST, Evidence((job(SKIP), unread(State.PENDING))))
+    assert not skipped_in_every_ci_job(TEST, Evidence((said(SKIP),)))
+
+
+def test_commands_for_each_runner():
+    assert command_for(["t/a.py::test_b", "t/it's.mlir", "-x.py", "t/a.cc::S::N"]).splitlines() == [
+        "pytest -v t/a.py::test_b ./-x.py",
+        "lit -v 't/it'\"'\"'s.mlir'",
+        "GTEST_FILTER='S.N:*/S.N/*:*S/*.N' ctest --verbose",
+    ]
+    assert command_for(f"t/a.py::test_{n}" for n in range(30)) == "pytest -v t/a.py"
+    assert command_for([]) == ""
+
+
+def test_the_command_yields_proof_even_of_a_generated_test(tmp_path):
+    (tmp_path / "a $b_test.py").write_text("class TestOps:\n    def test_dot0(self): pass\n")
+    (tmp_path / "b_test.py").write_text("class TestOps:\n    def test_dot0(self): pass\n")
+    tests = ["a $b_test.py::TestOps::test_dot", "b_test.py::TestOps::test_dot"]
+    argv = [sys.executable, "-m", *shlex.split(command_for(tests))]
+    output = subprocess.run(argv, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+    assert said(output).runs[0].passed == 2
+    assert outcome(said(output), test=tests[1]) == "passed"
