@@ -8,7 +8,10 @@ _TEMPLATE = re.compile(r"(?:\.github/|docs/)?pull_request_template(?:/[^/]+)?(?:
 _MAX_TEMPLATES = 10
 
 
+def template_paths(tree: Tree) -> list[str]:
+    return sorted(filter(_TEMPLATE.fullmatch, tree.entries))[:_MAX_TEMPLATES]
+
+
 def template_in(tree: Tree) -> str:
     """Join all the templates that GitHub offers: a description does not say which it came from."""
-    paths = sorted(path for path in tree.entries if _TEMPLATE.fullmatch(path))
-    return "\n".join(tree.text(path) or "" for path in paths[:_MAX_TEMPLATES])
+    return "\n".join(tree.text(path) or "" for path in template_paths(tree))

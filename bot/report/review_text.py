@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from rich.text import Text
 
@@ -48,10 +49,23 @@ def _changes(changes: Sequence[Change]) -> Iterator[Text]:
     for change in changes[:_MAX_ROWS]:
         label = (f"  {change.change:10}", _CHANGES[change.change])
         remark = ("  with its tests" if change.tests_deleted else "", "dim")
-        yield Text.assemble(label, terminal.site_line(change.site), remark)
+        site = replace(change.site, condition=None, reason=None) if change.before else change.site
+        yield Text.assemble(label, terminal.site_line(site), remark)
         if change.before:
-            yield Text.assemble((f"  {'  was':10}", "dim"), terminal.site_line(change.before))
+            yield from _difference(change.before, change.site)
     yield from _rest(len(changes) - _MAX_ROWS, "more change")
+
+
+def _difference(before: Site, after: Site) -> Iterator[Text]:
+    for old, new in zip(_terms(before), _terms(after), strict=True):
+        if old != new:
+            yield Text(f"{'':12}- {one_line(old, 1000)}", terminal.DIFF_STYLES["-"])
+            yield Text(f"{'':12}+ {one_line(new, 1000)}", terminal.DIFF_STYLES["+"])
+
+
+def _terms(site: Site) -> tuple[str, str]:
+    when = f"if {site.condition}" if site.condition else "always"
+    return when, f'"{site.reason}"' if site.reason else "no reason"
 
 
 def _coverage(comparison: Comparison) -> Iterator[Text]:
@@ -61,7 +75,8 @@ def _coverage(comparison: Comparison) -> Iterator[Text]:
     after = _only_xfailed(comparison.neighbours)
     platforms = list(dict.fromkeys(row.platform for row in comparison.coverage.rows))
     groups = defaultdict(list)
-    for test, rows in rows_by_test(comparison).items():
+    by_test = rows_by_test(comparison)
+    for test, rows in by_test.items():
         cells = {row.platform: _cell(row, test in before, test in after, comparison) for row in rows}
         groups[tuple(cells.get(platform, ("", "")) for platform in platforms)].append(test)
     if not groups:
@@ -69,7 +84,7 @@ def _coverage(comparison: Comparison) -> Iterator[Text]:
     vocabulary = load_vocabulary(comparison.config.vocabulary)
     table = [[*(Text(one_line(title_of(name, vocabulary), 30), "bold") for name in platforms), Text()]]
     for states, tests in list(groups.items())[:_MAX_ROWS]:
-        table += [[*(Text(*state) for state in states), name] for name in _names(tests)]
+        table += [[*(Text(*state) for state in states), name] for name in _names(tests, len(by_test))]
     yield terminal.heading("Where the tests run")
     yield from terminal.columns(table)
     yield from _rest(sum(map(len, list(groups.values())[_MAX_ROWS:])), "more test")
@@ -109,7 +124,7 @@ def _outcomes(evidence: Evidence, proofs: Sequence[Proof]) -> Iterator[Text]:
         [
             [Text(outcome, _OUTCOMES.get(outcome, "dim")), name, Text(where, "dim")]
             for (outcome, where), tests in list(groups.items())[:_MAX_ROWS]
-            for name in _names(tests)
+            for name in _names(tests, len(proofs))
         ]
     )
     yield from _rest(sum(map(len, list(groups.values())[_MAX_ROWS:])), "more test")
@@ -117,11 +132,13 @@ def _outcomes(evidence: Evidence, proofs: Sequence[Proof]) -> Iterator[Text]:
         yield Text(f"  {one_line(link)}: linked, not verified")
 
 
-def _names(tests: Sequence[str]) -> list[Text]:
-    hidden = len(tests) - _TESTS_IN_A_GROUP
-    if hidden < 2:
-        return [Text(terminal.printable(test)) for test in tests]
-    return [*_names(tests[:_TESTS_IN_A_GROUP]), Text(f"and {plural(hidden, 'more test')}", "dim")]
+def _names(tests: Sequence[str], in_all_groups: int) -> list[Text]:
+    """In a long table, a few stand for all the tests that fare alike."""
+    shown = tests if in_all_groups <= _MAX_ROWS else tests[:_TESTS_IN_A_GROUP]
+    names = [Text(terminal.printable(test)) for test in shown]
+    if hidden := len(tests) - len(shown):
+        names.append(Text(f"and {plural(hidden, 'more test')}", "dim"))
+    return names
 
 
 def _rest(count: int, noun: str) -> Iterator[Text]:

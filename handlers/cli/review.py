@@ -1,6 +1,7 @@
 """`skipwarden review`: collect a change, judge it, and print the review."""
 
 import argparse
+import gc
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -20,6 +21,7 @@ from bot.report.json_report import review_json
 from bot.snapshot import TOO_LARGE, Tree
 from bot.text import decode
 from handlers.cli import output
+from handlers.cli.issue_lookup import look_up_issues
 
 if TYPE_CHECKING:
     from bot.evidence.model import Evidence, Proof
@@ -58,6 +60,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    # All that was imported lives until exit. Searching it for garbage is a tenth of a small review.
+    gc.freeze()
     if [options.body, *options.results].count(_STANDARD_INPUT) > 1:
         raise InputError("standard input (-) can stand for one file only")
     collected = _collect_local(options)
@@ -74,7 +78,9 @@ def _collect_local(options: argparse.Namespace) -> Collected:
         snapshot = replace(change.snapshot, config=output.with_fail_on(change.snapshot.config, options))
         comparison = compare(snapshot)
         evidence = _read_evidence(options.body, options.results, snapshot.tip, comparison)
-    review = judge(comparison, today=datetime.now(UTC).date(), evidence=evidence, is_draft=options.draft)
+        issues = look_up_issues(comparison.touched, repository)
+    today = datetime.now(UTC).date()
+    review = judge(comparison, today=today, evidence=evidence, is_draft=options.draft, issues=issues)
     end = options.head or ("the index" if options.staged else "the working tree")
     start = f"{change.base} (merge base {change.merge_base[:10]})" if change.merge_base else "an empty tree"
     return Collected(review, f"{end} against {start}")
