@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from bot.analysis.logic import evaluate
-from bot.analysis.trackers import remarks, trackers_in
+from bot.analysis.trackers import awaited_trackers, remarks, trackers_in
 from bot.conditions import ALWAYS, Atom, Condition, OnPlatform, VersionCheck, atoms
 from bot.model import Site
 
@@ -55,32 +55,39 @@ _DEBT_WORDS: dict[Cause, re.Pattern[str]] = {
     "waiting": _words(
         r"todo|fixme|until|yet|for now|temporar(?:y|ily)|re-?enable\w*|pending|waiting|blocked (?:on|by)|wip",
         r"enable (?:this |it )?(?:test )?(?:after|once|when)|investigat\w+|not currently|currently not",
-        r"unimplemented|missing implementation|deferred",
+        r"(?:un|not )implemented|missing implementation|deferred",
     ),
 }
 # Words of breakage that here describe the test's subject, or an environment that lacks something.
 _NOT_BREAKAGE = _words(
     r"(?:failed|fails|failure) to (?:import|load|find)|import (?:failed|fails|failure)|regression tests?",
-    r"(?:not|n't|never) (?:fail|crash|hang)|numerically unstable|(?:linear|logistic) regression",
-    r"(?:only )?(?:tests?|checks?) (?:for|that) [^.;]*",
+    r"(?:not|never|no) (?:expecting )?(?:fail|crash|hang|race)\w*|numerically unstable",
+    r"(?:linear|logistic) regression|(?:oom|crash|failure|race|deadlock) tests|only a bug|can only fail",
+    r"(?:(?:tests?|checks?) (?:for|that)|covers) [^.;]*|(?<=--)[\w-]+ [^.;]*|unavailable (?:/|or) failed",
 )
 _BY_DESIGN = _words(
     r"helpers?|fixtures?|support module|not a test|no tests|(?:base|abstract) (?:test )?class|standalone",
     r"manual(?:ly)?|by design|on purpose|intentional(?:ly)?|deliberate(?:ly)?|self-skips|negative test",
     r"not (?:applicable|relevant|meaningful|intended)|n/a|irrelevant|(?:not|n't) (?:apply|make sense)",
     r"(?:already )?(?:covered|tested|executed) (?:by|in|elsewhere)|split into|moved? to|superseded|redundant",
-    r"(?:local|debugging|benchmarking) only|for (?:local|debugging|benchmarking)",
+    r"(?:local(?:ly)?|debugging|benchmarking) only|for (?:local|debugging|benchmarking)",
 )
-_OLD_RELEASE = _words(r"too old|(?:old|older|earlier) (?:versions?|releases?)|(?:on|with|in) older")
+_OLD_RELEASE = _words(
+    r"too old|(?:old|older|earlier) (?:versions?|releases?)|(?:on|with|in) older(?! [cgt]pus?\b)",
+    r"(?:build|version|release) (?:lacks|predates|does not (?:include|have))",
+)
 _GATE_WORDS: dict[Cause, re.Pattern[str]] = {
-    "version": _words(r"too old|newer|versions?|or later"),
     "hardware": _words(
-        r"(?:multi-)?(?:[cgtxn]pu|device|accelerator|core|chip)s?|tpu ?v\w+|cuda|rocm|sm_?\d+\w?|capability"
+        r"(?:multi-)?(?:[cgtxn]pu|device|accelerator|core|chip)s?|tpu ?v\w+|cuda|rocm|sm_?\d+\w?",
+        r"capability|ampere|hopper|blackwell",
     ),
+    "version": _words(r"newer|versions?|or later"),
     "platform": _words(r"windows|linux|mac ?os|darwin|posix|platforms?|pypy|32-bit|arm64|aarch64"),
     "dependency": _words(
-        r"installed|import\w*|(?:not |un)available|not found|(?:requires?|needs?|no) [\w.-]+\.?$|has_\w+"
+        r"installed|import\w*|(?:not |un)available|not found",
+        r"(?:requires?|needs?|no) (?![\w.-]*64)[\w.-]+(?: (?:and|or) [\w.-]+)?$",
     ),
+    "design": _BY_DESIGN,
 }
 _DEPENDENCY_KINDS = ("importorskip", "REQUIRES")
 # These keep files that are no tests away from the runner.
@@ -94,16 +101,16 @@ def classify(site: Site) -> Standing:
     if ends_with_an_upgrade(site.guard):
         return Standing("version")
     always = is_unconditional(site)
+    if not always and _OLD_RELEASE.search(reason):
+        return Standing("version")
     # Beside a reason, a comment is as often about the test as about the skip, unless it is a to-do.
     is_comment_relevant = always or not reason or "TODO" in comments or "FIXME" in comments
     texts = [site.reason or "", comments] if is_comment_relevant else [site.reason or ""]
     cause = _debt_named(" . ".join(texts).lower())
-    if cause in ("broken", "flaky") and not always and _OLD_RELEASE.search(reason):
-        return Standing("version")
     if cause:
         is_breakage = _debt_named(reason or comments.lower()) in ("broken", "flaky")
         return Standing(cause, always or is_breakage)
-    if any(map(trackers_in, texts)):
+    if any(map(trackers_in, texts)) and awaited_trackers(site):
         return Standing("waiting", always)
     if site.effect == "silent":
         return Standing("unexplained")

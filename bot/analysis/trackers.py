@@ -86,6 +86,7 @@ _ABOUT_THE_TEST = re.compile(
     r"|repro\w*|(?:taken |adapted )?from|based on)\b",
     re.IGNORECASE,
 )
+_FILLER = re.compile(r"(?:\W|see|also|and|github|gh|issues?|ref|cf)*", re.IGNORECASE)
 _CONTEXT = 80
 
 
@@ -95,6 +96,16 @@ def trackers_of(site: Site) -> tuple[Tracker, ...]:
         for tracker in trackers_in(text):
             found.setdefault((tracker.host or "github.com", tracker.label.lower()), tracker)
     return tuple(found.values())
+
+
+def awaited_trackers(site: Site) -> list[Tracker]:
+    """Leave out a bare link above an `if`: as a rule it says why the test was written."""
+    if not site.guard_line:
+        return list(trackers_of(site))
+    above = [text for text in site.comments if text not in site.guard_source + site.source]
+    is_bare = _FILLER.fullmatch(_MENTION.sub("", " ".join(above)))
+    doubtful = set(trackers_in(" ".join(above))).difference(trackers_in(site.reason or "")) if is_bare else ()
+    return [tracker for tracker in trackers_of(site) if tracker not in doubtful]
 
 
 def remarks(site: Site) -> str:
@@ -164,5 +175,5 @@ def _bare_number(noun: str, number: int, before: str) -> Tracker | None:
     word = match[1] if (match := _WORD_BEFORE.search(before)) else ""
     # "NumPy issue 12" is a tracker, but not this repository's twelfth.
     if word.lower() == "upstream" or (word and noun != "#" and not _PLAIN_WORD.fullmatch(word)):
-        return Tracker(f"{word} #{number}")
+        return Tracker(f"#{number}")
     return Tracker(f"#{number}", issue=IssueRef(None, number))

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from bot.analysis.deadlines import dates_in, versions_in
 from bot.analysis.debt import classify, ends_with_an_upgrade
-from bot.analysis.trackers import remarks, trackers_of
+from bot.analysis.trackers import awaited_trackers, remarks
 from bot.model import Declared, Finding, IssueRef, Site
 from bot.rules.base import Example, Facts, Rule
 from bot.text import join_words, quote
@@ -52,7 +52,7 @@ def _resolutions(site: Site, facts: Facts) -> list[str]:
     if not facts.issues or not classify(site).is_debt:
         return []
     phrases = []
-    for tracker in trackers_of(site):
+    for tracker in awaited_trackers(site):
         state = facts.issues.get(tracker.issue) if tracker.issue else None
         if state != "closed-unmerged" and not (state == "merged" and tracker.is_cause):
             phrases.append(f"{quote(tracker.label)} {_RESOLVED[state]}" if state in _RESOLVED else "")

@@ -1,0 +1,76 @@
+from datetime import date
+
+import pytest
+
+from bot.config.model import Config
+from bot.engine.audit import survey
+from bot.git.ages import read_ages
+from bot.git.audited import collect_tree
+from bot.git.remote import parse_remote
+from tests.ledgers import skipped
+from tests.support import TODAY, GitRepo
+
+REASON = "the eviction order differs between two runs of the same program"
+OLD = date(2019, 3, 4)
+
+
+@pytest.fixture
+def project(tmp_path):
+    repo = GitRepo(tmp_path / "project")
+    repo.commit({"test_a.py": skipped(REASON)}, when="2019-03-04T23:30:00-08:00")
+    return repo
+
+
+def ages(folder, revision=None):
+    with collect_tree(folder, revision) as audited:
+        sites = survey(audited.tree, Config()).found.sites
+        return read_ages(audited.repository, audited.commit, sites, today=TODAY)
+
+
+def test_an_age_survives_a_rename_and_a_move_into_a_class_of_another_file(project):
+    project.commit({"test_a.py": None, "é b/test_b.py": skipped(REASON), "test_c.py": "x = 1\n"})
+    assert ages(project.path).since == {("é b/test_b.py", 3): OLD}
+    moved = (
+        f"import pytest\nclass TestC:\n    @pytest.mark.skip(reason={REASON!r})\n    def test_1(): run(1)\n"
+    )
+    project.commit({"é b/test_b.py": "import pytest\n", "test_c.py": moved})
+    assert ages(project.path, "HEAD").since == {("test_c.py", 3): OLD}
+
+
+def test_a_listed_reformatting_is_passed_over(project):
+    commit = project.commit({"test_a.py": skipped(REASON).replace("'", '"')})
+    project.commit({".git-blame-ignore-revs": f"# black\r\n{commit}\r\n{'1' * 40}\r\n".encode()})
+    assert ages(project.path).since == {("test_a.py", 3): OLD}
+
+
+def test_uncommitted_skips_are_new_and_a_staged_rename_is_not(project):
+    project.git("mv", "test_a.py", "test_b.py")
+    project.write({"test_new.py": skipped("new")})
+    assert ages(project.path).since == {("test_b.py", 3): OLD, ("test_new.py", 3): TODAY}
+
+
+def test_a_shallow_clone_and_a_plain_folder_have_no_ages(project, tmp_path):
+    project.commit({})
+    project.git("clone", "-q", "--depth=1", project.path.as_uri(), tmp_path / "shallow")
+    (tmp_path / "plain").mkdir()
+    for folder, why in (("shallow", "shallow"), ("plain", "not in a git repository")):
+        found = ages(tmp_path / folder)
+        assert not found.since
+        assert why in found.why_unknown
+
+
+@pytest.mark.parametrize(
+    ("address", "web_url"),
+    [
+        ("git@github.com:acme/gears.git", "https://github.com/acme/gears"),
+        ("ssh://git@ssh.github.com:443/acme/gears", "https://github.com/acme/gears"),
+        ("https://user:secret@GitHub.com/acme/gears.js.git/", "https://github.com/acme/gears.js"),
+        ("https://git.example.com:8443/acme/gears", "https://git.example.com:8443/acme/gears"),
+        ("/srv/acme/gears", None),
+        ("file:///acme/gears", None),
+        ("C:/acme/gears", None),
+    ],
+)
+def test_a_remote_gives_its_web_address_without_credentials(address, web_url):
+    remote = parse_remote(address)
+    assert (remote and remote.web_url) == web_url
