@@ -46,9 +46,9 @@ def _provable(review: Review, proofs: Sequence[Proof]) -> Iterator[Item | None]:
 
     known = [_versions_known(site, comparison.versions) for site in touched]
     doubt = "a version to compare with could not be found" if False in known else ""
-    yield _judge(
-        review, "Versions in skips are current", _VERSION_RULES, any(k is not None for k in known), doubt
-    )
+    # A guard on a driver or a system library has no declared minimum, and nobody could ever tick it.
+    applies = True in known or (not comparison.versions.project and any(map(_names_release, touched)))
+    yield _judge(review, "Versions in skips are current", _VERSION_RULES, applies, doubt)
 
     disabled = sum(site.registration is not None for site in touched)
     applies = any(change.site.registration for change in changes)
@@ -80,7 +80,11 @@ def _versions_known(site: Site, versions: Versions) -> bool | None:
     if quantities := {check.quantity for check in checks if check.scale == "release"}:
         own = versions.names if versions.project else ()
         return all(quantity in versions.minimums or quantity in own for quantity in quantities)
-    return versions.project is not None if _RELEASE_NUMBER.search(site.reason or "") else None
+    return versions.project is not None if _names_release(site) else None
+
+
+def _names_release(site: Site) -> bool:
+    return _RELEASE_NUMBER.search(site.reason or "") is not None
 
 
 def _results_doubt(review: Review, proofs: Sequence[Proof]) -> str:

@@ -3,20 +3,22 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from bot.analysis.platforms import axis_of
 from bot.engine.compare import Comparison
 from bot.model import CoverageRow, Site, State
 from bot.report.headline import platform_title, rows_by_test
 from bot.report.markdown.section import Section, table
 from bot.text import plural, quote
-from bot.vocabulary import load_vocabulary
+from bot.vocabulary import Vocabulary, load_vocabulary
 
 _NAMES_IN_A_ROW = 6
 _MAX_COLUMNS = 12
 
 
 def coverage_section(comparison: Comparison) -> Section:
+    vocabulary = load_vocabulary(comparison.config.vocabulary)
     by_test = rows_by_test(comparison)
-    platforms = list(dict.fromkeys(row.platform for row in comparison.coverage.rows))
+    platforms = _telling_platforms(comparison.coverage.rows, vocabulary)
     shown = platforms[:_MAX_COLUMNS]
     were, are = _effects(comparison)
     groups = defaultdict(list)
@@ -24,7 +26,6 @@ def coverage_section(comparison: Comparison) -> Section:
         cells = {row.platform: _cell(row, were[test], are[test], comparison) for row in rows}
         groups[tuple(cells.get(platform, "") for platform in shown)].append(test)
 
-    vocabulary = load_vocabulary(comparison.config.vocabulary)
     remarks = []
     if any("depends" in cell for cells in groups for cell in cells):
         remarks.append("*depends*: on more than the platform.")
@@ -36,6 +37,15 @@ def coverage_section(comparison: Comparison) -> Section:
         [[name_tests(tests), *cells] for cells, tests in groups.items()],
         remark=" ".join(remarks),
     )
+
+
+def _telling_platforms(rows: Sequence[CoverageRow], vocabulary: Vocabulary) -> list[str]:
+    """Leave out an axis, such as the systems, that says only "depends" of tests listed on another."""
+    axes = {row.platform: axis_of(row.platform, vocabulary) for row in rows}
+    telling = {axes[row.platform] for row in rows if {row.before, row.after} - {"depends", "absent"}}
+    listed = {row.test for row in rows if axes[row.platform] in telling}
+    telling |= {axes[row.platform] for row in rows if row.test not in listed}
+    return [platform for platform, axis in axes.items() if axis in telling]
 
 
 def name_tests(tests: Sequence[str]) -> str:

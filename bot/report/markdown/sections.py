@@ -13,6 +13,8 @@ from bot.report.markdown.section import Section, bullets
 from bot.text import join_words, plural, quote
 
 _VERBS = {"added": "Added", "removed": "Removed", "modified": "Changed"}
+_SHOWN_CHARACTERS = 120
+_CONTEXT_CHARACTERS = 30
 
 
 def sections(
@@ -68,23 +70,34 @@ def _change(change: Change, source_url: str | None) -> str:
         reach += ", deleted"
     parts = []
     if before and change.alters_condition:
-        parts.append(f"{_when(before.condition)} → {_when(site.condition)}")
+        parts.append(" → ".join(map(_when, _from_difference(before.condition, site.condition))))
     elif site.condition and not before:
         parts.append(_when(site.condition))
     if before and before.reason != site.reason:
-        parts.append(f"{_reason(before.reason)} → {_reason(site.reason)}")
+        parts.append(" → ".join(map(_reason, _from_difference(before.reason, site.reason))))
     elif site.reason and not before:
         parts.append(_reason(site.reason))
     details = f": {', '.join(parts)}" if parts else ""
     return f"{_VERBS[change.change]} {quote(site.kind)} at {where} ({reach}){details}"
 
 
+def _from_difference(old: str | None, new: str | None) -> tuple[str | None, str | None]:
+    """Drop the start that two long texts share, or cutting their ends could leave them looking the same."""
+    if not old or not new or max(len(old), len(new)) <= _SHOWN_CHARACTERS:
+        return old, new
+    shared = next(
+        (at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new))
+    )
+    start = shared - _CONTEXT_CHARACTERS
+    return (f"…{old[start:]}", f"…{new[start:]}") if start > 0 else (old, new)
+
+
 def _when(condition: str | None) -> str:
-    return f"if {quote(condition, 120)}" if condition else "always"
+    return f"if {quote(condition, _SHOWN_CHARACTERS)}" if condition else "always"
 
 
 def _reason(reason: str | None) -> str:
-    return f"“{quote(reason, 120)}”" if reason else "no reason"
+    return f"“{quote(reason, _SHOWN_CHARACTERS)}”" if reason else "no reason"
 
 
 def _waivers(review: Review, source_url: str | None) -> Iterator[str]:
