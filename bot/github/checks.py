@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from bot.github.client import GitHub
 from bot.github.plan import same_text
+from bot.github.pulls import Pull
 from bot.report.markdown.check import CheckOutput
 
 NAME = "Skipwarden"
@@ -37,21 +38,26 @@ async def list_check_runs(github: GitHub, repository: str, head: str, app_id: in
     return sorted(runs, key=lambda run: run["id"])
 
 
+async def current_check_run(github: GitHub, pull: Pull, app_id: int) -> CheckRun | None:
+    """Two pull requests can share a head, and each has a run of its own."""
+    runs = await list_check_runs(github, pull.repository, pull.head, app_id)
+    return next((run for run in reversed(runs) if pull_number(run) == pull.number), None)
+
+
 def plan_check(
-    output: CheckOutput, runs: list[CheckRun], number: int, head: str, *, rerun: bool = False
+    output: CheckOutput, run: CheckRun | None, pull: Pull, *, rerun: bool = False
 ) -> CheckWrite | None:
     """Annotations can only be appended, so a run whose annotations are wrong gets a successor."""
     digest = sha256(json.dumps(output.annotations, sort_keys=True).encode()).hexdigest()[:16]
     text = {"title": output.title, "summary": output.summary}
     request = {
         "name": NAME,
-        "external_id": f"v1:{number}:{digest}",
+        "external_id": f"v1:{pull.number}:{digest}",
         "status": "completed",
         "conclusion": output.conclusion,
         "output": {**text, "annotations": list(output.annotations)},
         "actions": [_RERUN],
     }
-    run = next((run for run in reversed(runs) if pull_number(run) == number), None)
     if run and run["external_id"] == request["external_id"]:
         is_current = run["conclusion"] == output.conclusion and all(
             same_text(run["output"][key], value) for key, value in text.items()
@@ -60,7 +66,7 @@ def plan_check(
         return None if is_current and not rerun else CheckWrite(run["id"], request | {"output": text})
     if run and not run["output"]["annotations_count"]:
         return CheckWrite(run["id"], request)
-    return CheckWrite(None, request | {"head_sha": head})
+    return CheckWrite(None, request | {"head_sha": pull.head})
 
 
 async def write_check(github: GitHub, repository: str, write: CheckWrite | None) -> None:

@@ -7,10 +7,10 @@ caller must list what exists before it writes again.
 import asyncio
 import json
 import time
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 from urllib.parse import urlencode
 
 import aiohttp
@@ -27,6 +27,8 @@ from bot.github.errors import (
     rate_limit_wait,
 )
 from bot.limits import MIB
+
+T = TypeVar("T")
 
 DEFAULT_API_URL = "https://api.github.com"
 API_VERSION = "2022-11-28"
@@ -134,7 +136,7 @@ class GitHub:
     async def graphql(self, query: str, **variables: Any) -> Any:
         """Run a query, never a mutation, and return its `data`. What was not found is None in it."""
         request = {"query": query, "variables": variables}
-        reply = await self._read("POST", self.connection.graphql_url, data=request)
+        reply = await self._retrying(lambda: self._call("POST", self.connection.graphql_url, None, request))
         answer = _decode(reply)[0]
         if not isinstance(answer, dict):
             raise UnavailableError("the reply is not JSON", call="GraphQL")
@@ -163,7 +165,11 @@ class GitHub:
 
     async def get_bytes(self, path: str, *, limit: int, **params: str | int) -> bytes:
         """Read a file or a blob as it is stored."""
-        return b"".join([chunk async for chunk in self.download(path, limit=limit, accept=RAW, **params)])
+
+        async def read() -> bytes:
+            return b"".join([chunk async for chunk in self.download(path, limit=limit, accept=RAW, **params)])
+
+        return await self._retrying(read)
 
     def _url(self, path: str, params: Mapping[str, str | int]) -> str:
         url = sansio.format_url(path, None, base_url=self.connection.api_url)
@@ -172,22 +178,21 @@ class GitHub:
     async def _get(self, url: str) -> Reply:
         cache = self.connection.replies
         known = cache.get((self, url))
-        reply = await self._read("GET", url, {"if-none-match": known.headers["etag"]} if known else None)
+        headers = {"if-none-match": known.headers["etag"]} if known else None
+        reply = await self._retrying(lambda: self._call("GET", url, headers, None))
         if known and reply.status == 304:
             return known
         if "etag" in reply.headers and len(reply.body) <= _CACHED_REPLY_BYTES:
             cache[self, url] = reply
         return reply
 
-    async def _read(
-        self, method: str, url: str, headers: Mapping[str, str] | None = None, data: Any = None
-    ) -> Reply:
+    async def _retrying(self, read: Callable[[], Awaitable[T]]) -> T:
         for attempt in range(_READ_ATTEMPTS - 1):
             try:
-                return await self._call(method, url, headers, data)
+                return await read()
             except UnavailableError:
                 await asyncio.sleep(self.connection.retry_delay * 2**attempt)
-        return await self._call(method, url, headers, data)
+        return await read()
 
     async def _write(self, method: str, path: str, data: Any) -> Any:
         async with self._writing:

@@ -7,18 +7,18 @@ what makes a 5xx that took effect harmless.
 import logging
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from bot.engine.review import Review
 from bot.github.auth import Identity
-from bot.github.checks import list_check_runs, plan_check, write_check
+from bot.github.checks import current_check_run, plan_check, write_check
 from bot.github.client import GitHub
 from bot.github.diff import FileDiff
 from bot.github.errors import NotFoundError, UnprocessableError
 from bot.github.plan import NewReview, Posted, plan_edits, plan_review, room_left, same_text, unposted
 from bot.github.pulls import Pull, get_diffs, get_pull, login_of
-from bot.report.markdown.check import CheckOutput, check_output
+from bot.report.markdown.check import check_output, failed_check_output
 from bot.report.markdown.state import SummaryState
 from bot.report.markdown.summary import needs_summary, summary_comment
 
@@ -63,13 +63,17 @@ class Publisher:
                 summary, summary_comment(review, summary.state, visible, pull.source_url)
             )
         # Last, so that a finished check means that the comments are there.
-        await self.write_check(check_output(review, pull.source_url), rerun=rerun)
+        run = await current_check_run(github, pull, self.app.id)
+        output = check_output(review, pull.source_url)
+        await write_check(github, pull.repository, plan_check(output, run, pull, rerun=rerun))
 
-    async def write_check(self, output: CheckOutput, *, rerun: bool = False) -> None:
-        pull = self.pull
-        runs = await list_check_runs(self.github, pull.repository, pull.head, self.app.id)
-        write = plan_check(output, runs, pull.number, pull.head, rerun=rerun)
-        await write_check(self.github, pull.repository, write)
+    async def publish_failure(self, cause: str, *, rerun: bool = False) -> None:
+        run = await current_check_run(self.github, self.pull, self.app.id)
+        output = failed_check_output(cause)
+        if run and run["conclusion"] == "failure":
+            # An outage must not lift a check that was blocking this very commit.
+            output = replace(output, conclusion="failure")
+        await write_check(self.github, self.pull.repository, plan_check(output, run, self.pull, rerun=rerun))
 
     async def _posted(self) -> list[Posted]:
         comments = await self.github.get_all(f"{self.pull.api_path}/comments")

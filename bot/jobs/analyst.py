@@ -137,8 +137,8 @@ class Analyst:
         self._idle: asyncio.LifoQueue[_Worker] = asyncio.LifoQueue()
         for each in self._workers:
             self._idle.put_nowait(each)
-        # So that each push to a pull request does not wait out the same file again.
-        self._casualties: TTLCache[str, str] = TTLCache(4096, ttl=15 * 60)
+        # By repository, so that each push to a pull request does not wait out the same file again.
+        self._casualties: TTLCache[str, dict[str, str]] = TTLCache(1024, ttl=15 * 60)
 
     async def __aenter__(self) -> Self:
         return self
@@ -154,21 +154,25 @@ class Analyst:
         trees and tags come from `files`.
         """
         packed = await asyncio.to_thread(_pack, task)
-        files.blobs.refused.update(self._casualties)
-        passes = casualties = 0
+        known = self._casualties.get(files.repository, {})
+        files.blobs.refused.update(known)
+        casualties: dict[str, str] = {}
+        passes = 0
         while True:
             try:
                 result: T = await self._run_once(packed, files)
             except WorkerError as error:
-                casualties += 1
-                if error.oid is None or casualties > _CASUALTIES:
+                if error.oid is None or len(casualties) == _CASUALTIES:
                     raise WorkerError(f"the input {error}") from None
                 logger.warning("Blob %s %s", error.oid, error)
-                files.blobs.refused[error.oid] = self._casualties[error.oid] = str(error)
+                files.blobs.refused[error.oid] = casualties[error.oid] = str(error)
                 continue
             passes += 1
             if passes == _PASSES or not await files.fetch_wanted():
-                return result
+                break
+        if casualties:
+            self._casualties[files.repository] = known | casualties
+        return result
 
     async def _run_once(self, task: bytes, files: RemoteFiles) -> Any:
         chosen = await self._idle.get()

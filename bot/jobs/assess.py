@@ -16,7 +16,9 @@ from bot.engine.compare import Comparison, compare
 from bot.engine.review import Review, judge
 from bot.evidence.model import Evidence
 from bot.github.client import GitHub
+from bot.github.errors import TRANSIENT, GitHubError
 from bot.github.files import RemoteFiles
+from bot.github.issue_states import cited_issues, issue_states
 from bot.github.pulls import Pull, get_ancestry
 from bot.github.repository import config_of_tree
 from bot.jobs.analyst import Analyst
@@ -68,4 +70,12 @@ async def _evidence(collected: Collected, comments: Sequence[Mapping[str, Any]])
 
 
 async def _cited_issues(collected: Collected) -> Mapping[IssueRef, IssueState]:
-    return {}
+    github = collected.files.github
+    cited = cited_issues(collected.comparison.touched, github.connection.api_url)
+    return await issue_states(github, collected.pull.repository, cited, on_failure=_raise_if_passing)
+
+
+def _raise_if_passing(error: GitHubError) -> None:
+    """Going on without the states would mark a finding about a closed issue as fixed."""
+    if isinstance(error, TRANSIENT):
+        raise error

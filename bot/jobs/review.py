@@ -13,7 +13,6 @@ from bot.jobs.assess import assess, collect
 from bot.jobs.context import Context
 from bot.jobs.job import REVIEW
 from bot.model import Waiver
-from bot.report.markdown.check import failed_check_output
 from bot.report.markdown.state import NO_STATE, SummaryState, edited_boxes, is_summary, read_state
 
 # How often one job starts again because the pull request moved under it.
@@ -64,7 +63,7 @@ async def report_failure(context: Context, cause: str) -> None:
     pull = await _pull(context)
     if pull.is_open:
         publisher = Publisher(context.github, context.app, pull)
-        await publisher.write_check(failed_check_output(cause), rerun=bool(context.job.data.get("rerun")))
+        await publisher.publish_failure(cause, rerun=bool(context.job.data.get("rerun")))
 
 
 async def _reconcile(context: Context, amend: Amend, summary_id: int | None = None) -> None:

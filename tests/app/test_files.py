@@ -130,5 +130,4 @@ def test_a_first_review_takes_at_most_twenty_reads(app, size):
     app.settle()
 
     assert statuses(pull) == ["open"] * min(size, 30)
-    print(*app.github.log.reads, sep="\n")
-    assert len(app.github.log.reads) <= 20
+    assert len(app.github.log.reads) <= 20, "\n".join(map(str, app.github.log.reads))

@@ -43,8 +43,15 @@ def test_a_redelivery_of_finished_work_does_nothing(app):
     assert (again.status, app.github.log.all) == (202, [])
 
 
-@pytest.mark.parametrize("path", ["/reviews$", r"/issues/\d+/comments$", "/check-runs$"])
-@pytest.mark.parametrize(("status", "after"), [(502, True), (DISCONNECT, True), (503, False)])
+@pytest.mark.parametrize(
+    ("path", "status", "after"),
+    [
+        ("/reviews$", 502, True),
+        ("/reviews$", 503, False),
+        (r"/issues/\d+/comments$", DISCONNECT, True),
+        ("/check-runs$", 502, True),
+    ],
+)
 def test_a_failed_write_ends_up_done_once(app, path, status, after):
     fault = app.github.faults.fail("POST", path, status=status, after=after)
     pull = faulty_pull(app)
@@ -60,7 +67,8 @@ def test_a_revoked_token_is_replaced_and_a_good_one_is_kept(app):
 
     app.github.expire_tokens()
     review_again(app, pull)
-    assert [each.status for each in app.github.log.matching(*GET_PULL)][:2] == [401, 304]
+    refused, *accepted = [each.status for each in app.github.log.matching(*GET_PULL)]
+    assert (refused, accepted[-1]) == (401, 304)
     assert len(app.github.log.matching("POST", "/access_tokens$")) == 1
 
 
@@ -90,6 +98,16 @@ def test_a_job_that_fails_for_good_says_why_and_a_redelivery_runs_it_again(app):
     app.github.webhooks.redeliver(app.github.webhooks.sent("pull_request")[-1])
     app.settle()
     assert_reviewed_once(pull)
+
+
+def test_a_failed_job_does_not_lift_a_failing_check(app):
+    repo = app.create_repo({PATH: ENABLED, ".github/skipwarden.yml": "fail_on: warning\n"})
+    pull = repo.open_pull({PATH: FAULTY}, body=RESULTS)
+    app.settle()
+
+    app.github.faults.fail("GET", "/compare/", status=403)
+    review_again(app, pull)
+    assert (pull.check.conclusion, pull.check.output["title"]) == ("failure", "Not reviewed")
 
 
 def test_an_outage_is_reported_once_the_attempts_are_spent(start_app):

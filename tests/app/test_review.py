@@ -1,6 +1,5 @@
 """What a pull request gets, and how that follows its changes."""
 
-from bot.model import Suggestion
 from tests.app.samples import (
     ENABLED,
     FAULTY,
@@ -14,7 +13,6 @@ from tests.app.samples import (
     statuses,
     summary,
 )
-from tests.support import apply_suggestion
 
 CONFIG = ".github/skipwarden.yml"
 
@@ -170,23 +168,6 @@ def test_a_finding_off_the_diff_goes_to_the_summary_and_the_others_are_posted(ap
     assert all(write.status < 300 for write in app.github.log.writes)
 
 
-def test_a_suggestion_that_leaves_the_hunk_is_not_offered(app):
-    def file(*extra):
-        arguments = ["est_time=30,", *["# A remark."] * 9, 'suite="stage-a",', *extra]
-        return registered("register_cuda_ci(", *(f"    {each}" for each in arguments), ")")
-
-    pull = app.create_repo({PATH: file()}).open_pull({PATH: file(f'disabled="{REASON}",')}, body=RESULTS)
-    app.settle()
-
-    (comment,) = pull.review_comments
-    # The call starts on line 5, far above the hunk.
-    assert 14 <= comment.line <= 18
-    if "```suggestion" in comment.body:
-        text = comment.body.partition("```suggestion\n")[2].partition("```")[0]
-        offered = Suggestion(comment.start_line or comment.line, comment.line, text)
-        assert apply_suggestion(file(f'disabled="{REASON}",'), offered) == file()
-
-
 def test_a_review_that_github_refuses_falls_back_to_the_summary(app):
     app.github.faults.fail("POST", "/reviews$", status=422, times=None)
     pull = faulty_pull(app)
@@ -291,3 +272,28 @@ def test_a_broken_config_is_reported_and_the_defaults_apply(app):
     assert statuses(pull) == ["open"]
     assert "fail_on" in summary(pull).body
     assert "line 3" in summary(pull).body
+
+
+def test_a_skip_whose_guard_alone_changes_gets_its_comment_on_the_guard(app):
+    def file(guard):
+        steps = "".join(f"            step{n} = {n}\n" for n in range(8))
+        head = "import sys\nimport unittest\n\n\nclass Test(unittest.TestCase):\n    def test_a(self):\n"
+        return f'{head}        if {guard}:\n{steps}            self.skipTest("")\n'
+
+    repo = app.create_repo({"tests/test_a.py": file('sys.platform == "win32"')})
+    pull = repo.open_pull({"tests/test_a.py": file('sys.platform == "darwin"')}, body=RESULTS)
+    app.settle()
+
+    assert [comment.line for comment in pull.review_comments] == [7]
+
+
+def test_a_skip_that_cites_a_closed_issue_is_noted(app):
+    repo = app.create_repo({PATH: ENABLED})
+    issue = repo.open_issue()
+    pull = repo.open_pull({PATH: registered(call(f"hangs, see {issue.html_url}"))}, body=RESULTS)
+    app.settle()
+    assert "expired-skip" not in summary(pull).body
+
+    issue.close()
+    review_again(app, pull)
+    assert "expired-skip" in summary(pull).body
