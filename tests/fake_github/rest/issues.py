@@ -141,6 +141,17 @@ def list_comments(call: Call) -> Reply:
     )
 
 
+@route("GET", REPO + "/issues/comments", READ)
+def list_repo_comments(call: Call) -> Reply:
+    """Oldest first. `direction` counts only together with `sort`."""
+    comments = [each for each in call.repo.comments.values() if _updated_since(call, each.updated_at)]
+    if call.query.get("sort") == "updated":
+        comments.sort(key=lambda comment: comment.updated_at)
+    if "sort" in call.query and call.query.get("direction") == "desc":
+        comments.reverse()
+    return call.page(comments, comment_json)
+
+
 @route("POST", ISSUE + "/comments", READ)
 def create_comment(call: Call) -> Reply:
     comment = _issue(call, "write").comment(checked_body(call, "IssueComment"), call.user.login)

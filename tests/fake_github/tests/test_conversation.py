@@ -79,3 +79,17 @@ def test_issues_are_created_found_and_closed(github, repo, pull, api):
     assert api.patch("issues/2", {"body": "x" * 65_537}).status == 422
     repo.has_issues = False
     assert api.post("issues", {"title": "Another"}).status == 410
+
+
+def test_a_repositorys_comments_are_listed_since_a_time(github, repo, pull, api):
+    pull.comment("Old")
+    github.advance(60)
+    pull.comment("New")
+    repo.open_issue().comment("Newest")
+
+    def bodies(query):
+        return [each["body"] for each in api.get(f"issues/comments?{query}").json]
+
+    since = api.get("issues/comments").json[1]["updated_at"]
+    assert bodies(f"since={since}&direction=desc") == ["New", "Newest"]
+    assert bodies("sort=updated&direction=desc") == ["Newest", "New", "Old"]
