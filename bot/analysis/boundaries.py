@@ -123,9 +123,9 @@ def _claim(mention: Mention, check: VersionCheck, is_only: bool, vocabulary: Voc
 
 
 def _undo_joining(mention: Mention, quantity: str, vocabulary: Vocabulary) -> Mention:
-    """Read `sm90` as 9.0 and `py311` as 3.11."""
+    """Read `sm90` as 9.0 and `py311` as 3.11. `sm10` and `sm12x` name a whole generation."""
     number = mention.numbers[0]
-    if len(mention.numbers) == 1 and number >= 10:
+    if len(mention.numbers) == 1 and number >= 20:
         if mention.lead.endswith(tuple(joined_words(quantity, vocabulary))):
             return replace(mention, numbers=divmod(number, 10))
         if quantity == "python":

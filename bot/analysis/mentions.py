@@ -109,7 +109,8 @@ def claim_about(mention: Mention, words: Collection[str]) -> Claim | None:
         if match := re.search(pattern, mention.lead):
             lead, earlier = _peel(mention.lead[: match.start()])
             stance = _stance(lead, mention.rest)
-            if word or (stance and not mention.rest.startswith(" of ")):
+            is_nameless = stance and not lead.endswith("cuda") and not mention.rest.startswith(" of ")
+            if word or is_nameless:
                 return Claim(mention, word, lead, mention.direction or earlier, stance)
     return None
 

@@ -11,17 +11,17 @@ from bot.rules.base import Example, Facts, Rule
 from bot.text import quote
 
 _THIS_RELEASE = ("this", "current")
-_PLACES_IT = re.compile(r"(?:^|\b(?:in|for|on|with|under|by|at|currently)(?: the| [a-z]+)?|\bthe)$")
+_PLACES_IT = re.compile(r"(?:^|\b(?:in|for|on|with|under|by|at|because|as|but|and|the)(?: [a-z]+)?)$")
 _SHORTCOMING = re.compile(
     r"n't\b|\b(?:not?|cannot|lack\w*|missing|un(?:supported|available|implemented|stable)|broken|breaks|"
     r"fail\w*|crash\w*|hang\w*|segfault\w*|flaky|skip\w*|disabl\w*|bugs?|buggy|issues?|errors?|wrong\w*|"
-    r"incorrect\w*|mismatch\w*|slow|times? out|timeouts?|oom)\b"
+    r"incorrect\w*|mismatch\w*|slow|times? out|timeouts?|oom|limitations?|incomplete|partial\w*|raises)\b"
 )
 _HISTORY = re.compile(
-    r"\b(?:was|were|had|did|used to|no longer|any ?more|since|until|fix\w*|add(?:ed|s)|introduc\w+|remov\w+|"
-    r"drop\w+|deprecat\w+|chang\w+|renam\w+|regress\w*|broke|started|began|worked|passed|written|saved|"
-    r"created|generated|produced|serializ\w+|serialis\w+|pickle\w*|exported|recorded|trained|built|"
-    r"\w*compat\w*|legacy|old\w*|previous|upgrad\w+|migrat\w+|against|baseline|requires?|needs?|installed)\b"
+    r"\b(?:was|were|had|did|used to|no longer|any ?more|since|until|fix|fixe[sd]|added|introduced|removed|"
+    r"dropped|deprecated|changed?|renamed|regress(?:ed|ion)|broke|started|began|worked|passed|written|saved|"
+    r"created|generated|produced|seriali[sz]ed|pickled|exported|recorded|trained|built|"
+    r"(?:in)?compat\w*|legacy|older|old|previous|upgrad\w+|migrat\w+|against|baseline|installed)\b(?!-)"
 )
 
 
@@ -67,9 +67,10 @@ def _is_older(mention: Mention, current: Release) -> bool:
 def _is_present(claim: Claim) -> bool:
     """Tell "no lowering in 0.8.0" from a bound, a requirement or a piece of history."""
     clause = f"{claim.lead} {claim.mention.rest}"
-    if claim.direction or _HISTORY.search(clause) or not _PLACES_IT.search(claim.lead):
+    if claim.direction or claim.stance == "needs" or _HISTORY.search(clause):
         return False
-    return _SHORTCOMING.search(clause) is not None
+    is_placed = _PLACES_IT.search(claim.lead) or claim.mention.rest.startswith(")")
+    return bool(is_placed and _SHORTCOMING.search(clause))
 
 
 def _update(site: Site, stale: list[Mention], current: Release) -> Suggestion | None:

@@ -238,6 +238,10 @@ def test_the_branch_then_the_newest_tag(branch, version):
     assert read({"pyproject.toml": DYNAMIC}, branch=branch, tags=tags).project.version == version
 
 
+def test_a_tag_does_not_stand_in_for_a_manifest_that_does_not_parse():
+    assert read({"pyproject.toml": "[project"}, tags=["v1.9.0"]).project is None
+
+
 def snapshot_of(base, head, tip):
     blobs = FetchedBlobs()
     return Snapshot(*(tree_of(files, blobs) for files in (base, head, tip)))

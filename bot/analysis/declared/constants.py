@@ -18,7 +18,9 @@ class Constants:
     def __init__(self, path: str, source: str, elsewhere: Callable[[str], Located | None] | None = None):
         """`elsewhere` gives the value of a name that is taken from another module."""
         self.path = path
-        self.module = _parse(source)
+        module = _parse(source)
+        self.is_broken = module is None
+        self.module = module or ast.Module([], [])
         self.assigned = _assignments(self.module)
         self._elsewhere = elsewhere or (lambda _name: None)
         self._steps = 0
@@ -133,12 +135,12 @@ def _interleave(between: list[str], values: list[ast.expr]) -> list[ast.expr | s
     return pieces
 
 
-def _parse(source: str) -> ast.Module:
+def _parse(source: str) -> ast.Module | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return ast.Module([], [])
+        return None
 
 
 def _assignments(module: ast.Module) -> dict[str, ast.expr | None]:

@@ -7,6 +7,9 @@ from bot.analysis.version_order import parse_release
 from bot.model import Declared
 from bot.snapshot import Tree
 
+# Several times the largest real manifests. Finding the line of each value takes quadratic time.
+_MAX_CHARACTERS = 256 * 1024
+
 
 @dataclass(frozen=True)
 class Located:
@@ -39,8 +42,9 @@ class Files:
         if path not in self.tree or self.tree.entries[path].is_symlink:
             return None
         text = self.tree.text(path)
-        if text is None:
+        if text is None or len(text) > _MAX_CHARACTERS:
             self.unreadable.add(path)
+            return None
         return text
 
 

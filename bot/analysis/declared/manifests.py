@@ -28,13 +28,15 @@ class Manifest:
     lists_dependencies: bool = False
     requirements: list[Located] = field(default_factory=list)
     requirement_files: list[str] = field(default_factory=list)
+    broken: str | None = None
+    """Its path, if it does not parse."""
 
 
 def read_pyproject(path: str, text: str) -> Manifest:
     try:
         document = _Toml(path, text)
     except (ValueError, RecursionError):
-        return Manifest()
+        return Manifest(broken=path)
     folder = posixpath.dirname(path)
     name = document.string("project.name") or document.string("tool.poetry.name")
     source = (
@@ -69,7 +71,7 @@ class _Toml:
 
     def __init__(self, path: str, text: str):
         self._path = path
-        self._lines = text.split("\n")
+        self._lines = [re.sub(r"#.*|[\s\"']", "", line) for line in text.split("\n")]
         self._data = tomllib.loads(text)
 
     def get(self, key: str) -> Any:
@@ -92,12 +94,12 @@ class _Toml:
         """Find the table, then the key, then the value, each from where the last was found."""
         table, _, name = key.rpartition(".")
         # A marker's quotes may be escaped in the file, so the search stops before it.
-        needles = (f"[{table}]", f"{name}=", re.split("[;\n]", value)[0].replace(" ", ""))
+        needles = (f"[{table}]", f"{name}=", re.sub(r"(?s);.*|\s", "", value))
         index = 0
         for needle, is_anchored in zip(needles, (True, True, False), strict=True):
             for number in range(index, len(self._lines)):
-                line = self._lines[number].partition("#")[0].replace(" ", "").replace("\t", "")
-                if re.sub("[\"']", "", line).startswith(needle) if is_anchored else needle in line:
+                line = self._lines[number]
+                if line.startswith(needle) if is_anchored else needle in line:
                     index = number
                     break
         return Located(value, self._path, index + 1)
@@ -122,7 +124,7 @@ def read_setup_cfg(path: str, text: str) -> Manifest:
     try:
         parser.read_string(text)
     except configparser.Error:
-        return Manifest()
+        return Manifest(broken=path)
     folder = posixpath.dirname(path)
     manifest = Manifest(lists_dependencies=parser.has_option("options", "install_requires"))
 
@@ -156,6 +158,8 @@ def read_setup_py(path: str, text: str, version_module: Callable[[str, str], Loc
     """`version_module(project, name)` gives a constant that setup.py loads from the project's package."""
     manifest = Manifest()
     script = Constants(path, text, lambda key: version_module(manifest.name, key) if manifest.name else None)
+    if script.is_broken:
+        return Manifest(broken=path)
     arguments = _setup_arguments(script)
     name = script.string(arguments.get("name"))
     manifest.name = name.text if name and UNKNOWN not in name.text else None

@@ -50,8 +50,10 @@ class _Project:
             self._manifests.append(read_setup_cfg(path, text))
         if text := files.text(path := join(folder, "setup.py")):
             self._manifests.append(read_setup_py(path, text, self.version_files.constant))
-        self._has_all_manifests = not any(posixpath.dirname(path) == folder for path in files.unreadable)
         self.is_declared = any(m.name or m.python or m.lists_dependencies for m in self._manifests)
+        if not self.is_declared:
+            files.unreadable.update(m.broken for m in self._manifests if m.broken)
+        self._has_all_manifests = not any(posixpath.dirname(path) == folder for path in files.unreadable)
         self.name = _first(manifest.name for manifest in self._manifests)
         if not self.name and self._has_all_manifests:
             self.name = self.version_files.only_package()
@@ -89,7 +91,7 @@ class _Project:
         if not paths and self._has_all_manifests and not any(m.lists_dependencies for m in manifests):
             paths = [join(self.folder, "requirements.txt")]
         requirements = [item for manifest in manifests for item in manifest.requirements]
-        requirements += [item for path in paths for item in read_requirements(self._files, path)]
+        requirements += [item for path in paths for item in read_requirements(self._files, path, set())]
         return minimums_of(requirements, python) | ({"python": python} if python else {})
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from packaging.markers import Marker
-from packaging.requirements import InvalidRequirement, Requirement
+from packaging.requirements import Requirement
 
 from bot.analysis.declared.constants import UNKNOWN
 from bot.analysis.declared.files import Files, Located, join
@@ -18,10 +18,10 @@ from bot.model import Declared
 # Poetry adds `^`, `~` and bare versions to the standard operators.
 _LOWER_BOUND = re.compile(r"(?:^|(?<=[,\s]))(?:>=|>|===?|~=|\^|~)?(v?\d[\w.+*-]*)")
 _INCLUDE = re.compile(r"(?:-r|--requirement)[\s=]*(\S+)")
-_GENERATED = re.compile(r"--hash[= ]|^\s*#\s*via\b|^#.*(?:auto-?generated|pip freeze)", re.I | re.M)
+_GENERATED = re.compile(r"--hash[= ]|^[ \t]*#[ \t]*via\b|^#.*(?:auto-?generated|pip freeze)", re.I | re.M)
 _PYTHON_ONLY = re.compile(r'(?:python_version|"[\d.*]*"|\band\b|\bor\b|[\s()<>=!~])*+')
 _NEWEST_PYTHON_MINOR = 25
-_MAX_INCLUDE_DEPTH = 2
+_MAX_FILES = 6
 
 
 def height(declared: Declared) -> Numbers:
@@ -63,8 +63,11 @@ def minimums_of(requirements: Iterable[Located], python: Declared | None) -> dic
     return minimums
 
 
-def read_requirements(files: Files, path: str, depth: int = 0) -> list[Located]:
+def read_requirements(files: Files, path: str, seen: set[str]) -> list[Located]:
     """Return the lines of a requirements file and of those that it includes; none for a lock file."""
+    if path in seen or len(seen) >= _MAX_FILES:
+        return []
+    seen.add(path)
     text = files.text(path) or ""
     if _GENERATED.search(text):
         return []
@@ -72,8 +75,8 @@ def read_requirements(files: Files, path: str, depth: int = 0) -> list[Located]:
     for line in lines_of(Located(text, path, 1)):
         if not (include := _INCLUDE.fullmatch(line.text)):
             found.append(line)
-        elif depth < _MAX_INCLUDE_DEPTH:
-            found += read_requirements(files, join(posixpath.dirname(path), include[1]), depth + 1)
+        else:
+            found += read_requirements(files, join(posixpath.dirname(path), include[1]), seen)
     return found
 
 
@@ -97,7 +100,7 @@ def _parse(text: str) -> Requirement | None:
     known = ",".join([first, *(clause for clause in others if UNKNOWN not in clause)])
     try:
         return Requirement(known + semicolon + marker)
-    except (InvalidRequirement, RecursionError):
+    except (ValueError, RecursionError):
         return None
 
 

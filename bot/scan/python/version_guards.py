@@ -69,7 +69,7 @@ def _link(left: ast.expr, comparison: ast.cmpop, right: ast.expr, operands: Oper
         return is_listed if isinstance(comparison, ast.In) else negate(is_listed)
     if operator := _OPERATORS.get(type(comparison)):
         for version, limit, facing in ((left, right, operator), (right, left, _MIRRORED[operator])):
-            if (tested := operands.tested(version)) and (bound := operands.bound(limit)):
+            if (tested := operands.facing(limit).tested(version)) and (bound := operands.bound(limit)):
                 return _check(tested, facing, bound, operands.vocabulary)
     return None
 

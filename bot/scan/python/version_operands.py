@@ -23,6 +23,7 @@ _BY_DISTRIBUTION = ("get_distribution", "distribution")
 _BY_MODULE = ("importorskip", "import_module", "__import__")
 _SAME_VERSION = ("release", "base_version", "public", "version", "parsed_version")
 _MAX_DEPTH = 24
+_MAX_NUMBER = 10**9
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,11 @@ def _last(name: str) -> str:
 class Operands:
     definition: Callable[[str], ast.expr | None]
     vocabulary: Vocabulary
+    follows_any_name: bool = False
+
+    def facing(self, limit: ast.expr) -> "Operands":
+        """Whatever is compared with `Version("2.1")` is worth looking up, however it is named."""
+        return replace(self, follows_any_name=True) if self._is_parser(_called(limit)) else self
 
     def tested(self, node: ast.expr, depth: int = 0) -> Tested | None:
         if depth > _MAX_DEPTH:
@@ -88,7 +94,7 @@ class Operands:
 
     def bound(self, node: ast.expr, depth: int = 0) -> Bound | None:
         value = literal(node)
-        if type(value) is int:
+        if type(value) is int and value < _MAX_NUMBER:
             return Bound(Release((value,)), is_integer=True)
         if isinstance(value, str):
             release = parse_release(value)
@@ -121,7 +127,7 @@ class Operands:
         owner, _, last = name.rpartition(".")
         if owner and last in ("major", "minor", *_SAME_VERSION) and (whole := self._name(owner, depth)):
             return _part(whole, last)
-        if not _PROMISING.search(last):
+        if not self.follows_any_name and not _PROMISING.search(last):
             return None
         assigned = self.definition(name)
         return (self.tested(assigned, depth) if assigned else None) or _guess(last)
@@ -203,7 +209,7 @@ def _without_suffix(node: ast.expr) -> ast.expr | None:
 
 
 def _tuple_bound(parts: list[object]) -> Bound | None:
-    numbers = tuple(part for part in parts if type(part) is int and part >= 0)
+    numbers = tuple(part for part in parts if type(part) is int and part < _MAX_NUMBER)
     if numbers and len(numbers) == len(parts) <= 6:
         return Bound(Release(numbers), is_tuple=True)
     return None

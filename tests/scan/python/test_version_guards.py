@@ -122,6 +122,12 @@ def test_constants_are_followed_on_both_sides():
     assert check == VersionCheck("numpy", "<", (1, 26))
 
 
+def test_any_name_is_followed_when_it_faces_a_parsed_version():
+    assert read("_n >= Version('2.2')", _n="Version(numpy.__version__)") == VersionCheck(
+        "numpy", ">=", (2, 2)
+    )
+
+
 def test_circular_constants_end():
     assert read("sys.version_info < A", A="B", B="A") is None
 
