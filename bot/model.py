@@ -101,8 +101,6 @@ class Test(NamedTuple):
     axis: str = "os"
     """The platforms to list it on when none of its sites names any."""
 
-    __test__ = False  # type: ignore[misc]  # Not a test class, whatever pytest makes of the name.
-
 
 @dataclass(frozen=True, order=True)
 class NotAnalysed:

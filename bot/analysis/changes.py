@@ -104,7 +104,9 @@ def _drop_moved(old: list[_Placed], new: list[_Placed], survivors: set[str]) -> 
     _drop_equal(
         old,
         new,
-        lambda placed: None if placed.tests else (placed.content, placed.site.scope.rpartition("::")[2]),
+        lambda placed: (
+            None if placed.tests & survivors else (placed.content, placed.site.scope.rpartition("::")[2])
+        ),
     )
 
 

@@ -35,7 +35,7 @@ RULE = Rule(
     level="warning",
     summary="It looks like a skip and skips nothing, or hides the test from collection.",
     why="Readers believe that the test is skipped, while it either still runs or has vanished from reports.",
-    details="`raise self.skipTest(...)` and a bare `@unittest.skip` look wrong but do skip, and are left alone.",
+    details="`raise self.skipTest(...)` and a bare `@unittest.skip` look wrong, but they do skip.",
     examples=(
         Example(
             "An exception that is never raised",

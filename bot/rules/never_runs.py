@@ -79,7 +79,11 @@ def _skipped_in_ci(facts: Facts, reported: set[str]) -> Iterator[Finding]:
     for test in facts.new_tests:
         sites = facts.sites_by_test.get(test, [])
         is_deliberate = any(evaluate(skip_condition(test, [site])) for site in sites)
-        if test not in reported and not is_deliberate and skipped_in_every_ci_job(test, facts.evidence):
+        if (
+            test not in reported
+            and not is_deliberate
+            and skipped_in_every_ci_job(test, facts.evidence, facts.known_tests)
+        ):
             by_site[next((site for site in sites if id(site) in touched), None)].append(test)
     for site, tests in by_site.items():
         message = f"Every finished CI job that reports the new {_name(tests, 'test ')} skipped it."

@@ -10,7 +10,7 @@ from bot.scan.python.layout import is_named_as_test, is_test_code
 from bot.scan.python.outline import Assignment, Class, Function, Module
 from bot.scan.python.project import Project
 
-_RUNS_ITSELF = re.compile(rb"(?:test|tests)\.main\(|run_tests\(")
+_RUNS_ITSELF = re.compile(rb"\.main\(|run_tests\(")
 _FORMATTING = b" \t\n\\()'\","
 
 

@@ -34,7 +34,7 @@ class Draft:
 
 
 def site_at(module: Module, scope: str, step: Step, kind: str, when: When) -> Site:
-    source, last = module.source(), step.value.end_line
+    source, last = module.text(), step.value.end_line
     guard_lines = [guard.line for guard in step.guards if guard.kind in ("if", "except") and guard.holds]
     near = [line for line in guard_lines if step.line - line <= _NEAR_LINES]
     comments = [comment for line in near[:-1] for comment in source.comments(line, line)]

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, Literal
 
 from bot.conditions import Condition, Unknown, all_of, any_of
@@ -57,13 +58,13 @@ class Forms:
         self.interest = Interest(project)
         self._forms: Mapping[str, Mapping[str, Any]] = project.vocabulary["skips"]
         self._implicit = set(project.vocabulary["implicit_skips"])
+        self.body = cache(self._body)
 
-    def body(self, function: Function) -> Body:
-        return read_body(function, self.interest.pattern(function.module))
+    def _body(self, function: Function) -> Body:
+        return read_body(function, self.interest.mentions(function.module))
 
     def may_skip(self, function: Function) -> bool:
-        module = function.module
-        return bool(self.interest.pattern(module).search(module.data, function.body_start, function.end))
+        return self.interest.mentions(function.module).any_in(function.body_start, function.end)
 
     def target(self, node: ast.expr, scope: Scope) -> Target:
         """Resolve the name that an expression is, or calls."""
@@ -71,10 +72,10 @@ class Forms:
         qualified = scope.qualify(callee) if dotted(callee) else None
         return scope.resolve(qualified.id) if isinstance(qualified, ast.Name) else Target("")
 
-    def direct(self, node: ast.expr, scope: Scope) -> Skip | None:
+    def direct(self, node: ast.expr, scope: Scope, unless: Use | None = None) -> Skip | None:
         """Recognise a form that the vocabulary knows, called or not."""
         name = self._form_name(node, scope)
-        return self._apply(name, node, scope) if name else None
+        return self._apply(name, node, scope) if name and self._forms[name]["use"] != unless else None
 
     def _form_name(self, node: ast.expr, scope: Scope) -> str | None:
         callee = callee_of(node)
@@ -108,7 +109,7 @@ class Forms:
         return Skip(
             kind=name if name.startswith("pytest.") else name.rpartition(".")[2],
             use=form["use"],
-            when=read_test(test, scope),
+            when=read_test(test, scope) if "when" in form else When(),
             effect=form.get("effect", "skip"),
             reason=reason,
             lacks_reason=bool(form.get("needs_reason")) and not reason and not explains_itself,

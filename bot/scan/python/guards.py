@@ -27,12 +27,11 @@ from bot.scan.python.expressions import (
 )
 from bot.scan.python.outline import Function
 from bot.scan.python.scope import Scope
-from bot.scan.python.steps import Guard, read_body
+from bot.scan.python.steps import Guard, Mentions, read_body
 from bot.scan.python.syntax import parse_expression
 from bot.scan.python.version_guards import read_version_guard
 
 _MAX_DEPTH = 4
-_NOTHING = re.compile(rb"(?!)")
 # These leave a function a function; any other decorator may make a value of it.
 _TRANSPARENT_DECORATOR = re.compile(r"(?:functools\.)?(?:lru_)?cache\b|staticmethod|classmethod")
 _SHORT_BODY_BYTES = 1200
@@ -134,7 +133,8 @@ def _name(name: str, scope: Scope, depth: int) -> Condition | None:
     if is_function or target.name in vocabulary["predicates"]:
         return Uncalled(name)
     value = scope.definition(name)
-    meaning = meaning_of(value, scope, depth + 1) if value else None
+    there = Scope(scope.project, target.module or scope.module)
+    meaning = meaning_of(value, there, depth + 1) if value else None
     return meaning if meaning and _says_something(meaning) else None
 
 
@@ -160,7 +160,7 @@ def _call(call: ast.Call, scope: Scope, depth: int) -> Condition | None:
 
 
 def _returned(function: Function, call: ast.Call, scope: Scope, depth: int) -> Condition | None:
-    body = read_body(function, _NOTHING)
+    body = read_body(function, Mentions())
     if len(body.steps) != 1 or body.steps[0].guards:
         return None
     inside = Scope.inside(scope.project, function, body.variables, call)

@@ -17,7 +17,8 @@ from bot.scan.python.syntax import parse_expression
 HOOKS = ("pytest_collection_modifyitems", "pytest_runtest_setup", "pytest_runtest_call")
 
 _MARK_TEST = re.compile(
-    r"""(?<!not )["'](\w+)["'] in [\w.]*keywords|(?:get_closest_marker|iter_markers|get_marker)\((?:name=)?["'](\w+)"""
+    r"""(?<!not )["'](\w+)["'] in [\w.]*keywords"""
+    r"""|(?:get_closest_marker|iter_markers|get_marker)\((?:name=)?["'](\w+)"""
 )
 _IGNORE_LIST = re.compile(r"(collect_ignore(?:_glob)?)(?:\.(?:append|extend|insert)\(|$)")
 

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from os.path import commonprefix
 from posixpath import basename
 
 from bot.errors import UnreadableError
-from bot.scan.python.layout import folders_above, is_named_as_test, is_python, is_test_code
+from bot.scan.python.layout import folders_above, is_named_as_test, is_python, is_test_code, nearness
 from bot.scan.python.outline import Assignment, Binding, Class, Definition, outline
 from bot.snapshot import Snapshot, Tree
 from bot.vocabulary import Vocabulary
@@ -32,7 +31,7 @@ def users_of_changes(snapshot: Snapshot, _vocabulary: Vocabulary) -> Iterator[st
         and is_test_code(path)
         and any(path.startswith(_range(origin)) for origin in needles)
     ]
-    candidates.sort(key=lambda path: -max(len(commonprefix([path, origin])) for origin in needles))
+    candidates.sort(key=lambda path: -max(nearness(path, origin) for origin in needles))
     for path in candidates[:_MAX_SEARCHED]:
         try:
             data = snapshot.head.read(path)

@@ -1,14 +1,15 @@
 """Which words in a file could have to do with a skip. Only code that holds one is read closely."""
 
-import re
+from functools import lru_cache
 
 from bot.scan.python.outline import Import, Module
 from bot.scan.python.project import Project
+from bot.scan.python.steps import Mentions
 
-_ALWAYS = r"[sS][kK][iI][pP]|xfail|expectedFailure|pytestmark|collect_ignore|(?:apply|add_)marker"
-_DIRECT = re.compile(_ALWAYS.encode())
+# All in lower case, as is the text that they are sought in.
+_DIRECT = ("skip", "xfail", "expectedfailure", "pytestmark", "collect_ignore", "applymarker", "add_marker")
 # Calls whose target depends on the class that the test runs in.
-_DISPATCH = r"super\(|\.set[uU]p|\.test_?\w*\(self|self\.test|getfixturevalue"
+_DISPATCH = ("super(", ".setup", "test.test", "self.test")
 
 
 class Interest:
@@ -20,12 +21,12 @@ class Interest:
             _last(name) for name, form in vocabulary["skips"].items() if form["use"] != "decorator"
         }
         self._names: dict[Module, set[str]] = {}
-        self._patterns: dict[Module, re.Pattern[bytes]] = {}
+        self._mentions: dict[Module, Mentions] = {}
 
-    def pattern(self, module: Module) -> re.Pattern[bytes]:
-        if module not in self._patterns:
-            self._patterns[module] = _any_of(self._skipping_names(module), module, _DISPATCH)
-        return self._patterns[module]
+    def mentions(self, module: Module) -> Mentions:
+        if module not in self._mentions:
+            self._mentions[module] = _find(module, _calls(self._skipping_names(module), module) + _DISPATCH)
+        return self._mentions[module]
 
     def _skipping_names(self, module: Module) -> set[str]:
         """Name the functions that may skip, here or in the test code that this module imports."""
@@ -36,28 +37,45 @@ class Interest:
             names |= self._skipping_names(other)
         for name, bindings in module.bindings.items():
             for binding in bindings:
-                origin = _last(binding.target) if isinstance(binding, Import) else ""
-                if origin in names or _DIRECT.search(origin.encode()):
+                origin = _last(binding.target) if isinstance(binding, Import) else name
+                if origin != name and (origin in names or _is_direct(origin)):
                     names.add(name)
         helpers = [
             function
             for function in module.functions
             if not function.name.startswith(("test", "__")) and function.name not in self._implicit
         ]
-        while True:
-            pattern = _any_of(names, module)
-            found = {f.name for f in helpers if pattern.search(module.data, f.body_start, f.end)}
-            if found <= names:
-                return names
+        while helpers:
+            mentions = _find(module, _calls(names, module))
+            found = {
+                function.name for function in helpers if mentions.any_in(function.body_start, function.end)
+            }
+            helpers = (
+                [function for function in helpers if function.name not in found] if found - names else []
+            )
             names |= found
-            helpers = [function for function in helpers if function.name not in names]
+        return names
 
 
-def _any_of(names: set[str], module: Module, *more: str) -> re.Pattern[bytes]:
-    present = sorted(
-        name for name in names if not _DIRECT.search(name.encode()) and name.encode() in module.data
-    )
-    return re.compile("|".join([_ALWAYS, *more, *(rf"{re.escape(name)}\(" for name in present)]).encode())
+def _is_direct(name: str) -> bool:
+    return any(word in name.lower() for word in _DIRECT)
+
+
+def _calls(names: set[str], module: Module) -> tuple[str, ...]:
+    calls = (f"{name}(" for name in sorted(names) if not _is_direct(name))
+    return tuple(call.lower() for call in calls if call.encode() in module.data)
+
+
+@lru_cache(maxsize=1024)
+def _find(module: Module, words: tuple[str, ...]) -> Mentions:
+    """One plain search for each word is many times faster than a regular expression for all."""
+    text, offsets = module.data.lower(), []
+    for word in map(str.encode, _DIRECT + words):
+        offset = text.find(word)
+        while offset >= 0:
+            offsets.append(offset)
+            offset = text.find(word, offset + 1)
+    return Mentions(sorted(offsets))
 
 
 def _last(name: str) -> str:

@@ -4,7 +4,6 @@ import re
 import sys
 from collections import defaultdict
 from functools import cached_property
-from os.path import commonprefix
 from posixpath import basename, dirname
 
 from bot.snapshot import Tree
@@ -30,6 +29,11 @@ def folders_above(path: str) -> list[str]:
     """Return the prefixes of the folders that hold a file, nearest first: `a/b/`, `a/` and the root."""
     parts = path.split("/")[:-1]
     return ["".join(f"{part}/" for part in parts[:depth]) for depth in range(len(parts), -1, -1)]
+
+
+def nearness(path: str, other: str) -> int:
+    """Count the folders that hold both files."""
+    return sum(other.startswith(folder) for folder in folders_above(path))
 
 
 class Layout:
@@ -80,9 +84,7 @@ class Layout:
             # A module inside a package is imported through it, except by scripts that lie beside it.
             if is_match and (not root or not self._is_package(root) or root == folders_above(importer)[0]):
                 candidates.append(path)
-        return max(
-            candidates, key=lambda path: (len(commonprefix([path, importer])), -len(path)), default=None
-        )
+        return max(candidates, key=lambda path: (nearness(path, importer), -len(path)), default=None)
 
     def _is_package(self, folder: str) -> bool:
         return f"{folder}__init__.py" in self._tree

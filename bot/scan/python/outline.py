@@ -9,7 +9,8 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from bot.errors import UnreadableError
-from bot.scan.python.syntax import Source, first_line, last_line, parse_python
+from bot.scan.python.folding import Fold, folds
+from bot.scan.python.syntax import Source, Text, first_line, last_line, parse_parts, read_python
 
 COMPOUND = frozenset(
     {"if_statement", "try_statement", "with_statement", "for_statement", "while_statement", "match_statement"}
@@ -68,11 +69,6 @@ class Definition:
     def outer_start(self) -> int:
         return self.decorators[0].offset if self.decorators else self.start
 
-    def node(self) -> Node:
-        node = self.module.source().root.descendant_for_byte_range(self.start, self.end)
-        assert node is not None
-        return node
-
 
 @dataclass(eq=False, repr=False)
 class Function(Definition):
@@ -91,7 +87,6 @@ Binding = Import | Assignment | Function | Class
 @dataclass(eq=False, repr=False)
 class Module:
     path: str
-    saved: bytes
     data: bytes
     bindings: dict[str, list[Binding]] = field(default_factory=dict)
     star_imports: list[str] = field(default_factory=list)
@@ -101,21 +96,41 @@ class Module:
     parameter_marks: list[Snippet] = field(default_factory=list)
     """Each mark in a `marks=` argument."""
 
-    def source(self) -> Source:
-        return _parse(self.saved)
+    def skeleton(self) -> Source:
+        """Return the tree of the file without its folded bodies."""
+        return _skeleton(self.data)[0]
+
+    def text(self) -> Text:
+        return _text(self.data)
 
 
-# A tree takes about 30 times the memory of its file, so few are kept.
-_parse = lru_cache(maxsize=6)(parse_python)
+# Trees and lines take many times the memory of their file, so few are kept.
+_text = lru_cache(maxsize=4)(Text)
+
+
+@lru_cache(maxsize=12)
+def _skeleton(data: bytes) -> tuple[Source, dict[int, Fold]]:
+    folded = {fold.definition: fold for fold in folds(data)}
+    edges = [0, *(edge for fold in folded.values() for edge in (fold.start, fold.end)), len(data)]
+    source = parse_parts(data, zip(edges[::2], edges[1::2], strict=True))
+    if folded and source.root.has_error:
+        source, folded = parse_parts(data), {}
+    check_syntax(source)
+    return source, folded
 
 
 @lru_cache(maxsize=512)
 def outline(path: str, saved: bytes) -> Module:
     """Raise UnreadableError for a file whose structure cannot be trusted."""
-    source = _parse(saved)
-    _check_syntax(source)
-    module = Module(path, saved, saved if source.data == saved else source.data)
+    module = Module(path, read_python(saved))
+    source, folded = _skeleton(module.data)
     _index(source, source.root, module, None)
+    for function in module.functions:
+        if fold := folded.get(function.start):
+            function.body_start, function.end = fold.start, fold.end
+        owner = function.owner
+        while owner:
+            owner.end, owner = max(owner.end, function.end), owner.owner
     module.parameter_marks = list(_parameter_marks(source))
     return module
 
@@ -137,7 +152,8 @@ def bindings_in(source: Source, statement: Node) -> Iterator[tuple[str, Import |
     if statement.type in IMPORTS:
         yield from _imports(source, statement)
         return
-    node, targets = statement.named_child(0), []
+    node: Node | None = statement.named_child(0)
+    targets = []
     is_plain = node is not None and node.type == "assignment"
     while node is not None and node.type in ("assignment", "augmented_assignment"):
         targets.append(node.child_by_field_name("left"))
@@ -168,10 +184,10 @@ def _imports(source: Source, statement: Node) -> Iterator[tuple[str, Import]]:
             yield package, Import(package)
 
 
-def _check_syntax(source: Source) -> None:
+def check_syntax(source: Source) -> None:
     for error in source.errors():
         line = first_line(error)
-        text = source.excerpt(line, line)
+        text = source.lines[line - 1]
         if _LAZY_IMPORT.match(text) or (error.parent and error.parent.type == "type_parameter"):
             continue
         if not error.is_error or last_line(error) > line or _STRUCTURAL.search(text):
@@ -207,7 +223,8 @@ def _define(source: Source, node: Node, module: Module, owner: Class | None) -> 
     if name is None or body is None:
         return None
     place = (first_line(node), node.start_byte, body.start_byte, node.end_byte)
-    if parameters := node.child_by_field_name("parameters"):
+    parameters = node.child_by_field_name("parameters")
+    if parameters is not None:
         module.functions.append(
             Function(source.text(name), module, owner, decorators, *place, source.text(parameters))
         )

@@ -15,7 +15,7 @@ from bot.vocabulary import Vocabulary
 
 _MAX_HOPS = 8
 _DOTTED = re.compile(r"[\w.]+")
-_IMPORT_OR_SKIP = re.compile(r"[\w.]*importorskip\(\s*[\"']([\w.]+)[\"'][^()]*\)")
+_IMPORT_OR_SKIP = re.compile(r"(?:\w+\.)?importorskip\(\s*[\"']([\w.]+)[\"'][^()]*\)")
 # Product code is opened only for names like these: opening all that tests import would be slow.
 _TELLING_NAME = re.compile(
     r"(?:^|_)(?:is|has|have|can|should|on|in|use|running|supports?|requires?|needs?|only)(?:_|$)"

@@ -75,8 +75,8 @@ class Reach:
         levels = self._sites.fixtures.levels(module, cls)
         classes = [base for outer in _enclosing(cls) for base in self._project.lineage(outer)]
         marks = [decorator for base in classes for decorator in base.decorators]
-        for owner in (module, *classes):
-            bindings = owner.bindings.get("pytestmark", ())
+        for defined in (module.bindings, *(base.bindings for base in classes)):
+            bindings = defined.get("pytestmark", ())
             marks += [
                 binding.value for binding in bindings if isinstance(binding, Assignment) and binding.value
             ]

@@ -13,7 +13,10 @@ from bot.scan.python.steps import Body, Step
 
 BARE_RETURN = re.compile(rb"return(?: None)?[ \t]*(?:#|\n|$)")
 
-_CHECK = re.compile(rb"assert|check|verify|expect|raises|warns|compare|\.fail\(|_test\w*\(", re.IGNORECASE)
+_CHECK = re.compile(
+    rb"assert|(?:\b|_)(?:check(?!point)|verify|compare|raises|warns|fail|test|equal|allclose)\w*\(",
+    re.IGNORECASE,
+)
 _COMMENT = re.compile(rb"#.*")
 _DOCSTRING = re.compile(rb"\s*r?(\"\"\"|''').*?\1", re.DOTALL)
 _EMPTY = re.compile(rb"\s*(?:(?:pass|\.\.\.|return(?: None)?|del [\w, ]+)\s*)*")
@@ -63,7 +66,7 @@ def commented_out(module: Module) -> Iterator[Draft]:
     commented_class: tuple[int, str] = (-1, "")
     for match in _COMMENTED_DEFINITION.finditer(module.data):
         start = match.start()
-        node = module.source().root.descendant_for_byte_range(start, start + 1)
+        node = module.skeleton().root.descendant_for_byte_range(start, start + 1)
         indent = module.data[module.data.rfind(b"\n", 0, start) + 1 : start]
         if node is None or node.type != "comment" or indent.strip():
             continue

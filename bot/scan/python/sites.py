@@ -14,13 +14,13 @@ from bot.scan.python import mistakes, silent
 from bot.scan.python.drafts import Draft, draft_of, flaw_of
 from bot.scan.python.expressions import calls_in, last_name
 from bot.scan.python.fixtures import Fixtures, as_fixture
-from bot.scan.python.forms import Forms, Skip
+from bot.scan.python.forms import Forms, Skip, Use
 from bot.scan.python.guards import When, read_guards
 from bot.scan.python.hooks import HOOKS, ignored_files, marks_tested
 from bot.scan.python.outline import Assignment, Class, Definition, Function, Module, Snippet
 from bot.scan.python.project import Project
 from bot.scan.python.scope import Scope
-from bot.scan.python.steps import Step, read_body
+from bot.scan.python.steps import Step, read_body, read_top_level
 from bot.scan.python.syntax import parse_expression
 
 _HEAD = re.compile(r"[\w.]*")
@@ -74,7 +74,9 @@ class Sites:
         if is_test and (override := silent.empty_override(function, self.project)):
             found.statements.append(override)
         elif may_return or self.forms.may_skip(function):
-            body = self.forms.body(function)
+            mentions = self.forms.interest.mentions(module)
+            is_cut = is_test and not may_return
+            body = read_body(function, mentions, to_the_end=False) if is_cut else self.forms.body(function)
             scope = Scope.inside(self.project, function, body.variables)
             for step in body.steps:
                 drafts = self._statement(step, scope, function.scope, is_test, found)
@@ -91,7 +93,7 @@ class Sites:
         scope = Scope(self.project, module)
         if isinstance(owner, Class):
             self._decorators(owner, found)
-        for step in read_body(owner, self.forms.interest.pattern(module)).steps:
+        for step in read_top_level(owner, self.forms.interest.mentions(module)).steps:
             if "collect_ignore" in step.target + step.value.text[:20]:
                 found.ignores += filter(None, [ignored_files(step, scope)])
             elif step.target == "pytestmark" or step.value.text.startswith("pytestmark."):
@@ -105,7 +107,10 @@ class Sites:
         if node is None or step.kind == "decorator":
             return []
         is_name = step.kind in ("statement", "raise", "return") and not isinstance(node, ast.Constant)
-        form = self.forms.direct(node, scope) if is_name else None
+        proper: Use | None = (
+            "exception" if step.kind == "raise" else "call" if isinstance(node, ast.Call) else None
+        )
+        form = self.forms.direct(node, scope, unless=proper) if is_name else None
         if form and (mistake := mistakes.as_statement(form, node, step, in_test)):
             found.flaws.append(flaw_of(scope.module, name, step, mistake, ast.unparse(node)))
             return []
@@ -252,8 +257,8 @@ def _holder(mark: Snippet, module: Module) -> Definition | str:
 
 
 def _variables_holding(mark: Snippet, module: Module) -> Iterator[str]:
-    for owner in (module, *module.classes):
-        for name, bindings in owner.bindings.items():
+    for names in (module.bindings, *(cls.bindings for cls in module.classes)):
+        for name, bindings in names.items():
             for binding in bindings:
                 value = binding.value if isinstance(binding, Assignment) else None
                 if value and value.line <= mark.line <= value.end_line:

@@ -1,27 +1,30 @@
 """The statements of one body that could matter, each with the guards that lead to it."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
+from bot.scan.python.folding import statement_end
 from bot.scan.python.outline import (
     COMPOUND,
     DEFINITIONS,
     IMPORTS,
     Assignment,
-    Definition,
+    Class,
+    Function,
     Import,
     Module,
     Snippet,
     bindings_in,
     blocks_of,
+    check_syntax,
     snippet,
 )
-from bot.scan.python.syntax import Source, first_line, last_line
+from bot.scan.python.syntax import Source, first_line, last_line, parse_parts
 
 # A test of skipping itself: the skip is expected, and caught.
 _CATCHES_SKIP = re.compile(r"raises\w*\(\s*[\w.]*skip", re.IGNORECASE)
@@ -65,30 +68,69 @@ class Body:
     """It asserts, yields or calls something for its effect, apart from its steps."""
 
 
-@lru_cache(maxsize=1024)
-def read_body(owner: Definition | Module, of_interest: re.Pattern[bytes]) -> Body:
-    """List every return, and the other statements in which `of_interest` is found."""
-    source = owner.source() if isinstance(owner, Module) else owner.module.source()
-    block = source.root if isinstance(owner, Module) else owner.node().child_by_field_name("body")
-    walk = _Walk(source, of_interest, enters_definitions=hasattr(owner, "parameters"))
+@dataclass(frozen=True, eq=False)
+class Mentions:
+    """Where the words of interest stand in one file."""
+
+    offsets: Sequence[int] = ()
+
+    def last_in(self, start: int, end: int) -> int | None:
+        index = bisect_left(self.offsets, end) - 1
+        return self.offsets[index] if index >= 0 and self.offsets[index] >= start else None
+
+    def any_in(self, start: int, end: int) -> bool:
+        return self.last_in(start, end) is not None
+
+
+def read_body(function: Function, mentions: Mentions, *, to_the_end: bool = True) -> Body:
+    """List every return, and the other statements that mention something of interest.
+
+    Without `to_the_end`, it may stop after the last mention.
+    """
+    data, end = function.module.data, function.end
+    last = None if to_the_end else mentions.last_in(function.body_start, end)
+    stop = end if last is None else statement_end(data, function.body_start, last, end)
+    source = parse_parts(data, [(function.start, stop)])
+    if stop < end and source.root.has_error:
+        source, stop = parse_parts(data, [(function.start, end)]), end
+    check_syntax(source)
+    walk = _Walk(source, mentions, enters_definitions=True)
+    definition = source.root.named_child(0)
+    if block := definition and definition.child_by_field_name("body"):
+        walk.block(block, (), None, has_more=stop < end)
+    return walk.body
+
+
+def read_top_level(owner: Module | Class, mentions: Mentions) -> Body:
+    """The same for the statements of a module or a class, without their definitions."""
+    source = (owner if isinstance(owner, Module) else owner.module).skeleton()
+    block: Node | None = source.root
+    if isinstance(owner, Class):
+        keyword = source.root.descendant_for_byte_range(owner.start, owner.start + 1)
+        block = keyword.parent.child_by_field_name("body") if keyword and keyword.parent else None
+    walk = _Walk(source, mentions, enters_definitions=False)
     if block:
         walk.block(block, (), None)
     return walk.body
 
 
 class _Walk:
-    def __init__(self, source: Source, of_interest: re.Pattern[bytes], enters_definitions: bool) -> None:
+    def __init__(self, source: Source, mentions: Mentions, enters_definitions: bool) -> None:
         self.body = Body()
         self._source = source
-        self._of_interest = of_interest
+        self._of_interest = mentions
         self._enters_definitions = enters_definitions
 
-    def block(self, block: Node, guards: Guards, removable: tuple[int, int] | None) -> None:
+    def block(
+        self, block: Node, guards: Guards, removable: tuple[int, int] | None, has_more: bool = False
+    ) -> None:
         """`removable` are the lines that could go if this block were left empty."""
         statements = [node for node in block.named_children if node.type != "comment"]
         for statement in statements:
             kind = statement.type
-            lines = self._own_lines(statement) if len(statements) > 1 else removable
+            if not (self._enters_definitions or (kind not in DEFINITIONS and self._mentions(statement))):
+                continue
+            lines = self._own_lines(statement) if has_more or len(statements) > 1 else removable
             if kind == "if_statement":
                 guards += self._branches(statement, guards, lines)
             elif kind in COMPOUND:
@@ -110,7 +152,7 @@ class _Walk:
         return first_line(node), last_line(node)
 
     def _mentions(self, node: Node) -> bool:
-        return bool(self._of_interest.search(self._source.data, node.start_byte, node.end_byte))
+        return self._of_interest.any_in(node.start_byte, node.end_byte)
 
     def _bind_opaquely(self, names: str) -> None:
         for name in _WORD.findall(names):
@@ -173,8 +215,6 @@ class _Walk:
                 )
 
     def _definition(self, node: Node, guards: Guards) -> None:
-        if not self._enters_definitions:
-            return
         *above, inner = node.named_children if node.type == "decorated_definition" else [node]
         name, block = inner.child_by_field_name("name"), inner.child_by_field_name("body")
         if name:

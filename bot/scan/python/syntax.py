@@ -8,12 +8,12 @@ import ast
 import codecs
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 
 import tree_sitter_python
-from tree_sitter import Language, Node
+from tree_sitter import Language, Node, Range
 
 from bot import limits
 from bot.errors import UnreadableError
@@ -24,18 +24,17 @@ _DECLARED_ENCODING = re.compile(
     rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)"
 )
 _INTERPOLATED = re.compile(r"\br?[ft]r?[\"']", re.IGNORECASE)
+_STRING_OR_COMMENT = re.compile(
+    r'''"""(?s:.*?)"""|"(?:[^"\\\n]|\\.)*+"|''' r"""'''(?s:.*?)'''|'(?:[^'\\\n]|\\.)*+'|(#.*)"""
+)
 _DEEP_INDENT = re.compile(rb"\n[ \t\f]{%d}" % limits.NESTING_LEVELS)
 _INDENT = re.compile(rb"^[ \t\f]*(?=[^\s#])", re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Source:
+class Text:
     data: bytes
     """UTF-8 with line feeds, however the file was saved."""
-    root: Node
-
-    def text(self, node: Node) -> str:
-        return self.data[node.start_byte : node.end_byte].decode(errors="replace")
 
     @cached_property
     def lines(self) -> list[str]:
@@ -48,15 +47,16 @@ class Source:
         """Return the comments on lines `first` to `last`, and the run of comment lines above them."""
         while first > 1 and self.lines[first - 2].lstrip().startswith("#"):
             first -= 1
-        return [comment for line in range(first, last + 1) if (comment := self._comment_on(line))]
+        tokens = _STRING_OR_COMMENT.findall(self.excerpt(first, last))
+        return [comment for token in tokens if (comment := token.lstrip("#").strip())]
 
-    def _comment_on(self, line: int) -> str | None:
-        text = self.lines[line - 1] if line <= len(self.lines) else ""
-        if "#" not in text:
-            return None
-        column = len(text.rstrip().encode())
-        node = self.root.descendant_for_point_range((line - 1, column - 1), (line - 1, column))
-        return self.text(node).lstrip("#").strip() if node and node.type == "comment" else None
+
+@dataclass(frozen=True)
+class Source(Text):
+    root: Node
+
+    def text(self, node: Node) -> str:
+        return self.data[node.start_byte : node.end_byte].decode(errors="replace")
 
     def errors(self) -> Iterator[Node]:
         """Yield the places that the grammar could not read, outermost first."""
@@ -80,14 +80,30 @@ def last_line(node: Node) -> int:
     return node.end_point[0] + 1
 
 
-def parse_python(data: bytes) -> Source:
-    """Raise UnreadableError, with the cause, for a file that cannot be parsed safely."""
+def read_python(data: bytes) -> bytes:
+    """Return the file as clean UTF-8, or raise UnreadableError if it cannot be parsed safely."""
     clean = _as_utf8(data)
     if b"\0" in clean:
         raise UnreadableError("a binary file")
     if _nests_too_deep(clean):
         raise UnreadableError(f"nested deeper than the limit of {limits.NESTING_LEVELS} levels")
-    return Source(clean, parse_in_time(_language(), clean).root_node)
+    return data if clean == data else clean
+
+
+def parse_python(data: bytes) -> Source:
+    return parse_parts(read_python(data))
+
+
+def parse_parts(clean: bytes, spans: Iterable[tuple[int, int]] = ()) -> Source:
+    """Parse some byte spans, in order, or with none the whole. Positions are those of the file."""
+    ranges, row, previous = [], 0, 0
+    for span in spans:
+        points = []
+        for offset in span:
+            row, previous = row + clean.count(b"\n", previous, offset), offset
+            points.append((row, offset - clean.rfind(b"\n", 0, offset) - 1))
+        ranges.append(Range(points[0], points[1], *span))
+    return Source(clean, parse_in_time(_language(), clean, ranges).root_node)
 
 
 @lru_cache(maxsize=4096)
@@ -96,7 +112,7 @@ def parse_expression(text: str) -> ast.expr | None:
     node = _parse(text)
     if node is None and _INTERPOLATED.search(text):
         node = _parse(_with_plain_strings(text))
-    return None if node and len(text) > limits.NESTING_LEVELS and _is_too_deep(node) else node
+    return None if node and len(text) > 2 * limits.NESTING_LEVELS and _is_too_deep(node) else node
 
 
 def _parse(text: str) -> ast.expr | None:
