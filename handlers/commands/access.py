@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 
 from bot.config.ci_permissions import PERMISSIONS_PATH, CiPermissions
 from bot.github.ci_setup import CiSetup, read_ci_permissions, read_ci_setup
-from bot.github.errors import NotFoundError
 from bot.github.repository import can_write
 from bot.jobs.context import Context
 from bot.report.markdown.safe import prose
@@ -90,12 +89,7 @@ class Access:
         """Our own replies, on every pull request of the repository, say who reran and when."""
         context = self._context
         since = datetime.fromtimestamp(max(after, 0), UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-        issues = f"/repos/{context.repository}/issues"
-        try:
-            comments = await context.github.get_all(f"{issues}/comments", since=since)
-        except NotFoundError:
-            # A cooldown that holds on this pull request alone is better than no rerun.
-            comments = await context.github.get_all(f"{issues}/{context.job.number}/comments", since=since)
+        comments = await context.github.get_all(f"/repos/{context.repository}/issues/comments", since=since)
         receipts = [found[1] for comment in comments if (found := read_receipt(context, comment))]
         times = [receipt.charged_at for receipt in receipts if receipt.charged_to == self.actor.lower()]
         return max((time for time in times if time > after), default=None)

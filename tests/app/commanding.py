@@ -3,21 +3,10 @@
 import json
 from typing import NamedTuple
 
-from tests.fake_github.base import iso
-from tests.fake_github.rest.issues import READ
-from tests.fake_github.routing import REPO, route
-from tests.fake_github.shapes.conversation import comment_json
-
 RERUN, TAG, BOTH = "/rerun-failed-ci", "/tag-run-ci-label", "/tag-and-rerun-ci"
 AUTHOR, WRITER, STRANGER = "contributor", "maintainer", "passer-by"
 PERMISSIONS = ".github/CI_PERMISSIONS.json"
 CONFIG = ".github/skipwarden.yml"
-
-
-@route("GET", REPO + "/issues/comments", READ)
-def list_repository_comments(call):
-    since = call.query.get("since", "")
-    return call.page([c for c in call.repo.comments.values() if iso(c.updated_at) >= since], comment_json)
 
 
 class Said(NamedTuple):
