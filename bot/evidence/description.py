@@ -23,6 +23,7 @@ _LABELS: tuple[tuple[Role, str], ...] = (
     ("before", r"(?:before|previously|earlier|baseline|on (?:main|master))\b|(?:修改|修复)前"),
     ("before", r".*\((?:before|main|master|baseline)\)"),
     ("before", r".*\b(?:before|without) (?:this|the|my) (?:pr|change|fix|patch|commit)"),
+    ("background", r".*\b(?:used to|previously|originally|(?:was|were) (?:failing|disabled|skipped))\b"),
     ("background", r"(?:motivation|problem|background|context|root cause|why|issue|bug|error)\W*$"),
 )
 _ROLES = tuple((role, re.compile(pattern, re.IGNORECASE)) for role, pattern in _LABELS)
@@ -38,6 +39,7 @@ class _Passage:
 
     role: Role = "current"
     lines: list[Line] = field(default_factory=list)
+    is_one_block: bool = False
 
 
 def read_description(text: str, source: Source, template: str = "") -> Reading:
@@ -87,13 +89,13 @@ def _passages(lines: Sequence[Line]) -> Iterator[_Passage]:
             yield passage
             role: Role = "before" if inline[1].lower() == "before" else "current"
             yield _Passage(role, [replace(line, text=inline[2])])
-            passage = _Passage(role)
+            passage = _Passage(role, is_one_block=True)
             continue
         # A label speaks of the one block under it.
         left_block = not line.is_code and passage.lines and passage.lines[-1].is_code
-        if (new := _role(line)) or (left_block and passage.role in ("before", "example")):
+        if (new := _role(line)) or (left_block and passage.is_one_block and passage.role != "current"):
             yield passage
-            passage = _Passage(new or "current")
+            passage = _Passage(new or "current", is_one_block=not (line.is_heading and new == "background"))
         passage.lines.append(line)
     yield passage
 

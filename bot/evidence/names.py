@@ -51,8 +51,8 @@ def printed_name(text: str) -> Name:
         return Name(_path(text.partition(" :: ")[2]))
     text = re.split(r"[\[ (]", text, maxsplit=1)[0]
     if "::" in text:
-        path, *inner = text.partition("@")[0].split("::")
-        return Name((*_path(path), *inner[:-1]), inner[-1])
+        path, *inner = text.split("::")
+        return Name((*_path(path), *inner[:-1]), inner[-1].partition("@")[0])  # xdist appends its group
     if text.endswith((".py", ".mlir", ".ll", ".test", ".c", ".cc", ".cpp")):
         return Name(_path(text))
     if match := _GTEST.fullmatch(text):

@@ -19,7 +19,7 @@ _NOT_A_RUN = _pattern(
     r"/(?:issues|pull|commit|blob|tree|compare|wiki|discussions|releases|browse)/(?!\d+/checks)",
     r"badge|shields\.io|\.svg\b|//docs?\.|/docs?/|readthedocs|contributing",
 )
-_LINK_TEXT = _pattern(r"\b(?:logs?|(?:ci|test) (?:run|job|report|output|results?)s?|screenshots?)\b")
+_LINK_TEXT = _pattern(r"(?<![\w-])(?:logs?|(?:ci|test) (?:run|job|report|output|result)s?|screenshots?)\b")
 _BOX = re.compile(r"(?:[-*+]|\d{1,3}\.) +\[ ?([xX ]) ?\] ")
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|[。！；]")
 _CLAUSE = re.compile(r",? (?:so|but|because|since|although) ")
@@ -29,7 +29,8 @@ _NOT_A_CLAIM = _pattern(r"\b(?:unnecessary|n/a|read|reviewed|test(?:ing)? plan|t
 _NOT_YET = _pattern(
     r"\b(?:will|would|should|shall|ought|must|might|may|once|until|unless|if|whether)\b",
     r"\b(?:expect(?:s|ing)?|expected(?! (?:fail|pass))|hope\w*|wait\w*|pending|todo|tbd|please|needs? to)\b",
-    r"\b(?:make sure|ensure|(?:verify|check|confirm) that|to (?:make|get)|e\.g|such as|for example)\b",
+    r"\b(?:make sure|ensure|(?:verify|check|confirm) that)\b",
+    r"\b(?:to (?:make|get|keep|pass)|e\.g|such as|for example)\b",
     r"^\W*(?:verify|check|confirm)\b|'ll\b|\?|预期|应该|将会|等待|确保",
 )
 _DENIED = _pattern(
@@ -47,8 +48,8 @@ _PASSES = _pattern(
     r"(?<!\bthe )\bpass(?:es|ed|ing)\b(?![_-]| (?:the|an?|to|as (?:an?|the)|by|through|it|into)\b)",
     r"(?:tests?|cases|suites?|checks|jobs"
     r"|\b(?:they|them|all|both|these|those|now|still|and|which|CI|UTs?)|[`):])"
-    r" pass\b(?![_-]| (?:the|an?|to|through|it)\b)|\bpass (?:locally|on|again|with)\b",
-    r"\b(?:green|succeed(?:s|ed)?|successful(?:ly)?)\b",
+    r" pass\b(?![_-]| (?:the|an?|to|through|it)\b)|(?<!the )\bpass (?:locally|on|again|with)\b",
+    r"\b(?:green|succeed(?:s|ed)?|successfully|(?:is|was|are|were) successful)\b",
     r"\b(?:works? (?:fine|now|well|again|correctly|as)|now works?)\b",
 )
 _CLAIM = _pattern(

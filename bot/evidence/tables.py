@@ -105,8 +105,9 @@ def _item_outcome(line: str) -> list[tuple[str, Status]]:
     for at, word in enumerate(words[:2]):
         if _NAME.fullmatch(name := word.rstrip(":")):
             rest = " ".join(words[:at] + words[at + 1 :])
-            # "test_sum passes" is a sentence, and so a claim.
-            is_sentence = not at and name == word and rest[:1].islower() and rest != "ok"
+            # "test_sum passes" and "Skip test_sum" are sentences.
+            is_sentence = name == word and rest[:1].isalpha() and rest[1:2].islower() and rest != "ok"
+            is_sentence &= words[0].isalpha() if at else rest[:1].islower()
             status = None if is_sentence else _verdict(rest)
             return [(name, status)] if status else []
     return []

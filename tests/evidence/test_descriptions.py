@@ -17,6 +17,7 @@ KINDS = {
         "<table><tr><th>suite</th><th>passed</th></tr><tr><td>ops</td><td>9</td></tr></table>",
         "- ✅ `test_gather`\n- ✅ `test_scatter`",
         "test_gather: PASSED",
+        "Passed: test_gather",
         "test_gather ... ok",
         "<pre>tests/a.py::test_b PASSED<br>1 passed in 0.1s</pre>",
         "~~~\nRan 4 tests in 0.2s\n\nOK (skipped=1)\n~~~",
@@ -59,6 +60,7 @@ KINDS = {
         "CI passed ✅",
     ],
     "names-only": [
+        "* xfail test_sum on windows",
         "Re-enables 3 skipped tests in `ops_test.py`.",
         "`test_sum` does not pass on ROCm.",
         "Skip test_sum, which fails on 2 of 8 runners.",
@@ -77,6 +79,7 @@ KINDS = {
         "The canonicalizer pass now folds these.",
         "Adds 2 passes to the pipeline.",
         "Not tested yet.",
+        "Skip them for now to keep CI green.",
         "CI should be green after this.",
         "pre-commit passed",
         "Ruff: 3 passed",

@@ -105,7 +105,7 @@ def test_a_report_may_hold_colour_codes_and_a_wrong_declaration():
 def test_outcomes_are_bounded_and_a_cut_is_never_taken_for_absence(monkeypatch):
     monkeypatch.setattr(tally, "MAX_RESULTS", 5)
     lines = [b"tests/test_a.py::test_%d PASSED\n" % n for n in range(9)]
-    lines += [b"tests/test_b.py::test_b SKIPPED\ntests/test_c.py::test_c FAILED\n9 passed in 1s\n"]
+    lines += [b"tests/test_b.py::test_b SKIPPED\ntests/test_c.py::test_c FAILED\n1 failed, 9 passed in 1s\n"]
     tests = ["tests/test_b.py::test_b", "tests/test_c.py::test_c"]
     cut, kept = read_stream(lines, JOB), read_stream(lines, JOB, keep=tests)
     assert (cut.cut, kept.cut, cut.runs[0].passed) == (True, False, 9)
@@ -129,7 +129,18 @@ def test_memory_does_not_grow_with_the_log(line):
 FRAGMENTS = [
     *("a.py::t", "[", "]", " ", "\n", "PASSED", "FAILED ", " :: ", "1", "9" * 5000, " passed", " in 1s", "="),
     *("[  PASSED  ] ", " tests", "Ran ", "OK", " (", ")", " ... ", "Testing Time:", "Passed: ", "|", "```"),
-    *("<testsuite>", "<testcase name='t'>", "<!--", "\x1b[", "\r", "²", "&#0;", "1/2 Test #1: ", "Before:"),
+    *(
+        "<testsuite>",
+        "<testcase name='t'>",
+        "<!--",
+        "\x1b[",
+        "\r",
+        "²",
+        "&#0;",
+        "1/2 Test #1: ",
+        "Before:",
+        "@",
+    ),
 ]
 
 

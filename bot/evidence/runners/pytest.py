@@ -314,4 +314,6 @@ def _summary_counts(line: str) -> Counter[Status] | None:
 
 
 def _reason(rest: str) -> str:
-    return rest[2 : rest.rfind(")")] if rest.startswith(" (") and ")" in rest else ""
+    """The reason in brackets, unless pytest cut it to fit the terminal."""
+    reason = rest[2 : rest.rfind(")")] if rest.startswith(" (") and ")" in rest else ""
+    return "" if reason.endswith("...") else reason
