@@ -5,7 +5,8 @@ lit_features:
   system-windows: windows
 
 # Names that tests require in order to switch themselves off. No configuration is meant to set them.
-lit_unset_features: ["false", disabled, disable, broken, never, fixme, todo]
+# Letter case does not count here, and lit itself sets only the lower-case `true`.
+lit_unset_features: ["false", "true", disabled, disable, broken, never, fixme, todo]
 
 # Folders that hold no tests of the project's own, even with a lit configuration in them.
 lit_ignored_folders: [Inputs, external, third_party, third-party, vendor]

@@ -36,6 +36,7 @@ registration_signs:
   literals_only: must be a literal
   needs_label: at least one \w* ?label
   one_backend_folder: is forbidden in
+  forbids_mention: file mentions register
   rejects_suite: (?i)unknown suite
 
 # A reason says only that the estimate is missing when it has a `subject` and a `missing` word,

@@ -24,6 +24,8 @@ _ADDERS = ("add", "append", "extend", "update")
 _SYSTEMS = {"windows": "windows", "win32": "windows", "nt": "windows", "darwin": "darwin", "linux": "linux"}
 _SYSTEM_QUERIES = ("sys.platform", "os.name", "platform.system()", "config.host_os", "config.target_os")
 _MISSPELT = 0.93
+# Comments on a guard further up than this are about its other statements.
+_NEAR_LINES = 6
 
 
 class Gate(NamedTuple):
@@ -41,7 +43,8 @@ class LitConfig:
     """The attributes whose inherited value it always replaces."""
     suffixes: set[str] | None = field(default_factory=set)
     """Those that it may add; None where some are computed."""
-    strings: frozenset[str] = frozenset()
+    features: set[str] = field(default_factory=set)
+    """Those that it names outright."""
 
 
 class _Edit(NamedTuple):
@@ -60,7 +63,6 @@ def read_config(path: str, data: bytes, meaning: Meaning) -> LitConfig:
     reader = _Reader(path, source, meaning)
     for statement, tests in _guarded(module.body, ()):
         reader.read(statement, tests)
-    reader.config.strings = frozenset(strings_in(module))
     return reader.config
 
 
@@ -125,6 +127,8 @@ class _Reader:
         if edit.attribute == "config.suffixes":
             names, known = plain_strings(edit.value), self.config.suffixes
             self.config.suffixes = None if names is None or known is None else known | set(names)
+        elif edit.attribute == "config.available_features":
+            self.config.features.update(strings_in(edit.value))
         elif edit.attribute == UNSUPPORTED:
             self._unsupported(node, edit, tests)
         elif edit.attribute == EXCLUDES:
@@ -217,7 +221,7 @@ class _Reader:
 
     def _site(self, node: ast.stmt, kind: str, tests: tuple[ast.expr, ...]) -> Site:
         first, last = node.lineno, node.end_lineno or node.lineno
-        top = min([first, *(test.lineno for test in tests[-2:])])
+        top = min([first, *(test.lineno for test in tests if first - test.lineno <= _NEAR_LINES)])
         return Site(
             path=self._path,
             line=first,
@@ -228,6 +232,7 @@ class _Reader:
             comments=tuple(self._source.comments(top, last)),
             source=self._source.excerpt(first, last),
             guard_line=tests[0].lineno if tests and tests[0].lineno < first else None,
+            guard_source=self._source.excerpt(top, first - 1) if tests and tests[0].lineno == top else "",
         )
 
     def _flaw(

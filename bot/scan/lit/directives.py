@@ -17,7 +17,7 @@ from bot.scan.lit.expression import (
     opposite,
     parse,
 )
-from bot.scan.lit.script import GATES, LEADER, Directive, Line, LitScript
+from bot.scan.lit.script import GATES, LEADER, Directive, Line, LitScript, split_items
 from bot.text import quote
 
 BROKEN = "broken-directive"
@@ -131,7 +131,9 @@ class LitTest:
             match = _LOOKALIKE.match(text) if len(text) < _LONGEST_LINE else None
             if not match or number in script.keywords or not (keyword := self._meant(match, number)):
                 continue
-            rest = "true" if match["rest"].strip() == "*" and keyword != "XFAIL" else match["rest"].strip()
+            rest = match["rest"].strip()
+            if rest.strip(", ").lower() == "true" or ("*" in split_items(rest) and keyword != "XFAIL"):
+                rest = "true"
             is_clear = len(match["word"]) <= len(keyword) + 1 and (keyword, rest) != ("REQUIRES", "true")
             written = text[match.start("word") : match.end("colon")].strip()
             yield self._flaw(
@@ -182,7 +184,7 @@ class LitTest:
 
 
 def _is_list(text: str) -> bool:
-    items = [item.strip() for item in text.split(",") if item.strip()]
+    items = split_items(text)
     return bool(items) and all(item == "*" or is_valid(item) for item in items)
 
 
@@ -204,8 +206,8 @@ def _repair(line: Line) -> Suggestion | None:
     text = " ".join(_WORDS_FOR_OPERATORS.get(word, word) for word in text.split())
     if text == "*" and line.keyword == "UNSUPPORTED":
         text = "true"
-    has_wildcard = "*" in (item.strip() for item in text.split(","))
-    if not _is_list(text) or (has_wildcard and line.keyword != "XFAIL"):
+    text = "true" if text.strip(", ").lower() == "true" else text
+    if not _is_list(text) or ("*" in split_items(text) and line.keyword != "XFAIL"):
         return None
     # A remark that looks like a directive would become one on its own line.
     return None if any(LitScript(each).live for each in remark) else _with(line, text, *remark)

@@ -24,9 +24,15 @@ def scan(request: ScanRequest) -> Scan:
         return Scan()
     found = Scan.join(_scan_test(path, suites) for path in request.paths if suites.may_be_test(path))
     tests = [test.id for test in found.tests]
-    return Scan.join(
-        [found, *(_scan_config(path, suites, tests) for path in request.paths if suites.is_config(path))]
+    configs = {path: _scan_config(path, suites, tests) for path in request.paths if suites.is_config(path)}
+    above = {path for test in tests for path in suites.chain(test) or ()} - configs.keys()
+    context = tuple(
+        replace(gate.site, tests=reached)
+        for path in sorted(above)
+        for gate in suites.gates(path)
+        if (reached := tuple(test for test in tests if suites.reaches(gate, test)))
     )
+    return Scan.join([found, *configs.values(), Scan(context=context)])
 
 
 def _scan_test(path: str, suites: Suites) -> Scan:
@@ -56,10 +62,10 @@ def _scan_config(path: str, suites: Suites, tests: Sequence[str]) -> Scan:
     if is_in_force:
         sites = tuple(site for gate in config.gates if (site := _placed(gate, suites, tests)))
         return Scan(sites, tuple(config.flaws))
-    if config == LitConfig():
-        return Scan()
     # The build copies such a file in beside generated tests, for which their source has to stand.
     test = _stem_twin(path, suites) or path
+    if test == path and not config.gates:
+        return Scan(flaws=tuple(config.flaws))
     sites = tuple(replace(gate.site, covers=(test,), tests=(test,)) for gate in config.gates if not gate.name)
     return Scan(sites, tuple(config.flaws), () if test in tests else (Test(test),))
 
@@ -89,7 +95,7 @@ def _holds_a_test(files: Sequence[str], suites: Suites) -> bool:
 
 
 def also_affected(snapshot: Snapshot, vocabulary: Vocabulary) -> Iterator[str]:
-    """Yield the tests under a gate that changes, and the gates over a test that does."""
+    """Yield the tests under a gate that changes."""
     sides = [Suites(tree, vocabulary) for tree in (snapshot.base, snapshot.head)]
     if not any(suites.roots for suites in sides):
         return
@@ -98,8 +104,6 @@ def also_affected(snapshot: Snapshot, vocabulary: Vocabulary) -> Iterator[str]:
         for suites, gates, others in ((sides[0], before, after), (sides[1], after, before)):
             for identity in gates.keys() - others.keys():
                 yield from suites.reached_by(gates[identity])
-            if path in suites.tree and suites.may_be_test(path):
-                yield from (gate.site.path for gate in _gates_over(path, suites))
 
 
 def _identity(gate: Gate) -> tuple[str | None, ...]:

@@ -6,13 +6,22 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
 
+from bot.errors import UnreadableError
+
 GATES = ("XFAIL", "REQUIRES", "UNSUPPORTED")
 LEADER = re.compile(r"\s*(?://+|#+|;+|/\*+|\*|!|--|%+)")
 
 _KEYWORD = re.compile(r"(RUN|XFAIL|REQUIRES|UNSUPPORTED|ALLOW_RETRIES|DEFINE|REDEFINE):|END\.")
-_CHECK = re.compile(r"[A-Z0-9_-]*CHECK[\w-]*:|[\w-]{1,40}-(NEXT|NOT|SAME|DAG|LABEL|EMPTY):")
+_CHECK = re.compile(r"[A-Z0-9_-]{0,40}CHECK[\w-]{0,80}:|[\w-]{1,40}-(NEXT|NOT|SAME|DAG|LABEL|EMPTY):")
 # A comment further than this from a directive is about something else.
 _COMMENT_REACH = 12
+# Joining continued lines takes quadratic time.
+_MAX_GATE_LINES = 1000
+
+
+def split_items(text: str) -> list[str]:
+    """lit splits on commas first, even inside a regex."""
+    return [item.strip() for item in text.split(",") if item.strip()]
 
 
 @dataclass(frozen=True)
@@ -59,10 +68,12 @@ class LitScript:
         return [line for line in self.live if line.keyword == keyword]
 
     def gates(self) -> Iterator[Directive]:
+        if sum(line.keyword in GATES for line in self.live) > _MAX_GATE_LINES:
+            raise UnreadableError(f"more than the limit of {_MAX_GATE_LINES:,} lit directives")
         for keyword in GATES:
             current = None
             for line in self.with_keyword(keyword):
-                items = [item.strip() for item in line.rest.split(",") if item.strip()]
+                items = split_items(line.rest)
                 if current is None:
                     current = Directive([line], items)
                 else:

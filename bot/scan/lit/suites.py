@@ -117,7 +117,7 @@ class Suites:
             config for config in map(self.config, self.chain(path) or ()) if isinstance(config, LitConfig)
         )
         unset = self._features.unset
-        return Features(self._features.platforms, unset.difference(*(unset & c.strings for c in configs)))
+        return Features(self._features.platforms, unset.difference(*(unset & c.features for c in configs)))
 
     def reaches(self, gate: Gate, path: str) -> bool:
         chain = self.chain(path) or []

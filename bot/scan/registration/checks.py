@@ -4,7 +4,7 @@ import ast
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from difflib import SequenceMatcher
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from bot.model import Suggestion
@@ -26,7 +26,6 @@ _TYPES: dict[str, tuple[tuple[type, ...], str]] = {
     "disabled": (_TEXT, "a string that gives the reason"),
 }
 _SUITE_PARTS = ("suite", "stage", "runner_config")
-_ALIKE = 0.6
 _NAMES_SHOWN = 8
 
 
@@ -196,9 +195,7 @@ def _renamed(call: Call, suite: str, source: Source) -> Suggestion | None:
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:
-    scored = [(SequenceMatcher(None, word[:100], name[:100]).ratio(), name) for name in sorted(known)]
-    score, name = max(scored, key=lambda pair: pair[0], default=(0.0, ""))
-    return name if score >= _ALIKE else None
+    return next(iter(get_close_matches(word[:100], list(known), n=1)), None)
 
 
 def _listed(names: Iterable[str], conjunction: str = "and") -> str:

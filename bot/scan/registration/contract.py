@@ -53,6 +53,8 @@ class Contract:
     """The folders whose files need no call, and the backend that they get."""
     one_backend_folder: bool = False
     """In those folders, a call for another backend raises."""
+    forbids_mention: bool = False
+    """In those folders, naming a function without calling it raises."""
     unread: tuple[NotAnalysed, ...] = ()
 
     def signature(self, function: str) -> Signature | None:
@@ -172,6 +174,7 @@ def _with_collector(contract: Contract, collector: Script, signs: Signs) -> Cont
         needs_main=collector.raises(signs["needs_main"]),
         literals_only=collector.raises(signs["literals_only"]),
         needs_label=collector.raises(signs["needs_label"]),
+        forbids_mention=collector.raises(signs["forbids_mention"]),
         one_backend_folder=collector.raises(signs["one_backend_folder"]),
     )
 

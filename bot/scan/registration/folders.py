@@ -11,6 +11,7 @@ from typing import Any
 from bot.scan.script import Script, assignment, plain_strings
 
 _MAX_STEPS = 2000
+_LONGEST_PATH = 4096
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "os.path.join": posixpath.join,
     "os.path.dirname": posixpath.dirname,
@@ -198,7 +199,7 @@ class _Evaluator:
         if self._steps > _MAX_STEPS:
             raise LookupError
         match node:
-            case ast.Constant(value):
+            case ast.Constant(value) if len(str(value)) < _LONGEST_PATH:
                 return value
             case ast.Name(name) if name in self._scope:
                 return self._scope[name]

@@ -103,6 +103,15 @@ class RegisteredFile:
             return
         if not self._seen and not self._implied:
             yield self._flaw(self._unregistered(self._folder.pattern), (1, 1))
+        name = f"register_{self._implied}_ci"
+        if (
+            not self._calls
+            and self._contract.forbids_mention
+            and (at := self._source.data.find(name.encode())) >= 0
+        ):
+            line = self._source.data.count(b"\n", 0, at) + 1
+            message = f"The collector raises on this file: it mentions {quote(name)} and never calls it."
+            yield self._flaw(Problem("mention", message, "Remove the name, or add the call."), (line, line))
         if self._enabled and self._lacks_main():
             problem = Problem(
                 "main",

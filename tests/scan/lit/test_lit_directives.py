@@ -119,6 +119,9 @@ def test_agrees_with_lit(lines, expected):
         ("ALLOW_RETRIES: twice", "broken-directive", None),
         ("XFAIL *", "ineffective-skip", "XFAIL: *"),
         ("XFAIL : *", "ineffective-skip", "XFAIL: *"),
+        ("XFAIL ,True", "ineffective-skip", "XFAIL: true"),
+        ("UNSUPORTED: a, *", "ineffective-skip", "UNSUPPORTED: true"),
+        ("XFAIL: True // why", "broken-directive", "XFAIL: true\nwhy"),
         ("xfail: *", "ineffective-skip", "XFAIL: *"),
         ("X-FAIL: *", "ineffective-skip", "XFAIL: *"),
         ("REQUIRED: b", "ineffective-skip", "REQUIRES: b"),
@@ -195,6 +198,11 @@ def test_a_system_feature_is_a_platform():
 def test_deep_nesting_is_not_analysed(expression):
     (item,) = scan(text_of(f"REQUIRES: {expression}")).not_analysed
     assert "nested deeper" in item.why
+
+
+def test_endless_continuations_are_not_analysed():
+    (item,) = scan(text_of("REQUIRES: a\\\n" * 2000)).not_analysed
+    assert "1,000 lit directives" in item.why
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

@@ -48,6 +48,7 @@ STRICT_PROJECT = {
 
         def check():
             raise ValueError(f"{name} must be a literal")
+            raise ValueError("file mentions register_cpu_ci")
             raise ValueError("give at least one label")
             raise ValueError("a GPU call is forbidden in this folder")
     """),
@@ -235,6 +236,7 @@ def test_an_unrelated_project_is_left_alone():
     [
         ("tests/fast/test_a.py", "x = 1", None),
         ("tests/e2e/test_a.py", "x = 1", "missing-registration"),
+        ("tests/fast/test_a.py", "from ci import register_cpu_ci", INVALID),
         ("tests/e2e/helper.py", "x = 1", None),
         ("tests/e2e/test_a.py", 'register_cuda_ci(5, "gpu", labels=["lora"])', None),
         ("tests/fast/test_a.py", 'register_cuda_ci(5, "gpu", labels=["lora"])', INVALID),
