@@ -12,14 +12,14 @@ from bot.errors import UnreadableError
 _CHUNK_BYTES = 8192
 
 
-def parse_in_time(language: Language, data: bytes, ranges: Sequence[Range] | None = None) -> Tree:
+def parse_in_time(language: Language, data: bytes, ranges: Sequence[Range] = ()) -> Tree:
     """Some input, such as 20,000 comment lines in a row, takes the parser quadratic time."""
     deadline = thread_time() + limits.PARSE_SECONDS
 
     def read(offset: int, _point: Point) -> bytes:
         return data[offset : offset + _CHUNK_BYTES] if thread_time() < deadline else b""
 
-    tree = Parser(language, included_ranges=ranges or ()).parse(read)
+    tree = Parser(language, included_ranges=list(ranges)).parse(read)
     if thread_time() >= deadline:
         raise UnreadableError(f"took more than the limit of {limits.PARSE_SECONDS} s to parse")
     return tree
