@@ -81,14 +81,18 @@ class _Worker:
             stdout=asyncio.subprocess.PIPE,
             env={name: os.environ[name] for name in _PASSED_ON if name in os.environ},
         )
-        async with asyncio.timeout(_START_SECONDS):
-            await self._receive()
+        try:
+            async with asyncio.timeout(_START_SECONDS):
+                await self._receive()
+        except (asyncio.IncompleteReadError, TimeoutError):
+            # No file is to blame, so this is no WorkerError.
+            raise ChildProcessError("the worker process did not start") from None
 
     async def _converse(self, task: bytes, files: RemoteFiles) -> Any:
         last = None
+        if self._process is None:
+            await self._start()
         try:
-            if self._process is None:
-                await self._start()
             kind, value = await self._exchange(task)
             while kind in (worker.READ, worker.TAGS):
                 answer: object

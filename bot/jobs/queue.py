@@ -125,6 +125,7 @@ async def open_queue(runner: Runner, database_url: str, replica: str) -> AsyncIt
         try:
             DBOS(config=config)
             queue = JobQueue(runner)
+            logging.getLogger("dbos").addFilter(_is_not_a_failed_launch)
             DBOS.launch()
             await DBOS.register_queue_async(
                 QUEUE,
@@ -141,6 +142,11 @@ async def open_queue(runner: Runner, database_url: str, replica: str) -> AsyncIt
             yield queue
         finally:
             await _stop()
+
+
+def _is_not_a_failed_launch(record: logging.LogRecord) -> bool:
+    """DBOS logs a page of traceback, where we report the cause in one line."""
+    return not str(record.msg).startswith("DBOS failed to launch")
 
 
 async def _stop() -> None:

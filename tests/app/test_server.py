@@ -111,6 +111,15 @@ def test_it_refuses_a_port_or_a_database_that_is_in_use(app):
     assert "another server is using" in refusal(app.environment, app.folder)
 
 
+def test_a_database_that_is_down_is_reported_without_its_password(app, tmp_path):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        url = f"postgres://user:hunter2@127.0.0.1:{deaf.getsockname()[1]}/jobs"
+        line = refusal(app.environment | {"DATABASE_URL": url}, tmp_path)
+    assert line.startswith("skipwarden: DATABASE_URL: cannot use the database")
+    assert "hunter2" not in line
+
+
 @pytest.mark.parametrize(
     ("name", "value"),
     [
