@@ -11,7 +11,7 @@ from urllib.parse import quote
 from bot.analysis.debt import Standing, classify
 from bot.analysis.logic import evaluate, on
 from bot.analysis.platforms import axes_in, title_of
-from bot.analysis.trackers import Tracker, trackers_of
+from bot.analysis.trackers import Tracker, remarks, trackers_of
 from bot.conditions import Condition
 from bot.engine.audit import Audit
 from bot.model import Finding, IssueRef, IssueState, Site
@@ -64,6 +64,11 @@ class Entry:
     trackers: tuple[Tracker, ...]
     findings: tuple[Finding, ...]
     since: date | None
+
+    @property
+    def explanation(self) -> str:
+        """A form that takes no reason often has one in a comment."""
+        return self.site.reason or remarks(self.site)
 
     @property
     def status(self) -> Status:

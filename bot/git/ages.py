@@ -5,10 +5,12 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from datetime import UTC, date, datetime, timedelta
+from tempfile import TemporaryDirectory
 
 from bot.engine.ledger import Ages
-from bot.git.process import complaint
+from bot.git.process import Git, complaint
 from bot.git.repository import Repository
 from bot.model import Site
 from bot.text import plural
@@ -21,7 +23,9 @@ _BLAMED_LINE = re.compile(
     rb"author-time (\d+)\nauthor-tz ([+-]\d\d)(\d\d)$",
     re.MULTILINE,
 )
+_ALTERNATES = "GIT_ALTERNATE_OBJECT_DIRECTORIES"
 _MAX_WORKERS = 8
+FILES_WORTH_A_GRAPH = 8
 
 
 class _NoHistoryError(Exception):
@@ -48,26 +52,43 @@ def read_ages(
     committed = repository.tree(commit or head)
     options = _ignored_revisions(repository, commit or head)
 
-    def dates_of(path: str) -> dict[int, date]:
+    def dates_of(git: Git, path: str) -> dict[int, date]:
         try:
             if path in committed or _is_renamed(repository, path):
-                return _blame(repository, [*options, *filter(None, [commit])], path, by_path[path])
+                return _blame(git, [*options, *filter(None, [commit])], path, by_path[path])
             return {site.line: today for site in by_path[path]}
         finally:
             advance(len(by_path[path]))
 
     since, failures = {}, []
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_WORKERS))
-    try:
-        for path, future in [(path, pool.submit(dates_of, path)) for path in by_path]:
+    with ExitStack() as stack:
+        git = repository.git
+        if len(by_path) >= FILES_WORTH_A_GRAPH and (tip := commit or head):
+            git = _with_commit_graph(repository, tip, stack)
+        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_WORKERS))
+        stack.callback(pool.shutdown, cancel_futures=True)  # Or Ctrl-C would wait for every file.
+        for path, future in [(path, pool.submit(dates_of, git, path)) for path in by_path]:
             try:
                 since.update({(path, line): day for line, day in future.result().items()})
             except _NoHistoryError as error:
                 failures.append(f"{path}: {error}")
-    finally:
-        pool.shutdown(cancel_futures=True)  # Or Ctrl-C would wait for every file.
     why = f"git could not trace {plural(len(failures), 'file')} ({failures[0]})" if failures else None
     return Ages(since, why)
+
+
+def _with_commit_graph(repository: Repository, commit: str, stack: ExitStack) -> Git:
+    """Each blame walks the whole history. Index it once, in a temporary folder beside git's own objects."""
+    if any(name in os.environ for name in ("GIT_DIR", _ALTERNATES)):
+        return repository.git
+    try:
+        folder = stack.enter_context(TemporaryDirectory(prefix="skipwarden-"))
+    except OSError:
+        return repository.git
+    git = Git(repository.root, {**os.environ, _ALTERNATES: folder})
+    git.disarm_filters()
+    with git.start("commit-graph", "write", "--stdin-commits", f"--object-dir={folder}") as process:
+        process.communicate(f"{commit}\n".encode())
+    return repository.git if process.returncode else git
 
 
 def _is_renamed(repository: Repository, path: str) -> bool:
@@ -85,10 +106,10 @@ def _ignored_revisions(repository: Repository, commit: str | None) -> list[str]:
     return [f"--ignore-rev={known}" for name in listed if (known := repository.commit_of(name))]
 
 
-def _blame(repository: Repository, options: list[str], path: str, sites: Sequence[Site]) -> dict[int, date]:
+def _blame(git: Git, options: list[str], path: str, sites: Sequence[Site]) -> dict[int, date]:
     """A site is as old as its oldest line, so that rewording a long reason does not make it new."""
     ranges = sorted({f"-L{site.line},{site.end_line}" for site in sites})
-    done = repository.git.attempt(*_BLAME, *ranges, *options, "--", path)
+    done = git.attempt(*_BLAME, *ranges, *options, "--", path)
     if done.returncode:
         raise _NoHistoryError(complaint(done.stderr))
     written = {

@@ -4,7 +4,7 @@ import pytest
 
 from bot.config.model import Config
 from bot.engine.audit import survey
-from bot.git.ages import read_ages
+from bot.git.ages import FILES_WORTH_A_GRAPH, read_ages
 from bot.git.audited import collect_tree
 from bot.git.remote import parse_remote
 from tests.ledgers import skipped
@@ -47,6 +47,15 @@ def test_uncommitted_skips_are_new_and_a_staged_rename_is_not(project):
     project.git("mv", "test_a.py", "test_b.py")
     project.write({"test_new.py": skipped("new")})
     assert ages(project.path).since == {("test_b.py", 3): OLD, ("test_new.py", 3): TODAY}
+
+
+def test_many_files_are_dated_without_writing_to_the_repository(project):
+    names = [f"test_{number}.py" for number in range(FILES_WORTH_A_GRAPH)]
+    project.commit({name: skipped(name) for name in names}, when="2024-05-06T12:00:00Z")
+    before = set(project.path.rglob("*"))
+    expected = {(name, 3): date(2024, 5, 6) for name in names} | {("test_a.py", 3): OLD}
+    assert ages(project.path).since == expected
+    assert set(project.path.rglob("*")) == before
 
 
 def test_a_shallow_clone_and_a_plain_folder_have_no_ages(project, tmp_path):

@@ -99,7 +99,7 @@ def _row(entry: Entry, ledger: Ledger) -> list[str]:
     return [
         _place(site.path, site.line, ledger),
         f"{entry.standing.cause} since {entry.since}" if entry.since else entry.standing.cause,
-        quote(site.reason, 120) if site.reason else "",
+        quote(entry.explanation, 120) if entry.explanation else "",
         ", ".join(quote(label, 60) for label in tracker_labels(entry, ledger)[:3]),
     ]
 
