@@ -45,13 +45,11 @@ _contents: LRUCache[tuple[GitHub, str, str], bytes] = LRUCache(
 
 @dataclass
 class FetchedTags:
-    """The newest tags, with a record of whether the engine asked for them."""
+    """The newest tags. They are fetched only once the engine asks for them."""
 
     names: list[str] | None = None
-    wanted: bool = False
 
     def __iter__(self) -> Iterator[str]:
-        self.wanted = self.names is None
         return iter(self.names or ())
 
 
@@ -76,19 +74,21 @@ class RemoteFiles:
     async def fetch_wanted(self) -> bool:
         """Fetch or refuse all that was asked for since the last call. Say whether there was any."""
         wanted = sorted(self.blobs.wanted)
-        wants_tags = self.tags.wanted
         self.blobs.wanted.clear()
-        if wants_tags:
-            refs = (await self._query(_TAGS))["refs"] or {}
-            self.tags.names = [node["name"] for node in refs.get("nodes") or () if node]
-            self.tags.wanted = False
         missing = [oid for oid in wanted if self._admit(oid)]
         for batch in self._batches(oid for oid in missing if self._size(oid) <= _GRAPHQL_TEXT_BYTES):
             await self._fetch_batch(batch)
         for oid in missing:
             if oid not in self.blobs.contents:
                 await self._fetch_one(oid)
-        return bool(wanted) or wants_tags
+        return bool(wanted)
+
+    async def fetch_tags(self) -> list[str]:
+        # While files are missing, one of them may yet give the version, and another pass is due anyway.
+        if self.tags.names is None and not self.blobs.wanted:
+            refs = (await self._query(_TAGS))["refs"] or {}
+            self.tags.names = [node["name"] for node in refs.get("nodes") or () if node]
+        return list(self.tags)
 
     async def _list(self, sha: str) -> _Listing:
         key = (self.github, self.repository, sha)

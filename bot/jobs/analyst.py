@@ -97,7 +97,7 @@ class _Worker:
             while kind in (worker.READ, worker.TAGS):
                 answer: object
                 try:
-                    answer = files.blobs.read(value) if kind == worker.READ else list(files.tags)
+                    answer = files.blobs.read(value) if kind == worker.READ else await files.fetch_tags()
                     last = value or last
                 except UnreadableError as error:
                     answer = str(error)

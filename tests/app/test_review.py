@@ -297,3 +297,17 @@ def test_a_skip_that_cites_a_closed_issue_is_noted(app):
     issue.close()
     review_again(app, pull)
     assert "expired-skip" in summary(pull).body
+
+
+def test_the_newest_tag_gives_the_version_where_no_file_does(app):
+    test = "import pytest\n\n\n{}def test_a():\n    assert True\n"
+    project = '[project]\nname = "widgets"\ndynamic = ["version"]\n'
+    repo = app.create_repo({"pyproject.toml": project, "tests/test_a.py": test.format("")})
+    repo.tag("v2.1.0")
+    skip = '@pytest.mark.skip(reason="not implemented in widgets 1.4.0")\n'
+    pull = repo.open_pull({"tests/test_a.py": test.format(skip)}, body=RESULTS)
+    app.settle()
+
+    (comment,) = pull.review_comments
+    assert "stale-version" in comment.body
+    assert "2.1.0" in comment.body
