@@ -77,6 +77,8 @@ class LitTest:
         value = evaluate(expression.guard)
         guard = expression.guard if value is None else Constant(value)
         stands_alone = first.is_deliberate and last.number - first.number < len(directive.lines)
+        # An ordinary requirement needs no excuse, so one nearby is another directive's.
+        is_requirement = first.keyword == "REQUIRES" and guard != ALWAYS
         return Site(
             path=self._path,
             line=first.number,
@@ -87,7 +89,7 @@ class LitTest:
             guard=guard,
             covers=(self._path,),
             tests=(self._path,),
-            comments=self._script.comments(first.number, last.number),
+            comments=self._script.comments(first.number, last.number, yields=is_requirement),
             source=self._script.excerpt(first.number, last.number),
             removal=Suggestion(first.number, last.number, "") if stands_alone else None,
         )

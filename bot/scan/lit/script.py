@@ -100,22 +100,29 @@ class LitScript:
     def excerpt(self, first: int, last: int) -> str:
         return "\n".join(self.lines[first - 1 : last])
 
-    def comments(self, first: int, last: int) -> tuple[str, ...]:
-        """Return the comment lines just above and below the block of directives around these lines."""
+    def comments(self, first: int, last: int, *, yields: bool = False) -> tuple[str, ...]:
+        """Return the comment lines just above and below the block of directives around these lines.
+
+        A directive that `yields` leaves to the other gates the comments that stand next to them.
+        """
         # A test in a plain text file has no comment marks at all.
         is_plain = not LEADER.match(self.lines[first - 1])
-        above = self._comments_on(range(first - 1, max(first - 1 - _COMMENT_REACH, 0), -1), is_plain)
-        below = self._comments_on(range(last + 1, min(last + _COMMENT_REACH, len(self.lines)) + 1), is_plain)
-        return (*reversed(list(above)), *below)
+        above = range(first - 1, max(first - 1 - _COMMENT_REACH, 0), -1)
+        below = range(last + 1, min(last + _COMMENT_REACH, len(self.lines)) + 1)
+        before, after = (self._comments_on(numbers, is_plain, yields) for numbers in (above, below))
+        return (*reversed(before), *after)
 
-    def _comments_on(self, numbers: range, is_plain: bool) -> Iterator[str]:
+    def _comments_on(self, numbers: range, is_plain: bool, yields: bool) -> list[str]:
+        found = []
         for number in numbers:
+            if yields and self.keywords.get(number) in ("XFAIL", "UNSUPPORTED"):
+                return []
             if number in self.keywords:
                 continue
             line = self.lines[number - 1]
             leader = LEADER.match(line)
             text = line[leader.end() if leader else 0 :].strip()
             if not (leader or (is_plain and text)) or _CHECK.match(text):
-                return
-            if text:
-                yield text
+                break
+            found.append(text)
+        return list(filter(None, found))

@@ -179,6 +179,11 @@ def test_only_files_that_lit_runs_are_judged(path):
     assert scan(text_of("UNSUPPORTED: *"), path).flaws == ()
 
 
+def test_a_requirement_does_not_borrow_an_excuse():
+    sites = scan(text_of("REQUIRES: a\ncrashes there\nUNSUPPORTED: b")).sites
+    assert [site.comments for site in sites] == [(), ("crashes there",)]
+
+
 def test_a_file_without_a_command_is_no_test():
     assert scan("// UNSUPPORTED: *\n").flaws == ()
 
