@@ -50,7 +50,7 @@ def drops_rocm(site: Site, others: SitesByTest, vocabulary: Vocabulary) -> bool:
     on_capable_cuda = both(on({"device": "cuda"}), lambda atom: True if _is_capability(atom) else None)
     if evaluate(on_rocm) is False or any(map(_is_capability, atoms(on_rocm))):
         return False
-    if evaluate(site.guard, on_capable_cuda) is not False or _is_for_one_vendor(site, vocabulary):
+    if evaluate(site.guard, on_capable_cuda) is not False or _is_for_one_vendor(site, others, vocabulary):
         return False
     return _would_run(site, {"device": "rocm"}, others)
 
@@ -89,9 +89,10 @@ def _names_a_platform(site: Site, axis: str, vocabulary: Vocabulary) -> bool:
     return is_vendors or any(axis_of(platform, vocabulary) == axis for platform in named)
 
 
-def _is_for_one_vendor(site: Site, vocabulary: Vocabulary) -> bool:
+def _is_for_one_vendor(site: Site, others: SitesByTest, vocabulary: Vocabulary) -> bool:
     said = f"{site.scope} {site.reason or ''}"
-    text = f"{site.path} {said} {site.condition or ''}".lower()
+    beside = {other for test in site.tests[:1] for other in others.get(test, ()) if other.scope == site.scope}
+    text = " ".join([site.path, said, *(other.condition or "" for other in (site, *beside))]).lower()
     names_vendor = any(
         _platforms_called(word, vocabulary) == ["cuda"] for word in _words_of([site.path, said])
     )

@@ -23,7 +23,8 @@ class _Placed:
 
     @property
     def content(self) -> Hashable:
-        return self.site.kind, self.site.condition, self.site.reason
+        terms = frozenset((self.site.condition or "").split(" and "))
+        return self.site.kind, terms, self.site.reason
 
 
 def match_sites(base: Sequence[Site], head: Sequence[Site], renames: Mapping[str, str]) -> tuple[Change, ...]:

@@ -12,7 +12,7 @@ from bot.text import join_words, quote
 def check(facts: Facts) -> Iterator[Finding]:
     yield from RULE.flaws_in(facts)
     for site in facts.sites:
-        if site.is_borrowed:
+        if site.is_borrowed or site.effect == "silent":
             continue
         if name := uncalled_name(site, widens=True):
             effect = (

@@ -41,4 +41,4 @@ implicit_skips:
 # The surplus processes of a multi-process test leave early on purpose.
 return_idioms: [process_index]
 
-vendor_paths: [mosaic, mgpu, cudnn, stablehlo]
+vendor_paths: [mosaic, mgpu, plgpu, cudnn, stablehlo]

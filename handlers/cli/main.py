@@ -49,6 +49,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         return COULD_NOT_RUN
     except KeyboardInterrupt:
         return INTERRUPTED
+    except Exception as error:
+        if os.environ.get("SKIPWARDEN_DEBUG"):
+            raise
+        # Python would exit with 1, which a script takes for a finding.
+        cause = one_line(f"{type(error).__name__}: {error}", 300)
+        print(f"skipwarden: internal error ({cause}); SKIPWARDEN_DEBUG=1 shows where", file=sys.stderr)
+        return COULD_NOT_RUN
     return status
 
 

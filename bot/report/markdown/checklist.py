@@ -45,9 +45,10 @@ def _provable(review: Review, proofs: Sequence[Proof]) -> Iterator[Item | None]:
     yield _judge(review, "Each skip gives a reason", ("missing-reason",), any(s.reason for s in touched))
 
     known = [_versions_known(site, comparison.versions) for site in touched]
-    doubt = "a version to compare with could not be found" if False in known else ""
+    is_blind = not comparison.versions.project and any(map(_names_release, touched))
+    doubt = "the project's version could not be found" if is_blind else ""
     # A guard on a driver or a system library has no declared minimum, and nobody could ever tick it.
-    applies = True in known or (not comparison.versions.project and any(map(_names_release, touched)))
+    applies = True in known or is_blind
     yield _judge(review, "Versions in skips are current", _VERSION_RULES, applies, doubt)
 
     disabled = sum(site.registration is not None for site in touched)

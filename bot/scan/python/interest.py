@@ -1,5 +1,6 @@
 """Which words in a file could have to do with a skip. Only code that holds one is read closely."""
 
+import re
 from functools import lru_cache
 
 from bot.scan.python.outline import Import, Module
@@ -40,6 +41,9 @@ class Interest:
                 origin = _last(binding.target) if isinstance(binding, Import) else name
                 if origin != name and (origin in names or _is_direct(origin)):
                     names.add(name)
+        # An import inside a function is not in the outline.
+        for word in (b"skip", b"SkipTest", b"xfail"):
+            names.update(name.decode() for name in re.findall(word + rb" as (\w+)", module.data))
         helpers = [
             function
             for function in module.functions

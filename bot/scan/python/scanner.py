@@ -65,12 +65,13 @@ class _Run:
         found += map(self._sites.of_function, module.functions)
         parameters = self._sites.of_parameters(module).values()
         groups = list(collect(module, self._project))
-        self._reach.trace(module, groups)
+        if groups:
+            self._reach.trace(module, groups)
         for part in found:
             self._drafts += (*part.marks, *part.statements, *part.ignores)
             self._definitions += part.definitions
             self._flaws += part.flaws
-        self._drafts += (draft for drafts in parameters for draft in drafts)
+        self._drafts += dict.fromkeys(draft for drafts in parameters for draft in drafts)
         axis = self._axis(module)
         self._tests += (
             Test(name, digest(test), axis=axis) for group in groups for name, test in group.tests.items()
@@ -109,7 +110,8 @@ class _Run:
                 definition.tests |= use.tests
         unreadable = self._project.unreadable
         return Scan(
-            sites=tuple(draft.finish() for draft in self._drafts),
+            # A helper that is named like a test may return early as it likes.
+            sites=tuple(d.finish() for d in self._drafts if d.tests or d.site.effect != "silent"),
             flaws=tuple(self._flaws),
             tests=tuple(self._tests),
             not_analysed=tuple(NotAnalysed(path, why) for path, why in unreadable.items() if path in paths),

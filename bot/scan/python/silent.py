@@ -18,7 +18,7 @@ _CHECK = re.compile(
     re.IGNORECASE,
 )
 _COMMENT = re.compile(rb"#.*")
-_DOCSTRING = re.compile(rb"\s*r?(\"\"\"|''').*?\1", re.DOTALL)
+_DOCSTRING = re.compile(rb"\s*r?(\"\"\"|'''|\"|').*?\1", re.DOTALL)
 _EMPTY = re.compile(rb"\s*(?:(?:pass|\.\.\.|return(?: None)?|del [\w, ]+)\s*)*")
 _ONLY_TALK = re.compile(r"\s*(?:(?:print|[\w.]*\.(?:warn|warning|info|debug|log))\(.*\)\s*)?", re.DOTALL)
 _COMMENTED_DEFINITION = re.compile(rb"#[ \t#]*(?:class (\w+)[(:]|(?:async )?def (test\w*)\((self\b)?)")

@@ -226,15 +226,22 @@ class Sites:
     def _of_parameters(self, module: Module) -> dict[Definition | str, list[Draft]]:
         """Read each `param(marks=...)`, by the definition or the variable that holds it."""
         drafts: dict[Definition | str, list[Draft]] = {}
-        scope = Scope(self.project, module)
         for mark in module.parameter_marks:
             node, holder = _expression(mark), _holder(mark, module)
+            scope = Scope(self.project, module)
+            if isinstance(holder, Function) and mark.offset > holder.body_start:
+                scope = Scope.inside(self.project, holder, self.forms.body(holder).variables)
             name = holder if isinstance(holder, str) else holder.scope
             some = When((), Unknown(f"some parameters of {name.rpartition('::')[2]}"))
             step = Step("operand", mark, (), mark.line)
             for skip in self._marks(node, scope) if node else ():
                 if skip.use == "decorator":
                     drafts.setdefault(holder, []).append(draft_of(module, name, step, skip, some))
+        for name, bindings in module.bindings.items() if drafts else ():
+            values = " ".join(b.value.text for b in bindings if isinstance(b, Assignment) and b.value)
+            for other in dict.fromkeys(re.findall(r"\w+", values)):
+                if other != name and other in drafts:
+                    drafts[name] = [*drafts.get(name, ()), *drafts[other]]
         return drafts
 
 
