@@ -2,29 +2,23 @@
 
 import argparse
 import gc
-import sys
 from collections.abc import Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bot import limits
-from bot.description_template import template_in
-from bot.engine.compare import Comparison, compare
+from bot.engine.compare import compare
 from bot.engine.review import Review, judge
 from bot.errors import InputError
 from bot.git import Repository
 from bot.git.branches import collect_change
 from bot.report.json_report import review_json
-from bot.snapshot import TOO_LARGE, Tree
-from bot.text import decode
 from handlers.cli import output
 from handlers.cli.issue_lookup import look_up_issues
 
 if TYPE_CHECKING:
-    from bot.evidence.model import Evidence, Proof
+    from bot.evidence.model import Proof
 
 FORMATS = ("text", "json", "markdown", "sarif", "github")
 _STANDARD_INPUT = "-"
@@ -35,11 +29,19 @@ class Collected:
     review: Review
     scope: str
     """What was compared with what, in words."""
+    source_url: str | None = None
+    """Where the head's files can be seen on the web."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--repo", default=".", metavar="DIR", help="a git repository, which may be bare (default: here)")
+    add(
+        "pull_request",
+        nargs="?",
+        metavar="OWNER/REPO#N",
+        help="a pull request, or its URL, to read with GITHUB_TOKEN; nothing is posted (default: local work)",
+    )
+    add("--repo", metavar="DIR", help="a git repository, which may be bare (default: here)")
     add("--base", metavar="REV", help="what the change is to be merged into (default: the default branch)")
     end = parser.add_mutually_exclusive_group()
     end.add_argument("--head", metavar="REV", help="the change's last commit (default: the working tree)")
@@ -55,6 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="test logs or JUnit XML, oldest first; - is standard input",
     )
     add("--draft", action="store_true", help="the change is a draft, so do not ask for results")
+    add("--summary", metavar="FILE", help="also add the review to this file as Markdown, for a job summary")
     output.add_format(parser, FORMATS)
     output.add_fail_on(parser)
 
@@ -64,20 +67,26 @@ def run(options: argparse.Namespace) -> int:
     gc.freeze()
     if [options.body, *options.results].count(_STANDARD_INPUT) > 1:
         raise InputError("standard input (-) can stand for one file only")
-    collected = _collect_local(options)
+    collected = _collect_local(options) if options.pull_request is None else _collect_pull_request(options)
     output.warn_of_problems(collected.review.comparison.config)
     _print(collected, options.format)
+    if options.summary:
+        _append_summary(collected, options.summary)
     return int(collected.review.fails)
 
 
 def _collect_local(options: argparse.Namespace) -> Collected:
-    with Repository(options.repo) as repository:
+    with Repository(options.repo or ".") as repository:
         change = collect_change(
             repository, options.base, options.head, staged=options.staged, target_branch=options.target_branch
         )
         snapshot = replace(change.snapshot, config=output.with_fail_on(change.snapshot.config, options))
         comparison = compare(snapshot)
-        evidence = _read_evidence(options.body, options.results, snapshot.tip, comparison)
+        evidence = None
+        if options.body is not None or options.results:
+            from handlers.cli.brought import read_evidence
+
+            evidence = read_evidence(options.body, options.results, snapshot.tip, comparison)
         issues = look_up_issues(comparison.touched, repository)
     today = datetime.now(UTC).date()
     review = judge(comparison, today=today, evidence=evidence, is_draft=options.draft, issues=issues)
@@ -86,36 +95,26 @@ def _collect_local(options: argparse.Namespace) -> Collected:
     return Collected(review, f"{end} against {start}")
 
 
-def _read_evidence(
-    body: str | None, results: Sequence[str], target: Tree, comparison: Comparison
-) -> "Evidence | None":
-    if body is None and not results:
-        return None
-    from bot.evidence.model import Evidence, Origin, Source
-    from bot.evidence.read import read_text
-    from handlers.cli.results import read_file
+def _collect_pull_request(options: argparse.Namespace) -> Collected:
+    for name in ("repo", "base", "head", "staged", "target_branch"):
+        if getattr(options, name):
+            raise InputError(f"--{name.replace('_', '-')} is for a local review, not for a pull request")
+    from handlers.cli.preview import preview_pull
 
-    readings = []
-    if body is not None:
-        source = Source("the description", Origin.DESCRIPTION)
-        readings.append(read_text(_read_description(body), source, template_in(target)))
-    wanted = (*comparison.coverage.tests, *comparison.new_tests)
-    readings += [read_file(path, time=order, keep=wanted) for order, path in enumerate(results, 1)]
-    for reading in readings:
-        if reading.source.why:
-            output.warn(f"{reading.source.label} was not read in full: {reading.source.why}")
-    return Evidence(tuple(readings))
+    pull, review = preview_pull(options)
+    scope = f"{pull.repository}#{pull.number} at {pull.head[:10]} against {pull.target_branch}"
+    return Collected(review, scope, pull.source_url)
 
 
-def _read_description(path: str) -> str:
+def _append_summary(collected: Collected, path: str) -> None:
+    from bot.report.markdown.check import check_output
+
+    summary = check_output(collected.review, collected.source_url).summary
     try:
-        with nullcontext(sys.stdin.buffer) if path == _STANDARD_INPUT else Path(path).open("rb") as file:
-            data = file.read(limits.SOURCE_BYTES + 1)
+        with Path(path).open("a", encoding="utf-8", errors="backslashreplace") as file:
+            file.write(f"## Skipwarden\n\n{summary}\n\n")
     except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-    if len(data) > limits.SOURCE_BYTES:
-        raise InputError(f"{path} is {TOO_LARGE} for --body: give a log with --results")
-    return decode(data)
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
 
 
 def _proofs(review: Review) -> Sequence["Proof"]:

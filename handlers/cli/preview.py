@@ -1,0 +1,147 @@
+"""Review a pull request on GitHub as the App would, with the user's token. Nothing is posted."""
+
+import argparse
+import asyncio
+import os
+import re
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+from bot.engine.review import Review, judge
+from bot.errors import InputError
+from bot.evidence.model import Evidence
+from bot.github import errors
+from bot.github.client import GitHub, Token, connect
+from bot.github.issue_states import cited_issues, issue_states, web_hosts
+from bot.github.pulls import Pull, get_pull, login_of
+from bot.jobs.analyst import Analyst, WorkerError
+from bot.jobs.assess import assess, collect
+from bot.model import Waiver
+from bot.report.markdown.state import is_summary, read_state
+from bot.text import plural
+from handlers.addresses import api_url, web_url
+from handlers.cli import output
+from handlers.cli.brought import read_description, read_results
+
+_REPOSITORY = r"(?P<repository>\w[\w.-]*/(?!\.\.?[/#])[\w.-]+)"
+_NUMBER = r"0*(?P<number>[1-9]\d{0,9})"
+_SHORT = re.compile(f"{_REPOSITORY}#{_NUMBER}", re.ASCII)
+_LINK = re.compile(
+    rf"(?:https?://)?(?:www\.)?(?P<host>[\w.:\[\]-]+)/{_REPOSITORY}/pull/{_NUMBER}(?:[/?#].*)?",
+    re.ASCII | re.IGNORECASE,
+)
+_TOKEN = re.compile(r"[!-~]+")
+
+
+def preview_pull(options: argparse.Namespace) -> tuple[Pull, Review]:
+    api = api_url(os.environ)
+    repository, number = parse_reference(options.pull_request, api)
+    token = os.environ.get("GITHUB_TOKEN", "").strip()
+    if not token:
+        raise InputError(
+            "set GITHUB_TOKEN to review a pull request, even a public one: a token that can read is enough"
+        )
+    if not _TOKEN.fullmatch(token):
+        raise InputError("GITHUB_TOKEN holds a space or a character that no token has")
+    name = f"{repository}#{number}"
+    try:
+        return asyncio.run(_review(api, Token(token), repository, number, options))
+    except errors.GitHubError as error:
+        raise InputError(f"cannot review {name}: {_cause(error, api)}") from None
+    except (WorkerError, ChildProcessError) as error:
+        raise InputError(f"cannot review {name}: {error}") from None
+
+
+def parse_reference(text: str, api: str) -> tuple[str, int]:
+    """A link only names the pull request. It never chooses where the token goes."""
+    match = _SHORT.fullmatch(text.strip()) or _LINK.fullmatch(text.strip())
+    if not match:
+        raise InputError(
+            "a pull request is written OWNER/REPO#NUMBER, or as its URL; for a folder or a branch,"
+            " use --repo or --head"
+        )
+    host = match.groupdict().get("host", "").lower()
+    if host and host not in web_hosts(api):
+        raise InputError(
+            f"that pull request is on {host}, but GITHUB_TOKEN is sent only to {api}: set GITHUB_API_URL"
+        )
+    return match["repository"], int(match["number"])
+
+
+async def _review(
+    api: str, token: Token, repository: str, number: int, options: argparse.Namespace
+) -> tuple[Pull, Review]:
+    description = None if options.body is None else read_description(options.body)
+    async with connect(api) as connection, Analyst(workers=1) as analyst:
+        github = GitHub(connection, token)
+        pull = await _get_pull(github, repository, number)
+        pull = replace(
+            pull,
+            description=pull.description if description is None else description,
+            is_draft=pull.is_draft or options.draft,
+        )
+        collected = await collect(github, analyst, pull)
+        config = output.with_fail_on(collected.comparison.config, options)
+        collected = replace(collected, comparison=replace(collected.comparison, config=config))
+        comments = await github.get_all(pull.comments_path)
+        review = await assess(collected, comments, _waivers(comments))
+        if options.results:
+            review = await _with_results(review, options.results, github, pull)
+    return pull, review
+
+
+async def _get_pull(github: GitHub, repository: str, number: int) -> Pull:
+    api = github.connection.api_url
+    hint = f" (an Enterprise Server's GITHUB_API_URL is {api}/api/v3)" if web_url(api) == api else ""
+    try:
+        return await get_pull(github, repository, number)
+    except errors.NotFoundError:
+        raise InputError(
+            f"{api} has no pull request {repository}#{number} that GITHUB_TOKEN may see{hint}"
+        ) from None
+    except (KeyError, TypeError):
+        raise InputError(f"{api} does not answer as GitHub's API does{hint}") from None
+
+
+def _waivers(comments: Sequence[Mapping[str, Any]]) -> Sequence[Waiver]:
+    """Take those in the App's summary. A token cannot ask who the App is, so any App may be it.
+
+    Not Actions, which posts what a pull request's own code tells it to, and no App that
+    only quotes a marker: ours opens the comment.
+    """
+    for comment in comments:
+        author, body = login_of(comment) or "", comment.get("body") or ""
+        is_app = author.endswith("[bot]") and author != "github-actions[bot]"
+        if is_app and is_summary(body.partition("\n")[0]):
+            return read_state(body).waivers
+    return ()
+
+
+async def _with_results(review: Review, paths: Sequence[str], github: GitHub, pull: Pull) -> Review:
+    """Judge again, with the user's files as the newest evidence."""
+    comparison = review.comparison
+    earlier = review.evidence.readings if review.evidence else ()
+    cited = cited_issues(comparison.touched, github.connection.api_url)
+    return judge(
+        comparison,
+        today=datetime.now(UTC).date(),
+        evidence=Evidence((*earlier, *read_results(paths, comparison, after=time.time()))),
+        is_draft=review.is_draft,
+        issues=await issue_states(github, pull.repository, cited),
+        waivers=review.waivers,
+    )
+
+
+def _cause(error: errors.GitHubError, api: str) -> str:
+    if isinstance(error, errors.UnauthorizedError):
+        return f"{api} does not accept GITHUB_TOKEN ({error.message}); it may have expired"
+    if isinstance(error, errors.RateLimitError):
+        return (
+            f"GITHUB_TOKEN is over its rate limit; try again in {plural(int(error.wait // 60) + 1, 'minute')}"
+        )
+    if isinstance(error, errors.ForbiddenError):
+        return f"GITHUB_TOKEN must be able to read contents and pull requests ({error})"
+    return str(error)
