@@ -1,13 +1,19 @@
+import re
 from collections.abc import Iterator
 
 from bot.model import Finding
 from bot.rules.base import Example, Facts, Rule
 from bot.text import quote
 
+_EXPLAINED = re.compile(r"#(?! *(?:noqa|type:|pragma|pylint|skipwarden)) *\S++ +\S++ +\S", re.IGNORECASE)
+
 
 def check(facts: Facts) -> Iterator[Finding]:
     for site in facts.sites:
-        if site.lacks_reason:
+        if site.lacks_reason and _EXPLAINED.search(site.source):
+            message = f"This {quote(site.kind)} has its reason only in a comment, which no test report shows."
+            yield RULE.finding(site, message, "Pass that text as the reason.", level="note")
+        elif site.lacks_reason:
             yield RULE.finding(
                 site,
                 f"This {quote(site.kind)} gives no reason.",
@@ -20,7 +26,10 @@ RULE = Rule(
     level="warning",
     summary="A form that takes a reason has none.",
     why="The reason is all that a test report shows. Without it nobody can tell when the skip may go.",
-    details="`importorskip`, device decorators, helper calls and `xfail(raises=...)` explain themselves.",
+    details=(
+        "`importorskip`, device decorators, helper calls and `xfail(raises=...)` explain themselves. "
+        "It is a note where a comment on the same line gives the reason."
+    ),
     examples=(
         Example(
             "A bare mark",

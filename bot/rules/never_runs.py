@@ -1,9 +1,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from bot.analysis.coverage import skip_condition
 from bot.analysis.logic import evaluate, on
-from bot.analysis.platforms import axes_in
+from bot.analysis.platforms import axes_in, usual_platforms
+from bot.conditions import Condition
 from bot.model import Finding, Site
 from bot.rules.base import Example, Facts, Rule
 from bot.text import join_words, plural, quote
@@ -12,17 +14,36 @@ from bot.vocabulary import Vocabulary
 
 def check(facts: Facts) -> Iterator[Finding]:
     reported: set[str] = set()
+    suspects = _suspects(facts) if facts.sites else set()
     # The innermost site comes last in its file, and is the one to point at.
     for site in reversed(facts.sites):
-        if site.effect != "skip" or site.registration or not axes_in([site.guard], facts.vocabulary):
+        if suspects.isdisjoint(site.tests) or site.effect != "skip" or site.registration:
             continue
         tests = [test for test in _left_no_platform(site, facts) if test not in reported]
-        if tests:
+        if tests and axes_in([site.guard], facts.vocabulary):
             reported.update(tests)
-            yield RULE.finding(
-                site, _explain(site, tests, facts), "Loosen a guard, or skip it outright and say why."
-            )
+            advice = "Loosen a guard, or skip it outright and say why."
+            yield RULE.finding(site, _explain(site, tests, facts), advice)
     yield from _skipped_in_ci(facts, reported)
+
+
+def _suspects(facts: Facts) -> set[str]:
+    """Return the tests whose sites, each taken alone, rule out every platform of an axis between them."""
+    axes = axes_in((site.guard for site in facts.neighbours), facts.vocabulary)
+    places = [(axis, platform) for axis in axes for platform in usual_platforms(axis, facts.vocabulary)]
+
+    @cache
+    def ruled_out(guard: Condition) -> frozenset[tuple[str, str]]:
+        return frozenset(place for place in places if evaluate(guard, on(dict([place]))))
+
+    by_site = {id(site): ruled_out(site.guard) for site in facts.neighbours if site.effect == "skip"}
+    wholes = [{place for place in places if place[0] == axis} for axis in axes]
+    suspects = set()
+    for test, sites in facts.sites_by_test.items():
+        lost = {place for site in sites for place in by_site.get(id(site), ())}
+        if lost and any(whole <= lost for whole in wholes):
+            suspects.add(test)
+    return suspects
 
 
 def _left_no_platform(site: Site, facts: Facts) -> Iterator[str]:

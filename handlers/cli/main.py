@@ -5,6 +5,7 @@ is asked for is imported, so that `review` does not pay for the server's librari
 """
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -25,6 +26,8 @@ SUBCOMMANDS = {
 }
 COULD_NOT_RUN = 2
 INTERRUPTED = 130
+# A scan makes little garbage, and at the default of 700 a tenth of its time goes to looking for it.
+_ALLOCATIONS_PER_COLLECTION = 500_000
 
 
 class _Parser(argparse.ArgumentParser):
@@ -37,8 +40,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             # File names need not be valid UTF-8, nor the terminal able to show every reason.
             stream.reconfigure(errors="backslashreplace")
+    arguments = sys.argv[1:] if argv is None else list(argv)
+    if arguments[:1] != ["serve"]:
+        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     try:
-        status = _run(sys.argv[1:] if argv is None else list(argv))
+        status = _run(arguments)
         sys.stdout.flush()
     except InputError as error:
         print(f"skipwarden: {one_line(str(error), 2000)}", file=sys.stderr)
@@ -56,6 +62,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         cause = one_line(f"{type(error).__name__}: {error}", 300)
         print(f"skipwarden: internal error ({cause}); SKIPWARDEN_DEBUG=1 shows where", file=sys.stderr)
         return COULD_NOT_RUN
+    gc.freeze()  # Spares the last collection, at exit.
     return status
 
 

@@ -138,3 +138,8 @@ def test_a_file_for_one_vendor_or_platform_may_skip_as_widely_as_it_likes():
 def test_a_suggestion_clears_its_finding(rule, code):
     [finding] = findings(code, rule)
     assert findings(apply_suggestion(code, finding.suggestion), rule) == []
+
+
+def test_a_reason_that_stands_in_a_comment_is_only_a_note():
+    [finding] = findings(module(decorators="@unittest.skip  # leaks a file handle"), "missing-reason")
+    assert finding.level == "note"

@@ -35,11 +35,11 @@ def replace_names(node: ast.expr, replacement: Callable[[str], ast.expr | None])
     def copy(value: object) -> object:
         if isinstance(value, list):
             return [part for item in value for part in _spread(copy(item))]
-        if not isinstance(value, ast.AST) or isinstance(value, ast.Constant) or not value._fields:
+        if not isinstance(value, ast.AST) or type(value) is ast.Constant or not value._fields:
             return value
         if isinstance(value, ast.expr) and (name := dotted(value)):
             return replacement(name) or value
-        return type(value)(**{field: copy(child) for field, child in ast.iter_fields(value)})
+        return type(value)(**{field: copy(getattr(value, field, None)) for field in value._fields})
 
     copied = copy(node)
     assert isinstance(copied, ast.expr)
@@ -62,12 +62,13 @@ def with_attributes(node: ast.expr, attributes: str) -> ast.expr:
 
 
 def fill(template: str, arguments: Arguments) -> ast.expr:
-    """Put arguments into an expression from the vocabulary."""
-    node = parse_expression(template) or ast.Name(template)
-    filled = replace_names(node, arguments.get)
-    for call in ast.walk(filled):
-        if isinstance(call, ast.Call) and call.args and is_none(call.args[-1]):
-            call.args = call.args[:-1]
+    """Put arguments into an expression from the vocabulary. A call drops a last argument of None."""
+    if template in arguments:
+        return arguments[template]
+    filled = replace_names(parse_expression(template) or ast.Name(template), arguments.get)
+    call = filled.operand if isinstance(filled, ast.UnaryOp) else filled
+    if "(" in template and isinstance(call, ast.Call) and call.args and is_none(call.args[-1]):
+        call.args = call.args[:-1]
     return filled
 
 
@@ -176,5 +177,5 @@ def calls_in(node: ast.expr, is_certain: bool = True) -> Iterator[tuple[ast.Call
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.keyword):
             child = child.value
-        if isinstance(child, ast.expr):
+        if isinstance(child, ast.expr) and not isinstance(child, ast.Constant | ast.Name):
             yield from calls_in(child, is_certain and not is_lazy)

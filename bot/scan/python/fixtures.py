@@ -103,7 +103,8 @@ class Fixtures:
 
 
 def asked_by(function: Function) -> list[str]:
-    names = [name.decode() for name in _BY_NAME.findall(function.body)] + used_by_marks(function.decorators)
+    by_name = _BY_NAME.findall(function.module.data, function.body_start, function.end)
+    names = [name.decode() for name in by_name] + used_by_marks(function.decorators)
     if function.parameters in ("(self)", "()"):
         return names
     given = set(_parametrised(function))

@@ -11,7 +11,7 @@ from functools import cache
 from typing import NamedTuple
 
 # The search starts at a line feed, not at `^`, which makes it several times faster.
-_DEFINITION = re.compile(rb"\n( *)(?:async )?def ")
+_DEFINITION = re.compile(rb"\n( *+)(?:(?:async )?def |(@[\w.]+\())")
 _CODE_LINE = re.compile(rb"\n( *)[^\s#]")
 _HEADER_END = re.compile(rb":[ \t]*(?:#.*)?$")
 # The outline must see these, wherever they are.
@@ -21,26 +21,45 @@ _MAX_HEADER_LINES = 100
 
 class Fold(NamedTuple):
     definition: int
-    """The byte offset of `def`."""
+    """The byte offset of `def`, or of a decorator's `@`."""
     start: int
-    """The end of the header's last line."""
     end: int
-    """The end of the body's last line of code."""
 
 
 def folds(data: bytes) -> Iterator[Fold]:
     position = 0
     while match := _DEFINITION.search(data, position):
         position = match.end()
+        if match[2]:
+            yield from _arguments(data, match.end(1), position, len(match[1]))
+            continue
         start = _header_end(data, match.end(1))
         if start is None:
             continue
         following = _dedent_to(len(match[1])).search(data, start)
         end = _end_of_code(data, start, following.start() if following else len(data))
-        body = data[start:end]
-        if body and _is_balanced(body) and not any(word in body for word in _NOT_FOLDED):
+        if start < end and _can_fold(data[start:end]):
             yield Fold(match.end(1), start, end)
         position = end
+
+
+def _arguments(data: bytes, decorator: int, start: int, width: int) -> Iterator[Fold]:
+    """Fold what stands between the brackets of a decorator, often a long list of parameters."""
+    following = _next_decorator(width).search(data, start)
+    end = following.start() - 1 if following else start
+    arguments = data[start:end]
+    is_plain = (
+        data[end : end + 1] == b")"
+        and b"def " not in arguments
+        and b"@" not in arguments
+        and b"#" not in arguments[arguments.rfind(b"\n") + 1 :]
+    )
+    if arguments and is_plain and _can_fold(arguments):
+        yield Fold(decorator, start, end)
+
+
+def _can_fold(code: bytes) -> bool:
+    return _is_balanced(code) and not any(word in code for word in _NOT_FOLDED)
 
 
 def statement_end(data: bytes, body_start: int, offset: int, end: int) -> int:
@@ -55,6 +74,11 @@ def statement_end(data: bytes, body_start: int, offset: int, end: int) -> int:
 @cache
 def _dedent_to(width: int) -> re.Pattern[bytes]:
     return re.compile(rb"\n {0,%d}[^\s#]" % width)
+
+
+@cache
+def _next_decorator(width: int) -> re.Pattern[bytes]:
+    return re.compile(rb"\n {0,%d}[^\s#)\]}]" % width)
 
 
 @cache

@@ -20,13 +20,14 @@ from bot.scan.python.expressions import (
     parse_parameters,
     string_in,
 )
-from bot.scan.python.guards import When, read_guards, read_test
+from bot.scan.python.guards import read_guards, read_test
 from bot.scan.python.interest import Interest
 from bot.scan.python.outline import Assignment, Binding, Function, Import
 from bot.scan.python.project import Project, Target
 from bot.scan.python.scope import Scope
 from bot.scan.python.steps import Body, Step, read_body
 from bot.scan.python.syntax import parse_expression
+from bot.scan.python.when import When
 
 Use = Literal["decorator", "call", "exception"]
 

@@ -3,11 +3,9 @@
 import ast
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from bot.analysis.platforms import axis_of, on_any, platforms_named
 from bot.conditions import (
-    ALWAYS,
     Condition,
     Constant,
     Uncalled,
@@ -26,27 +24,17 @@ from bot.scan.python.expressions import (
     string_in,
 )
 from bot.scan.python.outline import Function
-from bot.scan.python.scope import Scope
+from bot.scan.python.scope import OPAQUE, SELF, Scope
 from bot.scan.python.steps import Guard, Mentions, read_body
 from bot.scan.python.syntax import parse_expression
 from bot.scan.python.version_guards import read_version_guard
+from bot.scan.python.when import When
 
 _MAX_DEPTH = 4
+_WORD = re.compile(r"\w+")
 # These leave a function a function; any other decorator may make a value of it.
 _TRANSPARENT_DECORATOR = re.compile(r"(?:functools\.)?(?:lru_)?cache\b|staticmethod|classmethod")
 _SHORT_BODY_BYTES = 1200
-
-
-@dataclass(frozen=True)
-class When:
-    """A condition as it is spelled, and what it means."""
-
-    terms: tuple[str, ...] = ()
-    meaning: Condition = ALWAYS
-
-    def __and__(self, other: "When") -> "When":
-        terms = tuple(dict.fromkeys(self.terms + other.terms))
-        return When(terms, all_of([self.meaning, other.meaning]))
 
 
 def read_guards(guards: Iterable[Guard], scope: Scope) -> When:
@@ -60,9 +48,22 @@ def read_guards(guards: Iterable[Guard], scope: Scope) -> When:
             )
             when &= When(terms, Unknown(f"{guard.kind}: {spelled}"))
         else:
-            read = read_test(node if guard.holds else negated(node), scope)
+            read = _read_guard(guard, node, scope)
             when &= read if guard.kind == "if" else When((), read.meaning)
     return when
+
+
+def _read_guard(guard: Guard, node: ast.expr, scope: Scope) -> When:
+    """A file repeats its guards many times, and most mean the same wherever they stand."""
+    words = set(_WORD.findall(guard.text))
+    local = frozenset(words.intersection(scope.variables))
+    if words.intersection(scope.arguments) or any(scope.variables[name] != OPAQUE for name in local):
+        return read_test(node if guard.holds else negated(node), scope)
+    key = (guard.text, guard.holds, local, scope.module, scope.owner if words.intersection(SELF) else None)
+    known = scope.project.guards
+    if key not in known:
+        known[key] = read_test(node if guard.holds else negated(node), scope)
+    return known[key]
 
 
 def read_test(node: ast.expr, scope: Scope) -> When:

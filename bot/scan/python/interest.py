@@ -11,6 +11,7 @@ from bot.scan.python.steps import Mentions
 _DIRECT = ("skip", "xfail", "expectedfailure", "pytestmark", "collect_ignore", "applymarker", "add_marker")
 # Calls whose target depends on the class that the test runs in.
 _DISPATCH = ("super(", ".setup", "test.test", "self.test")
+_ALIAS = re.compile(rb"\w+ as (\w+)")
 
 
 class Interest:
@@ -42,8 +43,8 @@ class Interest:
                 if origin != name and (origin in names or _is_direct(origin)):
                     names.add(name)
         # An import inside a function is not in the outline.
-        for word in (b"skip", b"SkipTest", b"xfail"):
-            names.update(name.decode() for name in re.findall(word + rb" as (\w+)", module.data))
+        aliases = (_ALIAS.match(module.data, offset) for offset in _find(module, _DIRECT).offsets)
+        names.update(alias[1].decode() for alias in aliases if alias)
         helpers = [
             function
             for function in module.functions
@@ -61,6 +62,7 @@ class Interest:
         return names
 
 
+@lru_cache(maxsize=4096)
 def _is_direct(name: str) -> bool:
     return any(word in name.lower() for word in _DIRECT)
 
@@ -73,8 +75,9 @@ def _calls(names: set[str], module: Module) -> tuple[str, ...]:
 @lru_cache(maxsize=1024)
 def _find(module: Module, words: tuple[str, ...]) -> Mentions:
     """One plain search for each word is many times faster than a regular expression for all."""
-    text, offsets = module.data.lower(), []
-    for word in map(str.encode, _DIRECT + words):
+    text = module.data.lower()
+    offsets = [] if words is _DIRECT else list(_find(module, _DIRECT).offsets)
+    for word in map(str.encode, words):
         offset = text.find(word)
         while offset >= 0:
             offsets.append(offset)

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections import defaultdict
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 from posixpath import basename, dirname
 
 from bot.snapshot import Tree
@@ -16,6 +16,7 @@ def is_python(path: str) -> bool:
     return path.endswith(".py")
 
 
+@lru_cache(maxsize=8192)
 def is_test_code(path: str) -> bool:
     """Tests, or the helpers beside them."""
     return bool(_TEST_PATH.search(path))
@@ -39,6 +40,7 @@ def nearness(path: str, other: str) -> int:
 class Layout:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
+        self._by_stem = cache(self._read_by_stem)
 
     @cached_property
     def _by_last_name(self) -> dict[str, list[str]]:
@@ -77,14 +79,22 @@ class Layout:
         return None
 
     def _file_of(self, stem: str, importer: str) -> str | None:
-        candidates = []
-        for path in self._by_last_name.get(basename(stem), ()):
-            root = _stem(path).removesuffix(stem)
-            is_match = root != _stem(path) and root[-1:] in ("", "/")
-            # A module inside a package is imported through it, except by scripts that lie beside it.
-            if is_match and (not root or not self._is_package(root) or root == folders_above(importer)[0]):
-                candidates.append(path)
-        return max(candidates, key=lambda path: (nearness(path, importer), -len(path)), default=None)
+        # A module inside a package is imported through it, except by scripts that lie beside it.
+        candidates = [
+            path
+            for path, root in self._by_stem(stem)
+            if not root or not self._is_package(root) or root == folders_above(importer)[0]
+        ]
+        if len(candidates) < 2:
+            return candidates[0] if candidates else None
+        return max(candidates, key=lambda path: (nearness(path, importer), -len(path)))
+
+    def _read_by_stem(self, stem: str) -> list[tuple[str, str]]:
+        """List the files that `a/b` may mean, each with the folder that it would be imported from."""
+        roots = (
+            (path, _stem(path).removesuffix(stem)) for path in self._by_last_name.get(basename(stem), ())
+        )
+        return [(path, root) for path, root in roots if root != _stem(path) and root[-1:] in ("", "/")]
 
     def _is_package(self, folder: str) -> bool:
         return f"{folder}__init__.py" in self._tree

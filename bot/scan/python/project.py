@@ -1,7 +1,7 @@
 """The Python files of one tree, and what a name in one of them refers to."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from bot.scan.python.expressions import dotted
 from bot.scan.python.layout import Layout, is_test_code
 from bot.scan.python.outline import Assignment, Binding, Class, Function, Import, Module, outline
 from bot.scan.python.syntax import parse_expression
+from bot.scan.python.when import When
 from bot.snapshot import Tree
 from bot.vocabulary import Vocabulary
 
@@ -44,6 +45,8 @@ class Project:
         self.layout = Layout(tree)
         self.unreadable: dict[str, str] = {}
         self._known = {name for section in _KNOWN_SECTIONS for name in vocabulary[section]}
+        self.guards: dict[Hashable, When] = {}
+        """The guards that have been read so far."""
         self._lineages: dict[Class, list[Class]] = {}
         # Cached for each instance, so that the caches go when the project does.
         self.module = cache(self._module)

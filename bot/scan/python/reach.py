@@ -30,6 +30,11 @@ class Reach:
         self._project = sites.project
         self._running: dict[tuple[Function, Class | None], Reached] = {}
         self._on_import = cache(self._read_on_import)
+        self._has_parameter_marks = cache(
+            lambda module: any(
+                other.parameter_marks for other in (module, *self._project.test_imports(module))
+            )
+        )
 
     def trace(self, module: Module, groups: list[Group]) -> None:
         everything = [test for group in groups for test in group.tests]
@@ -95,13 +100,12 @@ class Reach:
         )
 
     def _one_test(self, module: Module, group: Group, function: Function) -> Reached:
-        parts = [
-            _always(self._sites.of_function(function).marks),
-            self._run(function, group.cls),
-            self._parameter_marks(function),
-        ]
-        if self._sites.fixtures.levels(module, group.cls):
-            parts.append(self._fixtures(asked_by(function), module, group.cls))
+        found = self._sites.of_function(function)
+        parts = [self._parameter_marks(function)]
+        if found.marks or found.statements or found.onward:
+            parts += [_always(found.marks), self._run(function, group.cls)]
+        if self._sites.fixtures.levels(module, group.cls) and (names := asked_by(function)):
+            parts.append(self._fixtures(names, module, group.cls))
         return _merge(parts)
 
     def _fixtures(self, names: list[str], module: Module, cls: Class | None) -> Reached:
@@ -112,9 +116,9 @@ class Reach:
 
     def _parameter_marks(self, definition: Definition) -> Reached:
         """Find the marked parameters in a definition's decorators, or in a list that they name."""
-        if not definition.decorators:
-            return {}
         module = definition.module
+        if not definition.decorators or not self._has_parameter_marks(module):
+            return {}
         reached = _always(self._sites.of_parameters(module).get(definition, ()))
         for other in (module, *self._project.test_imports(module)):
             for holder, drafts in self._sites.of_parameters(other).items():

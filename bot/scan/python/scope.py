@@ -18,6 +18,8 @@ from bot.scan.python.project import Project, Target, import_target
 from bot.scan.python.syntax import parse_expression
 
 SELF = ("self", "cls")
+# The bindings of a parameter, whose value we do not know.
+OPAQUE = (Assignment(None),)
 # Inlining can grow an expression exponentially.
 _MAX_INLINE_DEPTH = 3
 _MAX_INLINE_LENGTH = 600
@@ -44,7 +46,7 @@ class Scope:
         names = parameter_names(parameters)
         bound = bind(parameters, call, skip_first=bool(names) and names[0] in SELF) if call else {}
         arguments = {name: value for name, value in bound.items() if name in names and name not in variables}
-        local = {**variables, **dict.fromkeys(names, (Assignment(None),))}
+        local = {**variables, **dict.fromkeys(names, OPAQUE)}
         return cls(project, function.module, function.owner, local, arguments)
 
     def qualify(self, node: ast.expr, depth: int = 0) -> ast.expr:

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from bot.scan.python.drafts import Draft, site_at
-from bot.scan.python.guards import When, read_guards
+from bot.scan.python.guards import read_guards
 from bot.scan.python.outline import Assignment, Class, Function, Module, Snippet
 from bot.scan.python.project import Project
 from bot.scan.python.scope import Scope
 from bot.scan.python.steps import Body, Step
+from bot.scan.python.when import When
 
 BARE_RETURN = re.compile(rb"return(?: None)?[ \t]*(?:#|\n|$)")
 

@@ -15,13 +15,14 @@ from bot.scan.python.drafts import Draft, draft_of, flaw_of
 from bot.scan.python.expressions import calls_in, last_name
 from bot.scan.python.fixtures import Fixtures, as_fixture
 from bot.scan.python.forms import Forms, Skip, Use
-from bot.scan.python.guards import When, read_guards
+from bot.scan.python.guards import read_guards
 from bot.scan.python.hooks import HOOKS, ignored_files, marks_tested
 from bot.scan.python.outline import Assignment, Class, Definition, Function, Module, Snippet
 from bot.scan.python.project import Project
 from bot.scan.python.scope import Scope
 from bot.scan.python.steps import Step, read_body, read_top_level
 from bot.scan.python.syntax import parse_expression
+from bot.scan.python.when import When
 
 _HEAD = re.compile(r"[\w.]*")
 _SKIP_WORD = re.compile("skip|xfail", re.IGNORECASE)

@@ -9,6 +9,7 @@ import codecs
 import re
 import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 
@@ -117,7 +118,8 @@ def parse_expression(text: str) -> ast.expr | None:
 
 def _parse(text: str) -> ast.expr | None:
     try:
-        with warnings.catch_warnings(action="ignore"):
+        # An unknown escape in a string would print a warning.
+        with warnings.catch_warnings(action="ignore") if "\\" in text else nullcontext():
             return ast.parse(f"({text}\n)", mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None

@@ -87,7 +87,7 @@ def test_a_file_that_cannot_be_read_is_listed_with_the_cause(content, cause):
 
 def test_a_parse_that_takes_too_long_is_given_up(monkeypatch):
     monkeypatch.setattr(limits, "PARSE_SECONDS", 0)
-    assert "to parse" in scanned(CODE + "# not parsed before\n").not_analysed[0].why
+    assert "to parse" in scanned(CODE + "# a long file\n" * 2000).not_analysed[0].why
 
 
 def test_a_file_that_breaks_does_not_look_as_if_its_skips_were_removed():
