@@ -6,16 +6,15 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 from bot.errors import InputError
-from bot.github.client import DEFAULT_API_URL
 from bot.jobs.context import JobSettings
 from bot.text import decode, join_words
+from handlers.addresses import api_url
 
 DEFAULT_DATABASE_URL = "sqlite:///skipwarden.sqlite"
 _LOG_LEVELS = ("debug", "info", "warning", "error")
@@ -37,29 +36,47 @@ class Settings:
 
 
 def read_settings(environment: Environment) -> Settings:
-    # A variable that a Compose file passes on without a value is as good as unset.
-    given = {name: value.strip() for name, value in environment.items() if value.strip()}
+    given = given_in(environment)
     if missing := missing_credentials(given):
         raise InputError(f"cannot start without {join_words(missing)}")
-    usual = JobSettings()
     return Settings(
         app_id=given["APP_ID"],
-        private_key=_private_key(given),
+        private_key=private_key(given),
         webhook_secret=given["WEBHOOK_SECRET"],
         host=given.get("HOST", "127.0.0.1"),
-        port=_whole(given, "PORT", 3000, least=0, most=65535),
+        port=port(given),
         api_url=api_url(given),
-        database_url=_database_url(given),
-        log_level=_log_level(given),
-        jobs=JobSettings(
-            write_interval=_seconds(given, "SKIPWARDEN_WRITE_INTERVAL", usual.write_interval),
-            retry_delay=_seconds(given, "SKIPWARDEN_RETRY_DELAY", usual.retry_delay),
-            attempts=_whole(given, "SKIPWARDEN_ATTEMPTS", usual.attempts, most=20),
-            timeout=_seconds(given, "SKIPWARDEN_JOB_TIMEOUT", usual.timeout, least=1),
-            concurrency=_whole(given, "SKIPWARDEN_CONCURRENCY", usual.concurrency),
-            parse_deadline=_seconds(given, "SKIPWARDEN_PARSE_DEADLINE", usual.parse_deadline, least=0.1),
-            worker_memory_mib=_whole(given, "SKIPWARDEN_WORKER_MIB", usual.worker_memory_mib, least=128),
-        ),
+        database_url=database_url(given),
+        log_level=log_level(given),
+        jobs=_jobs(given),
+    )
+
+
+def given_in(environment: Environment) -> dict[str, str]:
+    """A variable that a Compose file passes on without a value is as good as unset."""
+    return {name: value.strip() for name, value in environment.items() if value.strip()}
+
+
+def check_options(given: Environment) -> None:
+    """Raise for a mistake in any setting but the credentials and the two addresses."""
+    for read in (port, log_level, _jobs):
+        read(given)
+
+
+def port(given: Environment) -> int:
+    return _whole(given, "PORT", 3000, least=0, most=65535)
+
+
+def _jobs(given: Environment) -> JobSettings:
+    usual = JobSettings()
+    return JobSettings(
+        write_interval=_seconds(given, "SKIPWARDEN_WRITE_INTERVAL", usual.write_interval),
+        retry_delay=_seconds(given, "SKIPWARDEN_RETRY_DELAY", usual.retry_delay),
+        attempts=_whole(given, "SKIPWARDEN_ATTEMPTS", usual.attempts, most=20),
+        timeout=_seconds(given, "SKIPWARDEN_JOB_TIMEOUT", usual.timeout, least=1),
+        concurrency=_whole(given, "SKIPWARDEN_CONCURRENCY", usual.concurrency),
+        parse_deadline=_seconds(given, "SKIPWARDEN_PARSE_DEADLINE", usual.parse_deadline, least=0.1),
+        worker_memory_mib=_whole(given, "SKIPWARDEN_WORKER_MIB", usual.worker_memory_mib, least=128),
     )
 
 
@@ -72,16 +89,7 @@ def missing_credentials(given: Environment) -> list[str]:
     ]
 
 
-def api_url(given: Environment) -> str:
-    url = (given.get("GITHUB_API_URL") or DEFAULT_API_URL).strip().rstrip("/")
-    with suppress(ValueError):
-        parts = urlsplit(url)
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not parts.username:
-            return url
-    raise InputError(f"GITHUB_API_URL must look like {DEFAULT_API_URL} or https://HOST/api/v3")
-
-
-def _private_key(given: Environment) -> str:
+def private_key(given: Environment) -> str:
     name = "PRIVATE_KEY" if "PRIVATE_KEY" in given else "PRIVATE_KEY_PATH"
     text = given[name]
     if name == "PRIVATE_KEY_PATH":
@@ -91,6 +99,8 @@ def _private_key(given: Environment) -> str:
             text = decode(Path(text).expanduser().read_bytes())
         except OSError as error:
             raise InputError(f"PRIVATE_KEY_PATH: cannot read the file: {error.strerror}") from None
+        except RuntimeError:
+            raise InputError("PRIVATE_KEY_PATH: its ~ names no home folder") from None
     # Hosts that allow no line break in a variable get the key in base64, or with `\n` written out.
     text = text.strip("\"'")
     with suppress(ValueError, TypeError, UnsupportedAlgorithm):
@@ -100,7 +110,7 @@ def _private_key(given: Environment) -> str:
     raise InputError(f"{name} does not give an RSA private key: use the .pem file from the App's settings")
 
 
-def _database_url(given: Environment) -> str:
+def database_url(given: Environment) -> str:
     url = given.get("DATABASE_URL", DEFAULT_DATABASE_URL)
     scheme, _, rest = url.partition("://")
     if scheme in ("postgres", "postgresql") and rest:
@@ -110,7 +120,7 @@ def _database_url(given: Environment) -> str:
     raise InputError("DATABASE_URL must look like sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME")
 
 
-def _log_level(given: Environment) -> str:
+def log_level(given: Environment) -> str:
     level = given.get("LOG_LEVEL", "info").lower()
     level = {"trace": "debug", "warn": "warning", "fatal": "error"}.get(level, level)
     if level not in _LOG_LEVELS:

@@ -1,29 +1,51 @@
-"""`skipwarden serve`: run the GitHub App."""
+"""`skipwarden serve`: run the GitHub App, after its set-up page if there are no credentials yet."""
 
 import argparse
 import asyncio
 import logging
 import os
 
-from handlers.settings import read_settings
+from handlers import settings
+from handlers.addresses import api_url
+from handlers.credentials import credentials_path, has_credentials, with_saved
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
-        "Settings come from the environment. Required: APP_ID, PRIVATE_KEY or PRIVATE_KEY_PATH, and "
-        "WEBHOOK_SECRET. Optional: HOST (127.0.0.1), PORT (3000), GITHUB_API_URL, and DATABASE_URL "
-        "(sqlite:///skipwarden.sqlite)."
+        "Settings come from the environment. The credentials are APP_ID, PRIVATE_KEY or PRIVATE_KEY_PATH, "
+        "and WEBHOOK_SECRET. With none of them, a page on 127.0.0.1 registers an App and saves them in "
+        "SKIPWARDEN_CREDENTIALS (~/.config/skipwarden/credentials.json). Optional: HOST (127.0.0.1), "
+        "PORT (3000), GITHUB_API_URL, and DATABASE_URL (sqlite:///skipwarden.sqlite)."
     )
 
 
 def run(options: argparse.Namespace) -> int:
-    settings = read_settings(os.environ)
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    # Libraries stay at warnings: below that, some log the values that they handle.
-    for package in ("bot", "handlers"):
-        logging.getLogger(package).setLevel(settings.log_level)
+    given = with_saved(settings.given_in(os.environ))
+    _start_logging(settings.log_level(given))
+    if not has_credentials(given):
+        port = _set_up(given)
+        if port is None:
+            return 0
+        given = with_saved(given | {"PORT": str(port)})
+    chosen = settings.read_settings(given)
     # Slow to import, and a mistake in the settings should be reported at once.
     from handlers.server import serve
 
-    asyncio.run(serve(settings))
+    asyncio.run(serve(chosen))
     return 0
+
+
+def _start_logging(level: str) -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    # Libraries stay at warnings: below that, some log the values that they handle.
+    for package in ("bot", "handlers"):
+        logging.getLogger(package).setLevel(level)
+
+
+def _set_up(given: settings.Environment) -> int | None:
+    from handlers.setup.page import serve_setup
+
+    # A mistake in these would otherwise show only once the App is registered.
+    settings.check_options(given)
+    settings.database_url(given)
+    return asyncio.run(serve_setup(api_url(given), credentials_path(given), settings.port(given)))

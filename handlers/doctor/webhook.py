@@ -1,0 +1,91 @@
+"""Whether webhooks reach the server. GitHub's record says so; we never call the address ourselves."""
+
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlsplit
+
+from bot.github.client import PAGE_SIZE, GitHub
+from bot.github.errors import NotFoundError
+from handlers.addresses import WEBHOOK_PATH, is_loopback, is_web_address
+from handlers.doctor.diagnosis import Diagnosis, Status
+
+Json = Mapping[str, Any]
+
+
+async def check_address(github: GitHub, page: str) -> list[Diagnosis]:
+    try:
+        config = await github.get("/app/hook/config")
+    except NotFoundError:
+        config = {}
+    url = config.get("url") or ""
+    set_address = f"At {page}, make the webhook active, with the URL https://YOUR-HOST{WEBHOOK_PATH}."
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        parts = urlsplit("")
+    # A password, a query and a relay's path can each be a secret.
+    origin = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+    if not is_web_address(origin):
+        return [Diagnosis("webhook", "error", "The App has no webhook address.", set_address)]
+
+    faults: list[tuple[Status, str, str]] = []
+    if is_loopback(url) and not is_loopback(github.connection.api_url):
+        faults.append(("error", f"GitHub cannot reach {origin}.", set_address))
+    if not config.get("secret"):
+        remedy = f"At {page}, set the secret to the server's WEBHOOK_SECRET."
+        faults.append(("error", "The webhook has no secret, so the server refuses every delivery.", remedy))
+    if not parts.path.endswith(WEBHOOK_PATH):
+        message = f"The address on {origin} does not end in {WEBHOOK_PATH}."
+        faults.append(("warning", message, f"Unless a relay forwards it there, correct it at {page}."))
+    if (parts.scheme == "http" and not is_loopback(url)) or str(config.get("insecure_ssl")) == "1":
+        remedy = f"Serve it over HTTPS, and enable SSL verification at {page}."
+        faults.append(("warning", f"Deliveries to {origin} can be read on their way.", remedy))
+    found = [Diagnosis("webhook", *fault) for fault in faults]
+    return found or [Diagnosis("webhook", "ok", f"Sent to {origin}, and signed.")]
+
+
+async def check_deliveries(github: GitHub, page: str) -> list[Diagnosis]:
+    try:
+        attempts = await github.get("/app/hook/deliveries", per_page=PAGE_SIZE)
+    except NotFoundError:
+        attempts = []
+    # GitHub pings a new App before its server can know the secret.
+    attempts = [each for each in attempts if each["event"] != "ping" or _arrived(each)]
+    if not attempts:
+        remedy = "Install the App or open a pull request, then run this again."
+        return [Diagnosis("deliveries", "unknown", "GitHub has sent no event in the last days.", remedy)]
+    attempts.sort(key=lambda each: (each["delivered_at"], each["id"]), reverse=True)
+    sent = {each["guid"] for each in attempts}
+    lost = sent - {each["guid"] for each in attempts if _arrived(each)}
+    is_failing = not _arrived(attempts[0])
+    if not lost and not is_failing:
+        return [Diagnosis("deliveries", "ok", f"{len(sent)} of the last {len(sent)} arrived.")]
+    last = attempts[0] if is_failing else next(each for each in attempts if each["guid"] in lost)
+    message = (
+        f"{len(lost)} of the last {len(sent)} never arrived."
+        f" The newest failure, at {last['delivered_at']}: {last['status']}."
+    )
+    redeliver = f"Missed ones can be redelivered at {page}/advanced."
+    if is_failing:
+        return [
+            Diagnosis("deliveries", "error", message, f"{_remedy(last['status_code'], page)} {redeliver}")
+        ]
+    return [Diagnosis("deliveries", "warning", message, f"They arrive again now. {redeliver}")]
+
+
+def _arrived(attempt: Json) -> bool:
+    return 200 <= (attempt["status_code"] or 0) < 300
+
+
+def _remedy(status: int | None, page: str) -> str:
+    if status == 401:
+        return f"The server's WEBHOOK_SECRET differs from the secret at {page}: set both to one value."
+    if status in (301, 302, 307, 308, 404, 405):
+        return f"At {page}, give the server's final address, ending in {WEBHOOK_PATH}."
+    if status == 403:
+        return "A proxy or firewall refuses GitHub, or the server is still showing its set-up page."
+    if status == 413:
+        return "Let the proxy accept bodies of 25 MB."
+    if status in (400, 500):
+        return "The server's log has the cause."
+    return "Start the server, and check that the public address leads to its HOST and PORT."

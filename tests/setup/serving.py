@@ -1,0 +1,76 @@
+"""`skipwarden serve` with no credentials, and a visitor who has no browser."""
+
+import html
+import os
+import re
+import subprocess
+from http.client import HTTPConnection
+from typing import NamedTuple
+from urllib.parse import urlencode, urlsplit
+
+from tests.app.harness import RunningApp
+from tests.support import SKIPWARDEN
+
+WEBHOOK = "https://hooks.example"
+_PAGE = re.compile(r"open (http://\S+)/")
+_LISTENING = re.compile(r"Listening on (http://[\d.:]+)(/[\w/]+)")
+
+
+class Answer(NamedTuple):
+    status: int
+    text: str
+    location: str | None
+
+
+def fetch(url, form=None, **headers):
+    address = urlsplit(url)
+    sent = {name.replace("_", "-"): value for name, value in headers.items()}
+    connection = HTTPConnection(address.netloc, timeout=60)
+    try:
+        if form is not None:
+            sent["content-type"] = "application/x-www-form-urlencoded"
+        method, body = ("GET", None) if form is None else ("POST", urlencode(form))
+        connection.request(method, f"{address.path or '/'}?{address.query}", body, sent)
+        reply = connection.getresponse()
+        return Answer(reply.status, reply.read().decode(), reply.getheader("location"))
+    finally:
+        connection.close()
+
+
+def attribute(page, before):
+    return html.unescape(re.search(f'{before}="([^"]*)"', page.text)[1])
+
+
+class NewServer(RunningApp):
+    def __init__(self, github, folder, **environment):
+        self.saved = folder / "config" / "skipwarden" / "credentials.json"
+        blank = dict.fromkeys(("APP_ID", "PRIVATE_KEY", "WEBHOOK_SECRET"), "")
+        super().__init__(github, folder, XDG_CONFIG_HOME=str(folder / "config"), **blank | environment)
+
+    def start(self):
+        self._log_file.touch()
+        self._earlier = len(self.log)
+        self.process = self._spawn()
+        self.url = self._wait(lambda: _PAGE.search(self.log, self._earlier), "serve its set-up page")[1]
+
+    def restart_as_app(self):
+        super().start()
+
+    def register(self, organisation=""):
+        """Go through both sites' forms, and return the address that GitHub sends the browser back to."""
+        page = fetch(self.url, {"webhook": WEBHOOK, "organisation": organisation})
+        theirs = fetch(attribute(page, "action"), {"manifest": attribute(page, 'name="manifest" value')})
+        return fetch(self.github.web_url + attribute(theirs, "action"), {}).location
+
+    def become_app(self):
+        listening = self._wait(lambda: _LISTENING.search(self.log, self._earlier), "start as the App")
+        self.github.webhooks.urls = [self.url + listening[2]]
+        return listening[1]
+
+    def _spawn(self):
+        inherited = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
+        with self._log_file.open("ab") as log:
+            environment = inherited | self.environment
+            return subprocess.Popen(
+                [SKIPWARDEN, "serve"], cwd=self.folder, env=environment, stdout=log, stderr=log
+            )
