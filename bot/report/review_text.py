@@ -1,20 +1,19 @@
 """A review for the terminal: what changes, where tests run, what the results show, and the findings."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rich.text import Text
 
-from bot.analysis.platforms import title_of
 from bot.engine.compare import Comparison
 from bot.engine.review import Review
 from bot.evidence.model import Evidence, Outcome, Proof
-from bot.model import Change, CoverageRow, Site
+from bot.model import Change, Site
 from bot.report import terminal
-from bot.report.headline import headline, rows_by_test
+from bot.report.coverage_grid import Cell, coverage_grid
+from bot.report.headline import headline
 from bot.text import one_line, plural
-from bot.vocabulary import load_vocabulary
 
 _MAX_ROWS = 40
 _TESTS_IN_A_GROUP = 5
@@ -69,49 +68,27 @@ def _terms(site: Site) -> tuple[str, str]:
 
 
 def _coverage(comparison: Comparison) -> Iterator[Text]:
-    added = {id(change.site) for change in comparison.changes if change.change == "added"}
-    removed = [change.site for change in comparison.changes if change.change == "removed"]
-    before = _only_xfailed([*removed, *(site for site in comparison.neighbours if id(site) not in added)])
-    after = _only_xfailed(comparison.neighbours)
-    platforms = list(dict.fromkeys(row.platform for row in comparison.coverage.rows))
-    groups = defaultdict(list)
-    by_test = rows_by_test(comparison)
-    for test, rows in by_test.items():
-        cells = {row.platform: _cell(row, test in before, test in after, comparison) for row in rows}
-        groups[tuple(cells.get(platform, ("", "")) for platform in platforms)].append(test)
-    if not groups:
+    grid = coverage_grid(comparison)
+    if not grid.rows:
         return
-    vocabulary = load_vocabulary(comparison.config.vocabulary)
-    table = [[*(Text(one_line(title_of(name, vocabulary), 30), "bold") for name in platforms), Text()]]
-    for states, tests in list(groups.items())[:_MAX_ROWS]:
-        table += [[*(Text(*state) for state in states), name] for name in _names(tests, len(by_test))]
+    table = [[*(Text(one_line(title, 30), "bold") for title in grid.titles), Text()]]
+    for cells, tests in list(grid.rows.items())[:_MAX_ROWS]:
+        table += [[*map(_cell, cells), name] for name in _names(tests, grid.test_count)]
     yield terminal.heading("Where the tests run")
     yield from terminal.columns(table)
-    yield from _rest(sum(map(len, list(groups.values())[_MAX_ROWS:])), "more test")
+    yield from _rest(sum(map(len, list(grid.rows.values())[_MAX_ROWS:])), "more test")
 
 
-def _only_xfailed(sites: Iterable[Site]) -> set[str]:
-    """Coverage counts these tests as switched off, but they still run."""
-    effects = defaultdict(set)
-    for site in sites:
-        for test in site.tests:
-            effects[test].add(site.effect)
-    return {test for test, found in effects.items() if found == {"xfail"}}
-
-
-def _cell(row: CoverageRow, was_xfail: bool, is_xfail: bool, comparison: Comparison) -> tuple[str, str]:
-    """Return the words and their style. Only what changes has a colour."""
-    before = "xfail" if was_xfail and row.before == "skipped" else row.before
-    after = "xfail" if is_xfail and row.after == "skipped" else row.after
-    if after == "absent":
-        return "" if before == "absent" else "deleted", "dim"
-    if before != after:
-        return f"{'new' if before == 'absent' else before} -> {after}", _STATES[after]
-    if (row.test, row.platform) in comparison.coverage.gains:
-        return "runs more", _STATES["runs"]
-    if (row.test, row.platform) in comparison.coverage.losses:
-        return "runs less", _STATES["skipped"]
-    return after, "dim"
+def _cell(cell: Cell) -> Text:
+    """Only what changes has a colour."""
+    if cell.after == "absent":
+        return Text("" if cell.before == "absent" else "deleted", "dim")
+    if cell.before != cell.after:
+        before = "new" if cell.before == "absent" else cell.before
+        return Text(f"{before} -> {cell.after}", _STATES.get(cell.after, _STATES["skipped"]))
+    if cell.trend:
+        return Text(cell.trend, _STATES["runs" if cell.trend == "runs more" else "skipped"])
+    return Text(cell.after, "dim")
 
 
 def _outcomes(evidence: Evidence, proofs: Sequence[Proof]) -> Iterator[Text]:

@@ -13,6 +13,7 @@ from bot.report.markdown.section import Section, bullets
 from bot.text import join_words, plural, quote
 
 _VERBS = {"added": "Added", "removed": "Removed", "modified": "Changed"}
+_REGISTRATION_VERBS = {"added": "Disabled", "removed": "Removed `disabled` from", "modified": "Changed"}
 _SHOWN_CHARACTERS = 120
 _CONTEXT_CHARACTERS = 30
 
@@ -71,14 +72,15 @@ def _change(change: Change, source_url: str | None) -> str:
     parts = []
     if before and change.alters_condition:
         parts.append(" → ".join(map(_when, _from_difference(before.condition, site.condition))))
-    elif site.condition and not before:
+    elif site.condition and not (before or site.registration):
         parts.append(_when(site.condition))
     if before and before.reason != site.reason:
         parts.append(" → ".join(map(_reason, _from_difference(before.reason, site.reason))))
     elif site.reason and not before:
         parts.append(_reason(site.reason))
     details = f": {', '.join(parts)}" if parts else ""
-    return f"{_VERBS[change.change]} {quote(site.kind)} at {where} ({reach}){details}"
+    verb = (_REGISTRATION_VERBS if site.registration and not change.tests_deleted else _VERBS)[change.change]
+    return f"{verb} {quote(site.kind)} at {where} ({reach}){details}"
 
 
 def _from_difference(old: str | None, new: str | None) -> tuple[str | None, str | None]:
