@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from bot.github.checks import pull_number
+from bot.jobs.finished_runs import RUN_FINISHED
 from bot.jobs.job import COMMENT, RERUN_CHECKS, REVIEW, TICK, Job
+from bot.jobs.ledger import LEDGER
 
 Event = dict[str, Any]
 
@@ -54,6 +56,30 @@ def _check_suite_rerequested(event: Event) -> Iterator[Job]:
     yield _job(event, RERUN_CHECKS, None, {"head": event["check_suite"]["head_sha"]})
 
 
+def _run_finished(event: Event) -> Iterator[Job]:
+    run, home = event["workflow_run"], event["repository"]["id"]
+    origin = run.get("head_repository") or {}
+    if origin.get("id") != home:
+        # GitHub links no pull request of ours to a fork's run.
+        owner, branch = (origin.get("owner") or {}).get("login"), run.get("head_branch")
+        data = {"head": run["head_sha"], "branch": f"{owner}:{branch}" if owner and branch else None}
+        yield _job(event, RUN_FINISHED, None, data)
+        return
+    # The list also holds pull requests that forks have opened from our branch, and those since pushed to.
+    pulls = [
+        {"number": pull["number"], "base": pull["base"]["ref"]}
+        for pull in run.get("pull_requests") or ()
+        if pull and pull["base"]["repo"]["id"] == home and pull["head"]["sha"] == run["head_sha"]
+    ]
+    if pulls:
+        yield _job(event, RUN_FINISHED, None, {"head": run["head_sha"], "pulls": pulls})
+
+
+def _ref_created(event: Event) -> Iterator[Job]:
+    if event["ref_type"] == "branch":
+        yield _job(event, LEDGER, None, {"branch": event["ref"]})
+
+
 EVENTS: dict[tuple[str, str | None], Callable[[Event], Iterator[Job]]] = {
     ("pull_request", "opened"): _pull_request_changed,
     ("pull_request", "reopened"): _pull_request_changed,
@@ -67,6 +93,8 @@ EVENTS: dict[tuple[str, str | None], Callable[[Event], Iterator[Job]]] = {
     ("check_run", "rerequested"): _check_run_rerequested,
     ("check_run", "requested_action"): _check_run_rerequested,
     ("check_suite", "rerequested"): _check_suite_rerequested,
+    ("workflow_run", "completed"): _run_finished,
+    ("create", None): _ref_created,
 }
 
 

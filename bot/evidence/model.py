@@ -99,6 +99,12 @@ class Source:
     time: float = 0  # seconds since the epoch, or any order; on a tie the later reading is newer
     state: State = State.READ
     why: str = ""  # why it was not read, or not to its end
+    is_artifact: bool = False  # of CI: an uploaded report, and not a job's log
+
+    @property
+    def identity(self) -> tuple[str, bool]:
+        """What the attempts of one job, or the uploads of one artifact, have in common."""
+        return self.label, self.is_artifact
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,6 +124,8 @@ class Evidence:
     """Every reading of one pull request. With none, the evidence is unknown."""
 
     readings: tuple[Reading, ...] = ()
+    # Tests that were enabled only on devices such as ROCm, which CI's runners may well lack.
+    needs_device: frozenset[str] = frozenset()
 
     @property
     def kind(self) -> Kind:

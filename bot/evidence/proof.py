@@ -8,7 +8,7 @@ from bot.evidence.command import command_for, runner_for
 from bot.evidence.model import Evidence, Origin, Outcome, Proof, Reading, Result, Run, State, Status
 from bot.evidence.names import Index, Siblings
 
-__all__ = ["command_for", "prove", "skipped_in_every_ci_job"]
+__all__ = ["command_for", "prove", "skipped_in_every_ci_job", "skipped_throughout_ci"]
 
 _UNREAD = {State.PENDING: Outcome.PENDING, State.UNKNOWN: Outcome.UNKNOWN, State.EXPIRED: Outcome.EXPIRED}
 _SETTLED = (Outcome.FAILED, Outcome.PASSED, Outcome.SKIPPED, Outcome.NOT_RUN)
@@ -33,13 +33,26 @@ def prove(tests: Iterable[str], evidence: Evidence | None, known: Iterable[str] 
     if evidence is None or not evidence.readings:
         return tuple(Proof(test, Outcome.UNKNOWN) for test in tests)
     witnesses = _witnesses(evidence.readings, Siblings(tests, known)) if tests else []
-    return tuple(_newest(test, witnesses) for test in tests)
+    proofs = (_newest(test, witnesses) for test in tests)
+    return tuple(_on_a_device(p, witnesses) if p.test in evidence.needs_device else p for p in proofs)
 
 
-def skipped_in_every_ci_job(test: str, evidence: Evidence | None, known: Iterable[str] = ()) -> bool:
-    """Whether some CI job reports the test, all that do skipped it, and no job is pending or unread."""
-    readings = [r for r in evidence.readings if r.source.origin is Origin.CI] if evidence else []
-    return prove([test], Evidence(tuple(readings)), known)[0].outcome is Outcome.SKIPPED
+def skipped_throughout_ci(
+    tests: Iterable[str], evidence: Evidence | None, known: Sequence[str] = ()
+) -> set[str]:
+    """The tests that every CI job which reports them skipped, once no job is pending or unread.
+
+    Not those that the author shows passing elsewhere, which is what the finding asks for.
+    """
+    if evidence is None:
+        return set()
+    jobs = Evidence(tuple(r for r in evidence.readings if r.source.origin is Origin.CI))
+    skipped = [proof.test for proof in prove(tests, jobs, known) if proof.outcome is Outcome.SKIPPED]
+    return {p.test for p in prove(skipped, evidence.brought, known) if p.outcome is not Outcome.PASSED}
+
+
+def skipped_in_every_ci_job(test: str, evidence: Evidence | None, known: Sequence[str] = ()) -> bool:
+    return bool(skipped_throughout_ci([test], evidence, known))
 
 
 class _Witness:
@@ -152,6 +165,20 @@ def _newest(test: str, witnesses: Sequence[_Witness]) -> Proof:
     return _unless_superseded(proofs[0], witnesses) if proofs else Proof(test, Outcome.NOT_SEEN)
 
 
+def _on_a_device(proof: Proof, witnesses: Sequence[_Witness]) -> Proof:
+    """A runner without the hardware skips the test, which says nothing against the author's run on it."""
+    if proof.outcome is not Outcome.SKIPPED or not proof.source or proof.source.origin is not Origin.CI:
+        return proof
+    brought = [witness for witness in witnesses if witness.source.origin is not Origin.CI]
+    shown = _newest(proof.test, brought)
+    if shown.outcome is Outcome.PASSED:
+        return shown
+    unnamed = [witness for witness in brought if witness.may_have_passed(proof.test)]
+    if unnamed and shown.outcome not in _SETTLED:
+        return Proof(proof.test, Outcome.UNKNOWN, unnamed[-1].source, "the author's run names no tests")
+    return proof
+
+
 def _unless_superseded(proof: Proof, witnesses: Sequence[_Witness]) -> Proof:
     """Do not hold an old failure or skip against an author whose newer, clean run names no tests."""
     if proof.outcome is Outcome.PASSED or proof.outcome not in _SETTLED:
@@ -165,10 +192,14 @@ def _unless_superseded(proof: Proof, witnesses: Sequence[_Witness]) -> Proof:
 
 
 def _across_jobs(test: str, jobs: Sequence[_Witness]) -> Proof | None:
-    attempts: dict[str, list[Proof]] = defaultdict(list)
+    attempts: dict[tuple[str, bool], list[Proof]] = defaultdict(list)
     for job in jobs:
+        identity = job.source.identity
         if proof := job.testify(test):
-            attempts[job.source.label].append(proof)
+            attempts[identity].append(proof)
+        elif identity in attempts and job.may_have_passed(test):
+            # A quiet runner names a test when it fails, and not when the rerun passes it.
+            attempts[identity].append(Proof(test, Outcome.UNKNOWN, job.source, "a later run names no tests"))
     proofs = [_latest_attempt(proofs) for proofs in attempts.values()]
     proof = min(reversed(proofs), key=lambda p: _ACROSS_JOBS.index(p.outcome), default=None)
     if proof and proof.outcome is Outcome.NOT_RUN and any(job.may_have_passed(test) for job in jobs):

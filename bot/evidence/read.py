@@ -18,6 +18,7 @@ from bot.text import decode, detect_encoding, one_line
 
 # GitHub allows 65,536 characters, of up to four bytes each. A longer text is read as a log.
 DESCRIPTION_BYTES = 4 * 65_536 + 4
+NOT_TEXT = "it is neither text nor a zip or gzip archive"
 _HEAD_BYTES = 16 * 1024
 _MARKDOWN = re.compile(r"^ {0,3}(?:```|<!--|<details|#{2,4} \w)", re.MULTILINE)
 _LOG_SUFFIXES = ("", ".log", ".txt", ".out", ".output", ".stdout", ".stderr", ".xml")
@@ -93,7 +94,7 @@ def _read_file(stream: unpack.Stream, tally: Tally, *, in_archive: bool = False)
         read_junit(texts, tally)
     elif _is_binary(head):
         if not in_archive:
-            raise UnreadableError("it is neither text nor a zip or gzip archive")
+            raise UnreadableError(NOT_TEXT)
     elif not (in_archive and head.lstrip().startswith("<")):
         LogReader(tally).read_blocks(lines.blocks(texts))
 

@@ -33,7 +33,9 @@ def _place(source: Source) -> str:
         return "the description"
     if source.origin is Origin.COMMENT:
         return "the author's comment"
-    return f"{'CI job ' if source.origin is Origin.CI else ''}{quote(source.label)}"
+    if source.origin is Origin.CI:
+        return f"CI {'artifact' if source.is_artifact else 'job'} {quote(source.label)}"
+    return quote(source.label)
 
 
 def how_to_show(tests: Sequence[str]) -> str:

@@ -16,6 +16,9 @@ class Pull:
     repository: str
     number: int
     head: str
+    head_branch: str
+    head_repository: int | None
+    """Its id; None once the fork is deleted."""
     target_branch: str
     last_known_tip: str
     """GitHub's `base.sha`, which is neither the merge base nor always the branch's newest commit."""
@@ -60,6 +63,8 @@ async def get_pull(github: GitHub, repository: str, number: int) -> Pull:
         repository=pull["base"]["repo"]["full_name"],
         number=number,
         head=pull["head"]["sha"],
+        head_branch=pull["head"]["ref"],
+        head_repository=(pull["head"]["repo"] or {}).get("id"),
         target_branch=pull["base"]["ref"],
         last_known_tip=pull["base"]["sha"],
         author=login_of(pull),

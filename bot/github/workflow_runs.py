@@ -1,5 +1,6 @@
 """The Actions runs of a pull request's head commit, and starting them again."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -19,7 +20,8 @@ async def newest_runs(github: GitHub, repository: str, pull: dict[str, Any]) -> 
         f"/repos/{repository}/actions/runs", key="workflow_runs", head_sha=head["sha"]
     )
     runs.sort(key=lambda run: (run["created_at"], run["id"]))
-    newest = {run["workflow_id"]: run for run in runs if _comes_from(run, head)}
+    origin = head["ref"], (head["repo"] or {}).get("id")
+    newest = {run["workflow_id"]: run for run in runs if comes_from(run, *origin)}
     return sorted(map(_read_run, newest.values()), key=lambda run: (run.name, run.id))
 
 
@@ -51,10 +53,11 @@ async def start_again(github: GitHub, repository: str, run: WorkflowRun) -> Work
     return replace(run, state=RunState.REFUSED, refusal=refusal)
 
 
-def _comes_from(run: dict[str, Any], head: dict[str, Any]) -> bool:
-    """One commit can be the head of other branches and pull requests, whose runs are not ours to start."""
-    ours, theirs = ((repository or {}).get("id") for repository in (head["repo"], run.get("head_repository")))
-    return run.get("head_branch") in (None, head["ref"]) and (ours == theirs or None in (ours, theirs))
+def comes_from(run: Mapping[str, Any], branch: str, repository_id: int | None) -> bool:
+    """One commit can be the head of other branches and pull requests, whose runs are not ours."""
+    theirs = (run.get("head_repository") or {}).get("id")
+    is_same_repository = repository_id == theirs or None in (repository_id, theirs)
+    return run.get("head_branch") in (None, branch) and is_same_repository
 
 
 def _read_run(run: dict[str, Any]) -> WorkflowRun:

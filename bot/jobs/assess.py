@@ -12,6 +12,7 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
+from bot.description_template import template_in, template_paths
 from bot.engine.compare import Comparison, compare
 from bot.engine.review import Review, judge
 from bot.evidence.model import Evidence
@@ -22,7 +23,7 @@ from bot.github.issue_states import cited_issues, issue_states
 from bot.github.pulls import Pull, get_ancestry
 from bot.github.repository import config_of_tree
 from bot.jobs.analyst import Analyst
-from bot.jobs.evidence import read_brought, template_paths
+from bot.jobs.evidence import gather_evidence
 from bot.model import IssueRef, IssueState, Waiver
 from bot.snapshot import Snapshot
 
@@ -62,20 +63,19 @@ async def assess(
 
 
 async def _evidence(collected: Collected, comments: Sequence[Mapping[str, Any]]) -> Evidence:
-    """Every source of evidence joins here."""
-    tip = collected.snapshot.tip
-    template = "\n".join(tip.text(path) or "" for path in template_paths(tip))
-    readings = await read_brought(collected.pull, comments, template, collected.analyst, collected.files)
-    return Evidence(tuple(readings))
+    template = template_in(collected.snapshot.tip)
+    return await gather_evidence(
+        collected.pull, collected.comparison, comments, template, collected.analyst, collected.files
+    )
 
 
 async def _cited_issues(collected: Collected) -> Mapping[IssueRef, IssueState]:
     github = collected.files.github
     cited = cited_issues(collected.comparison.touched, github.connection.api_url)
-    return await issue_states(github, collected.pull.repository, cited, on_failure=_raise_if_passing)
+    return await issue_states(github, collected.pull.repository, cited, on_failure=raise_if_passing)
 
 
-def _raise_if_passing(error: GitHubError) -> None:
+def raise_if_passing(error: GitHubError) -> None:
     """Going on without the states would mark a finding about a closed issue as fixed."""
     if isinstance(error, TRANSIENT):
         raise error

@@ -1,30 +1,53 @@
 """Gather what shows whether a pull request's tests ran."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from typing import Any
 
-from bot.evidence.model import Origin, Reading, Source, State
+from bot.analysis.platforms import axis_of
+from bot.engine.compare import Comparison
+from bot.evidence.model import Evidence, Origin, Reading, Source, State
 from bot.github.files import RemoteFiles
 from bot.github.pulls import Pull, login_of
 from bot.jobs.analyst import Analyst, WorkerError
+from bot.jobs.ci_evidence import read_ci
 from bot.jobs.tasks import read_texts
-from bot.snapshot import Tree
+from bot.vocabulary import load_vocabulary
 
-_TEMPLATE = re.compile(r"(?:\.github/|docs/)?pull_request_template(?:/[^/]+)?(?:\.md|\.txt)?", re.IGNORECASE)
-_TEMPLATES = 10
 _NEWEST_COMMENTS = 100
 
 
-def template_paths(tree: Tree) -> list[str]:
-    """The pull-request templates, in all the places where GitHub looks."""
-    return sorted(filter(_TEMPLATE.fullmatch, tree.entries))[:_TEMPLATES]
+async def gather_evidence(
+    pull: Pull,
+    comparison: Comparison,
+    comments: Sequence[Mapping[str, Any]],
+    template: str,
+    analyst: Analyst,
+    files: RemoteFiles,
+) -> Evidence:
+    """Every source of evidence joins here."""
+    readings = await _read_brought(pull, comments, template, analyst, files)
+    if tests := tests_to_look_for(comparison):
+        readings += await read_ci(pull, tests, comparison.known_tests, files, analyst)
+    return Evidence(tuple(readings), _enabled_only_on_devices(comparison))
 
 
-async def read_brought(
+def tests_to_look_for(comparison: Comparison) -> tuple[str, ...]:
+    """The tests whose outcome a rule or the summary may ask for. With none, CI is left unread."""
+    changed = (test for c in comparison.changes if not c.tests_deleted for test in c.site.tests)
+    return tuple(sorted({*comparison.coverage.tests, *comparison.new_tests, *changed}))
+
+
+def _enabled_only_on_devices(comparison: Comparison) -> frozenset[str]:
+    vocabulary = load_vocabulary(comparison.config.vocabulary)
+    coverage = comparison.coverage
+    anywhere = (test for test, on in coverage.gains if on == "cpu" or axis_of(on, vocabulary) != "device")
+    return frozenset(coverage.enabled).difference(anywhere)
+
+
+async def _read_brought(
     pull: Pull, comments: Sequence[Mapping[str, Any]], template: str, analyst: Analyst, files: RemoteFiles
 ) -> list[Reading]:
     """Read the description and the author's comments. The description has no date, and counts as oldest."""

@@ -23,7 +23,7 @@ from bot.github.files import RemoteFiles
 from bot.github.issue_states import cited_issues, issue_states
 from bot.github.ledger_issue import Issue, find_ledger_issues, write_ledger_issue
 from bot.github.repository import load_config
-from bot.jobs.assess import _raise_if_passing
+from bot.jobs.assess import raise_if_passing
 from bot.jobs.context import Context
 from bot.report.ledger.issue import issue_body
 
@@ -121,7 +121,7 @@ async def _read_ledger(
     task = partial(survey, await files.tree(commit), config, branch=branch, tags=files.tags)
     surveyed = await context.analyst.run(task, files)
     cited = cited_issues((*surveyed.found.sites, *surveyed.found.definitions), github.connection.api_url)
-    issues = await issue_states(github, context.repository, cited, on_failure=_raise_if_passing)
+    issues = await issue_states(github, context.repository, cited, on_failure=raise_if_passing)
     release = _release_in(release_branch, surveyed.versions.names) if release_branch else None
     today = datetime.now(UTC).date()
     audited = await asyncio.to_thread(audit, surveyed, today=today, issues=issues, release=release)

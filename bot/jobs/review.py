@@ -11,6 +11,8 @@ from bot.github.pulls import Pull, get_pull
 from bot.github.repository import can_write
 from bot.jobs.assess import assess, collect
 from bot.jobs.context import Context
+from bot.jobs.evidence import tests_to_look_for
+from bot.jobs.finished_runs import remember_need
 from bot.jobs.job import REVIEW
 from bot.model import Waiver
 from bot.report.markdown.state import NO_STATE, SummaryState, edited_boxes, is_summary, read_state
@@ -83,6 +85,7 @@ async def _reconcile_once(context: Context, pull: Pull, amend: Amend, summary_id
         return context.is_ours(comment) and (comment["id"] == summary_id or is_summary(comment["body"]))
 
     collected = await collect(context.github, context.analyst, pull)
+    remember_need(context, pull, reads_ci=bool(tests_to_look_for(collected.comparison)))
     comments = await context.github.get_all(pull.comments_path)
     summaries = list(filter(is_our_summary, comments))
     state = amend(read_state(summaries[0]["body"]) if summaries else NO_STATE)

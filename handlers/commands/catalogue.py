@@ -1,6 +1,7 @@
 """Every command, in the order of the help."""
 
 from handlers.commands import (
+    audit,
     help,
     rerun_failed_ci,
     review,
@@ -17,5 +18,6 @@ COMMANDS = (
     review.COMMAND,
     summary.COMMAND,
     waive.COMMAND,
+    audit.COMMAND,
     help.COMMAND,
 )

@@ -75,7 +75,7 @@ async def give_up(context: Context, cause: str) -> None:
     requests = requests_in(event)
     for request, reply in zip(requests, await _replies(context, event, requests), strict=True):
         if reply.receipt is None or not reply.receipt.is_final:
-            partly = " Some runs may have been started." if reply.receipt else ""
+            partly = " Some runs may have been started." if reply.receipt and request.command.is_ci else ""
             # Its name is left out: a repository's own handler would wake at it.
             subject = "The CI command" if request.command.is_ci else f"`{request.command.name}`"
             await reply.finish(f"{subject} could not be finished: {prose(cause, 400)}{partly}", "refused")
@@ -87,7 +87,9 @@ def requests_in(event: Event) -> list[Request]:
     """Return the commands of ours that an event gives. Of an edit, only those on new or changed lines."""
     issue, comment = event["issue"], event["comment"]
     is_bot = any((user or {}).get("type") == "Bot" for user in (event["sender"], comment.get("user")))
-    if is_bot or event["action"] not in ("created", "edited") or issue.get("state") == "closed":
+    # A closed issue still listens: a command there is how the ledger comes back.
+    is_closed_pull = issue.get("pull_request") and issue.get("state") == "closed"
+    if is_bot or is_closed_pull or event["action"] not in ("created", "edited"):
         return []
     body = comment.get("body") or ""
     lines = command_lines(body)

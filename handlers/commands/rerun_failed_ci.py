@@ -7,8 +7,9 @@ attempt in its receipt, and a run is started only while it is still at that atte
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.github.ci_failures import failed_tests, outside_failures
+from bot.github.ci_failures import outside_failures
 from bot.github.workflow_runs import get_run, newest_runs, start_again
+from bot.jobs.failed_tests import failed_tests
 from bot.report.markdown.reruns import rerun_reply, starting_reply
 from bot.reruns import RunState, WorkflowRun
 from handlers.commands.base import Answer, Call, Command
@@ -54,7 +55,7 @@ async def _carry_out(call: Call, receipt: Receipt, newest: Sequence[WorkflowRun]
 
     started = [run for run in runs.values() if run.state is RunState.STARTED]
     for run in started[:_RUNS_WITH_TESTS]:
-        failed = await failed_tests(github, repository, run.id, receipt.planned[str(run.id)])
+        failed = await failed_tests(call.context, run.id, receipt.planned[str(run.id)])
         runs[run.workflow] = replace(run, failed=failed)
     outside = await outside_failures(github, repository, receipt.head, call.context.app.id)
     text = f"{receipt.lead}\n\n{rerun_reply(list(runs.values()), outside)}"

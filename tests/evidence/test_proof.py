@@ -148,7 +148,8 @@ def test_a_proof_says_where_and_why():
 
 
 def test_skipped_in_every_ci_job():
-    assert skipped_in_every_ci_job(TEST, Evidence((job(SKIP), job("lint", "lint"), said(PASS, 9))))
+    assert skipped_in_every_ci_job(TEST, Evidence((job(SKIP), job("lint", "lint"), said(SKIP, 9))))
+    assert not skipped_in_every_ci_job(TEST, Evidence((job(SKIP), said(PASS, 0))))
     assert not skipped_in_every_ci_job(TEST, Evidence((job(SKIP), job(PASS, "gpu"))))
     assert not skipped_in_every_ci_job(TEST, Evidence((job(SKIP), unread(State.PENDING))))
     assert not skipped_in_every_ci_job(TEST, Evidence((said(SKIP),)))
