@@ -6,74 +6,149 @@ import os
 import re
 import signal
 import socket
+import threading
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from dataclasses import replace
+from urllib.parse import unquote
 
 from aiohttp import web
 from gidgethub import BadRequest, ValidationFailure, sansio
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+from sqlalchemy.exc import SQLAlchemyError
 
 from bot import limits
 from bot.errors import InputError
 from bot.github.auth import App
 from bot.github.client import connect
 from bot.github.errors import TRANSIENT, GitHubError
+from bot.jobs import metrics
 from bot.jobs.analyst import Analyst
-from bot.jobs.queue import JobQueue, open_queue
+from bot.jobs.database import cause_of
+from bot.jobs.job import Job
+from bot.jobs.logs import configure_logging, log_fields
+from bot.jobs.replica import Replica, open_replica
 from bot.jobs.runner import Runner
-from handlers.events import jobs_for
+from handlers.addresses import WEBHOOK_PATH
+from handlers.events import EVENTS, jobs_for
 from handlers.jobs import JOBS
 from handlers.settings import Settings
 
 logger = logging.getLogger(__name__)
 
-WEBHOOK_PATH = "/api/github/webhooks"
-QUEUE = web.AppKey("queue", JobQueue)
+REPLICA = web.AppKey("replica", Replica)
 SETTINGS = web.AppKey("settings", Settings)
+LARGE_BODIES = web.AppKey("large_bodies", asyncio.Semaphore)
 
 # gidgethub would also take SHA-1, and fails on a signature that is not ASCII.
 _SIGNATURE = re.compile("sha256=[0-9a-f]{64}")
 _DELIVERY = re.compile(r"[\w-]{1,100}", re.ASCII)
+# Anyone can send a body, and it must be read whole to be verified. So large ones take turns.
+_SMALL_BODY_BYTES = limits.MIB // 2
+_LARGE_BODIES_AT_ONCE = 2
+# No GitHub waits longer than this for an answer.
+_READ_SECONDS = 30
+_DATABASE_SECONDS = 8
 _SIGN_IN_SECONDS = 5
-_HEALTH_SECONDS = 5
+_CLOSE_SECONDS = 5
+_EXIT_SECONDS = 15
 
 
 async def receive_webhook(request: web.Request) -> web.Response:
+    delivery = request.headers.get("x-github-delivery", "")
+    with log_fields(delivery=delivery if _DELIVERY.fullmatch(delivery) else None):
+        try:
+            jobs = await _read_jobs(request)
+            await _store(request.app[REPLICA], jobs)
+        except web.HTTPError as refusal:
+            metrics.DELIVERIES.labels(refusal.status).inc()
+            logger.warning("Refused a delivery with %d: %s", refusal.status, refusal.text)
+            raise
+        metrics.DELIVERIES.labels(202).inc()
+        logger.log(logging.INFO if jobs else logging.DEBUG, "Stored %d jobs", len(jobs))
+    return web.json_response({"jobs": len(jobs)}, status=202)
+
+
+async def _read_jobs(request: web.Request) -> list[Job]:
     if not _SIGNATURE.fullmatch(request.headers.get("x-hub-signature-256", "")):
-        raise web.HTTPUnauthorized(text="X-Hub-Signature-256 is missing or malformed\n")
-    body = await request.read()
+        raise web.HTTPUnauthorized(text="X-Hub-Signature-256 is missing or malformed")
+    _check_size(request.content_length or 0)
+    body = bytearray()
     try:
-        event = sansio.Event.from_http(request.headers, body, secret=request.app[SETTINGS].webhook_secret)
+        async with asyncio.timeout(_READ_SECONDS), AsyncExitStack() as turn:
+            async for chunk in request.content.iter_any():
+                if len(body) <= _SMALL_BODY_BYTES < len(body) + len(chunk):
+                    await turn.enter_async_context(request.app[LARGE_BODIES])
+                body += chunk
+                _check_size(len(body))
+    except (TimeoutError, ConnectionError):
+        raise web.HTTPRequestTimeout(text="The body did not arrive") from None
+    try:
+        event = sansio.Event.from_http(
+            request.headers, bytes(body), secret=request.app[SETTINGS].webhook_secret
+        )
         if not _DELIVERY.fullmatch(event.delivery_id):
             raise ValueError("X-GitHub-Delivery is not a GUID")
-        jobs = jobs_for(event.event, event.data)
+        return [replace(job, delivery=event.delivery_id) for job in jobs_for(event.event, event.data)]
     except ValidationFailure:
-        logger.warning("Refused a delivery whose signature does not match WEBHOOK_SECRET")
-        raise web.HTTPUnauthorized(text="The signature does not match\n") from None
+        raise web.HTTPUnauthorized(text="The signature does not match WEBHOOK_SECRET") from None
     except (BadRequest, LookupError, ValueError, TypeError, AttributeError, RecursionError) as error:
-        logger.warning("Refused a signed delivery that is not one of GitHub's events: %r", error)
-        raise web.HTTPBadRequest(text=f"Not one of GitHub's events: {error!r}\n") from None
-    for job in jobs:
-        await request.app[QUEUE].enqueue(replace(job, delivery=event.delivery_id))
-    return web.json_response({"jobs": len(jobs)}, status=202)
+        raise web.HTTPBadRequest(text=f"Not one of GitHub's events: {error!r:.200}") from None
+    finally:
+        # A refusal's traceback holds this frame until the garbage collector comes by.
+        body.clear()
+
+
+def _check_size(size: int) -> None:
+    if size > limits.WEBHOOK_BYTES:
+        text = f"The body is larger than the limit of {limits.WEBHOOK_BYTES // limits.MIB} MiB"
+        raise web.HTTPRequestEntityTooLarge(limits.WEBHOOK_BYTES, size, text=text)
+
+
+async def _store(replica: Replica, jobs: list[Job]) -> None:
+    try:
+        async with asyncio.timeout(_DATABASE_SECONDS):
+            for job in jobs:
+                await replica.queue.enqueue(job)
+    except (SQLAlchemyError, TimeoutError) as error:
+        _log_outage(error)
+        # GitHub records the failure, and we ask for the delivery again later.
+        raise web.HTTPServiceUnavailable(text="The database does not answer") from None
 
 
 async def report_health(request: web.Request) -> web.Response:
     try:
-        async with asyncio.timeout(_HEALTH_SECONDS):
-            unfinished = await request.app[QUEUE].unfinished()
-    except Exception as error:
-        logger.error("The database does not answer: %s", type(error).__name__)
+        async with asyncio.timeout(_DATABASE_SECONDS / 2):
+            backlog = await request.app[REPLICA].store.run(metrics.read_backlog)
+    except (SQLAlchemyError, TimeoutError) as error:
+        _log_outage(error)
         return web.json_response({"status": "the database does not answer"}, status=503)
-    return web.json_response({"status": "ok", "unfinished_jobs": unfinished})
+    return web.json_response({"status": "ok", "unfinished_jobs": sum(backlog.jobs.values())})
 
 
-def make_app(settings: Settings, queue: JobQueue) -> web.Application:
+async def report_metrics(request: web.Request) -> web.Response:
+    replica, stored = request.app[REPLICA], None
+    try:
+        async with asyncio.timeout(_DATABASE_SECONDS / 2):
+            stored = await replica.store.run(metrics.read_stored)
+    except (SQLAlchemyError, TimeoutError) as error:
+        _log_outage(error)
+    body = metrics.exposition(replica.runner.app, stored)
+    return web.Response(body=body, headers={"content-type": CONTENT_TYPE_PLAIN_0_0_4})
+
+
+def _log_outage(error: Exception) -> None:
+    logger.error("The database does not answer: %s", cause_of(error) or "timed out")
+
+
+def make_app(settings: Settings, replica: Replica) -> web.Application:
     # GitHub compresses nothing, and the signature is of the bytes as they were sent.
-    app = web.Application(client_max_size=limits.WEBHOOK_BYTES, handler_args={"auto_decompress": False})
-    app[SETTINGS], app[QUEUE] = settings, queue
+    app = web.Application(handler_args={"auto_decompress": False})
+    app[SETTINGS], app[REPLICA] = settings, replica
+    app[LARGE_BODIES] = asyncio.Semaphore(_LARGE_BODIES_AT_ONCE)
     app.router.add_post(WEBHOOK_PATH, receive_webhook)
     app.router.add_get("/healthz", report_health)
+    app.router.add_get("/metrics", report_metrics)
     return app
 
 
@@ -92,16 +167,19 @@ async def running(settings: Settings) -> AsyncIterator[str]:
         await _sign_in(app, settings)
         analyst = Analyst(deadline=jobs.parse_deadline, memory_mib=jobs.worker_memory_mib)
         runner = Runner(JOBS, app, await stack.enter_async_context(analyst), jobs)
-        replica = f"{socket.gethostname()}:{port}"
-        queue = await stack.enter_async_context(open_queue(runner, settings.database_url, replica))
-        http = web.AppRunner(make_app(settings, queue), access_log=None, shutdown_timeout=5)
+        address = f"{socket.gethostname()}/{settings.host}:{port}"
+        replica = await stack.enter_async_context(open_replica(runner, settings.database_url, address))
+        http = web.AppRunner(make_app(settings, replica), access_log=None, shutdown_timeout=_CLOSE_SECONDS)
         await http.setup()
         stack.push_async_callback(http.cleanup)
         await web.SockSite(http, listener, backlog=1024).start()
+        await stack.enter_async_context(replica.keeping_up(EVENTS))
         yield f"http://{f'[{settings.host}]' if ':' in settings.host else settings.host}:{port}"
 
 
 async def serve(settings: Settings) -> None:
+    settings = _with_upkeep(settings)
+    configure_logging(settings.log_level, _secrets(settings))
     stopping = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         with suppress(NotImplementedError):  # Windows
@@ -109,7 +187,22 @@ async def serve(settings: Settings) -> None:
     async with running(settings) as address:
         logger.info("Listening on %s%s", address, WEBHOOK_PATH)
         await stopping.wait()
-        logger.info("Stopping; jobs that do not finish now resume at the next start")
+        logger.info("Stopping; running jobs have %g s to finish", settings.jobs.drain)
+        # DBOS waits for a lost database for ever, in threads that would keep the process alive.
+        last_resort = threading.Timer(settings.jobs.drain + _EXIT_SECONDS, os._exit, [1])
+        last_resort.daemon = True
+        last_resort.start()
+
+
+def _with_upkeep(settings: Settings) -> Settings:
+    names = ("lease", "drain", "upkeep_interval")
+    given = {name: float(text) for name in names if (text := os.environ.get(f"SKIPWARDEN_{name.upper()}"))}
+    return replace(settings, jobs=replace(settings.jobs, **given))  # type: ignore[arg-type]
+
+
+def _secrets(settings: Settings) -> list[str]:
+    passwords = re.findall(r"://[^:/]*:(.*)@", settings.database_url)
+    return [settings.webhook_secret, *passwords, *map(unquote, passwords)]
 
 
 def _listen(host: str, port: int) -> socket.socket:

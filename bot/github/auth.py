@@ -73,6 +73,8 @@ class App:
         # Asking for a token makes no content, so it need not wait its turn.
         self.github = GitHub(replace(connection, write_interval=0), _AppJwt(app_id, private_key))
         """For the calls under `/app`."""
+        self.upkeep = GitHub(connection, _AppJwt(app_id, private_key))
+        """The same, but paced. A rate limit that it meets holds up no token, and so no review."""
         self.installations: LRUCache[int, GitHub] = LRUCache(_INSTALLATIONS_KEPT)
         self._connection = connection
         self._identity: Identity | None = None

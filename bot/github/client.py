@@ -9,6 +9,7 @@ import json
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, TypeVar
 from urllib.parse import urlencode
@@ -26,6 +27,7 @@ from bot.github.errors import (
     error_for,
     rate_limit_wait,
 )
+from bot.github.proxy import proxy_for
 from bot.limits import MIB
 
 T = TypeVar("T")
@@ -43,6 +45,9 @@ _CACHE_BYTES = 32 * MIB
 _CACHED_REPLY_BYTES = MIB
 _CALL_TIMEOUT = aiohttp.ClientTimeout(total=60, sock_connect=10)
 _DOWNLOAD_TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=10, sock_read=60)
+
+before_write: ContextVar[Callable[[], None]] = ContextVar("before_write", default=lambda: None)
+"""Raises if the running job may no longer write, as when another replica has taken it over."""
 
 
 class Reply(NamedTuple):
@@ -144,7 +149,9 @@ class GitHub:
         message = "; ".join(str(error.get("message")) for error in errors[:3])
         kinds = {error.get("type") for error in errors}
         if kinds & {"RATE_LIMITED", "RATE_LIMIT"}:
-            raise RateLimitError(message, wait=rate_limit_wait(reply.headers), call="GraphQL")
+            wait = rate_limit_wait(reply.headers)
+            self._limited_until = time.monotonic() + wait
+            raise RateLimitError(message, wait=wait, call="GraphQL")
         if answer.get("data") is None or not kinds <= {"NOT_FOUND", "FORBIDDEN"}:
             # GitHub reports its own time-outs as errors with no type.
             kind = UnavailableError if kinds & {None, "INTERNAL", "SERVICE_UNAVAILABLE"} else GitHubError
@@ -198,6 +205,9 @@ class GitHub:
         async with self._writing:
             await asyncio.sleep(max(self._next_write - time.monotonic(), 0))
             self._next_write = time.monotonic() + self.connection.write_interval
+        # Last, since the wait above and a new token can both take long.
+        await self._credentials.authorization()
+        before_write.get()()
         return _decode(await self._call(method, self._url(path, {}), None, data))[0]
 
     async def _call(self, method: str, url: str, headers: Mapping[str, str] | None, data: Any) -> Reply:
@@ -247,6 +257,7 @@ class GitHub:
                 headers=sent,
                 data=None if data is None else json.dumps(data).encode(),
                 allow_redirects=False,
+                proxy=proxy_for(url),
                 timeout=_DOWNLOAD_TIMEOUT if stream else _CALL_TIMEOUT,
             )
             if (left := response.headers.get("x-ratelimit-remaining", "")).isdecimal():
@@ -260,7 +271,10 @@ class GitHub:
                     # A signed link to storage, which refuses our token even where it shares the host.
                     response.release()
                     return await self.connection.session.get(
-                        url, headers={"user-agent": "skipwarden"}, timeout=_DOWNLOAD_TIMEOUT
+                        url,
+                        headers={"user-agent": "skipwarden"},
+                        proxy=proxy_for(url),
+                        timeout=_DOWNLOAD_TIMEOUT,
                     )
                 if not self._is_api(url):
                     return response

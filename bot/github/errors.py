@@ -82,7 +82,7 @@ def error_for(call: str, status: int, headers: Mapping[str, str], body: bytes) -
 def rate_limit_wait(headers: Mapping[str, str]) -> float:
     try:
         if "retry-after" in headers:
-            return max(float(headers["retry-after"]), 0)
+            return max(float(headers["retry-after"]), 1)
         if headers.get("x-ratelimit-remaining") == "0":
             return max(float(headers["x-ratelimit-reset"]) - time.time(), 1)
     except (KeyError, ValueError):

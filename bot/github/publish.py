@@ -5,8 +5,9 @@ what makes a 5xx that took effect harmless.
 """
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -23,6 +24,9 @@ from bot.report.markdown.state import SummaryState
 from bot.report.markdown.summary import needs_summary, summary_comment
 
 logger = logging.getLogger(__name__)
+
+on_publish: ContextVar[Callable[[Review], Awaitable[None]] | None] = ContextVar("on_publish", default=None)
+"""Is told of each review that the running job is about to show."""
 
 
 class PullMovedError(Exception):
@@ -52,6 +56,8 @@ class Publisher:
         now = await get_pull(github, pull.repository, pull.number)
         if not now.is_open or not now.has_same_diff(pull):
             raise PullMovedError
+        if listener := on_publish.get():
+            await listener(review)
 
         visible = {comment.marker.fingerprint for comment in posted if comment.anchor}
         visible |= await self._post_review(review, posted, diffs)

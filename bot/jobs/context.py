@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import asdict, dataclass, replace
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from bot.github.auth import Identity
 from bot.github.client import GitHub
@@ -10,6 +10,9 @@ from bot.github.pulls import login_of
 from bot.jobs.analyst import Analyst
 from bot.jobs.job import REVIEW, Job
 from bot.model import Waiver
+
+if TYPE_CHECKING:
+    from bot.jobs.store import Store
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,12 @@ class JobSettings:
     parse_deadline: float = 20.0
     """Seconds that the worker may spend on one file."""
     worker_memory_mib: int = 1024
+    lease: float = 30.0
+    """Seconds of silence after which a replica counts as dead."""
+    drain: float = 20.0
+    """Seconds that running jobs get to finish when the server stops."""
+    upkeep_interval: float = 300.0
+    """Seconds between looks for missed deliveries and for a new week. 0 switches both off."""
 
 
 class Enqueue(Protocol):
@@ -42,6 +51,8 @@ class Context:
     enqueue: Enqueue
     settings: JobSettings
     analyst: Analyst
+    store: "Store | None" = None
+    """None outside the server, where nothing is counted."""
 
     @property
     def bot_login(self) -> str:

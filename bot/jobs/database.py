@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from bot.errors import InputError
+from bot.text import one_line
 
 SQLITE = "sqlite:///"
 
@@ -38,3 +39,8 @@ def claim_sqlite(url: str) -> Iterator[None]:
                 ) from None
             raise InputError(f"DATABASE_URL: cannot use {path}: {error}") from None
         yield
+
+
+def cause_of(error: Exception) -> str:
+    """The driver's own words. SQLAlchemy's add the statement and its values."""
+    return one_line(str(getattr(error, "orig", None) or error), 500)

@@ -14,6 +14,12 @@ TICK = "tick"
 """Someone edited a bot's comment. Its data holds `comment`, `sender`, `before` and `after`."""
 RERUN_CHECKS = "rerun-checks"
 """Review again the pull requests that we checked at the commit `head`."""
+COUNT_FATES = "count-fates"
+"""Count what became of the findings of a pull request that has closed."""
+
+
+class LaterFormatError(ValueError):
+    """A later release stored the job, in a way that this one would misread."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,5 +53,5 @@ class Job:
     def from_json(cls, stored: Mapping[str, Any]) -> "Job":
         """Read a stored job. Keys that a later release added are ignored."""
         if stored["version"] > VERSION:
-            raise ValueError(f"the job has version {stored['version']}, and this release reads {VERSION}")
+            raise LaterFormatError(f"it has format {stored['version']}, and this release reads {VERSION}")
         return cls(**{item.name: stored[item.name] for item in fields(cls) if item.name in stored})

@@ -8,44 +8,52 @@ import asyncio
 import contextvars
 import json
 import logging
-from collections.abc import AsyncIterator, Coroutine
+import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, asynccontextmanager, suppress
-from functools import partial
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
 from hashlib import sha256
 from itertools import count
-from typing import Any, TypeVar
 
-from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetEnqueueOptions, SetWorkflowID
+from dbos import DBOS, SetEnqueueOptions, SetWorkflowID, WorkflowStatus
 from dbos import error as dbos_error
-from sqlalchemy.exc import SQLAlchemyError
 
-from bot.errors import InputError
-from bot.jobs.database import claim_sqlite, is_sqlite
-from bot.jobs.job import REVIEW, Job
-from bot.jobs.runner import FAILED, RETRIED, SUPERSEDED, Retry, Runner
+from bot.github.client import before_write
+from bot.jobs import metrics
+from bot.jobs.job import REVIEW, Job, LaterFormatError
+from bot.jobs.lease import Lease
+from bot.jobs.logs import log_fields
+from bot.jobs.runner import DONE, FAILED, RETRIED, SUPERSEDED, Retry, Runner
 
 logger = logging.getLogger(__name__)
-T = TypeVar("T")
 
 # The database holds these names. If one changed, an older release's jobs would never run.
 QUEUE = "jobs"
-_APPLICATION_VERSION = "1"
 _WORKFLOW, _STEP = "job", "run"
 
-UNFINISHED = ["ENQUEUED", "PENDING", "DELAYED"]
-_DRAIN_SECONDS = 20
-_POLL_SECONDS = 0.25
-_MOST_COUNTED = 1000
+_UNFINISHED = ("ENQUEUED", "PENDING", "DELAYED")
+# Past this many, the job itself may be what stops the server.
+_MOST_INTERRUPTIONS = 10
+_LATER_FORMAT_SECONDS = 300
+_PRUNED_AT_ONCE = 200
 
 
 class JobQueue:
-    def __init__(self, runner: Runner) -> None:
-        self._runner = runner
+    def __init__(self, runner: Runner, lease: Lease | None) -> None:
+        self._runner, self._lease = runner, lease
+        # First come, first served. SQLite takes one writer, and makes any others sleep and try again.
+        self._intake = ThreadPoolExecutor(4 if lease else 1, "intake")
+        self._running: set[asyncio.Task[str]] = set()
 
         @DBOS.step(name=_STEP)
         async def step(stored: str, serial: int) -> str:
-            return await _detached(self._run(Job.from_json(json.loads(stored)), serial))
+            assert DBOS.workflow_id
+            # Outside the step's context, whose calls DBOS would record as further steps.
+            task = asyncio.create_task(self._run(DBOS.workflow_id, stored), context=contextvars.Context())
+            self._running.add(task)
+            task.add_done_callback(self._running.discard)
+            return await task
 
         @DBOS.workflow(name=_WORKFLOW)
         async def workflow(stored: str, serial: int) -> str:
@@ -53,119 +61,149 @@ class JobQueue:
                 return await step(stored, serial)
             finally:
                 # The next job of the pull request is free to start once this one is recorded.
-                asyncio.get_running_loop().call_later(0.02, _wake)
+                asyncio.get_running_loop().call_later(0.02, wake)
 
         self._workflow = workflow
 
     async def enqueue(self, job: Job, *, delay: float = 0) -> None:
         """Store a job, unless the same delivery has already brought it. It is durable on return."""
+        await asyncio.get_running_loop().run_in_executor(self._intake, self._admit, job, delay)
+
+    async def prune(self, age: float) -> None:
+        """Delete the jobs that finished over `age` seconds ago."""
+        while old := await DBOS.list_workflows_async(
+            completed_before=_iso(time.time() - age),
+            limit=_PRUNED_AT_ONCE,
+            load_input=False,
+            load_output=False,
+        ):
+            await DBOS.delete_workflows_async([each.workflow_id for each in old])
+
+    async def abandon(self) -> None:
+        """End the jobs that outlasted the drain. The database still has them as running."""
+        self._intake.shutdown(wait=False, cancel_futures=True)
+        if self._running:
+            logger.warning("Left %d jobs unfinished; they will run again", len(self._running))
+            for task in self._running:
+                task.cancel()
+            await asyncio.wait(self._running)
+
+    def _admit(self, job: Job, delay: float) -> None:
+        name, stored = _name(job), _serialise(job)
+        if self._store(name, 0, job.partition, stored, delay):
+            return
         last = None
         for serial in count():
-            status = await DBOS.get_workflow_status_async(_workflow_id(job, serial))
+            status = DBOS.get_workflow_status(f"{name}:{serial}")
             if status is None:
                 break
             last = status
-        if last is None or last.output == FAILED or last.status not in (*UNFINISHED, "SUCCESS"):
-            await self._store(job, serial, delay)
+        if last is None or last.output == FAILED or last.status not in (*_UNFINISHED, "SUCCESS"):
+            self._store(name, serial, job.partition, stored, delay)
 
-    async def unfinished(self) -> int:
-        """Count the jobs that wait or run, up to a thousand."""
-        found = await DBOS.list_queued_workflows_async(
-            queue_name=QUEUE, status=UNFINISHED, limit=_MOST_COUNTED, load_input=False, load_output=False
+    def _store(self, name: str, serial: int, partition: str | None, stored: str, delay: float) -> bool:
+        """Return False if the id is taken."""
+        try:
+            with (
+                SetWorkflowID(f"{name}:{serial}", workflow_id_reuse_policy="reject"),
+                SetEnqueueOptions(queue_partition_key=partition, delay_seconds=delay or None),
+            ):
+                DBOS.enqueue_workflow(QUEUE, self._workflow, stored, serial)
+        except dbos_error.DBOSWorkflowIDInUseError:
+            return False
+        if len(self._running) < self._runner.settings.concurrency:
+            wake()
+        return True
+
+    async def _store_retry(self, attempt: WorkflowStatus, stored: str, delay: float) -> str:
+        # Sleeping instead would hold up the pull request's other jobs.
+        name, _, serial = attempt.workflow_id.rpartition(":")
+        await asyncio.get_running_loop().run_in_executor(
+            self._intake, self._store, name, int(serial) + 1, attempt.queue_partition_key, stored, delay
         )
-        return len(found)
+        return RETRIED
 
-    async def _store(self, job: Job, serial: int, delay: float) -> None:
-        # As ASCII text: a comment can hold characters that a database refuses.
-        stored = json.dumps(job.to_json())
-        options = SetEnqueueOptions(queue_partition_key=job.partition, delay_seconds=delay or None)
-        with SetWorkflowID(_workflow_id(job, serial)), options:
-            await DBOS.enqueue_workflow_async(QUEUE, self._workflow, stored, serial)
-        _wake()
-
-    async def _run(self, job: Job, serial: int) -> str:
-        if await self._is_superseded(job):
-            return SUPERSEDED
-        outcome = await self._runner.run(job, self.enqueue)
-        if isinstance(outcome, Retry):
-            # Sleeping here would hold up the pull request's other jobs.
-            await self._store(outcome.job, serial + 1, outcome.delay)
-            return RETRIED
-        logger.info("%s: %s", job, outcome)
+    async def _run(self, workflow_id: str, stored: str) -> str:
+        if self._lease:
+            before_write.set(self._lease.guard())
+        attempt = await DBOS.get_workflow_status_async(workflow_id)
+        assert attempt
+        if (attempt.status, attempt.executor_id) != ("PENDING", DBOS.executor_id):
+            return SUPERSEDED  # Taken over before it began. DBOS records nothing from us.
+        try:
+            job = Job.from_json(json.loads(stored))
+        except LaterFormatError as error:
+            logger.warning("The job %s waits for a later release: %s", workflow_id, error)
+            return await self._store_retry(attempt, stored, _LATER_FORMAT_SECONDS)
+        with log_fields(
+            delivery=job.delivery,
+            job=job.kind,
+            installation=job.installation,
+            repository=job.repository,
+            number=job.number,
+            attempt=job.attempt,
+        ):
+            started = time.monotonic()
+            outcome = await self._attempt(job, attempt)
+            seconds = time.monotonic() - started
+            metrics.ATTEMPTS.labels(job.kind, outcome).inc()
+            if (job.kind, outcome) == (REVIEW, DONE):
+                metrics.REVIEW_SECONDS.observe(seconds)
+            logger.info("%s: %s in %.2f s", job, outcome, seconds)
         return outcome
 
-    async def _is_superseded(self, job: Job) -> bool:
-        """Every review reads the pull request afresh, so of a burst only the last need run."""
-        if job.kind != REVIEW or job.data or job.failure is not None:
-            return False
-        waiting = await DBOS.list_queued_workflows_async(
-            queue_name=QUEUE, status="ENQUEUED", workflow_id_prefix=f"{job.partition}:{REVIEW}:", limit=5
+    async def _attempt(self, job: Job, attempt: WorkflowStatus) -> str:
+        if await _is_superseded(job, attempt):
+            return SUPERSEDED
+        if (attempt.recovery_attempts or 0) > _MOST_INTERRUPTIONS and job.failure is None:
+            cause = f"the server stopped {_MOST_INTERRUPTIONS} times while it worked on this"
+            logger.error("%s failed for good: %s", job, cause)
+            job = replace(job, attempt=1, failure=cause)
+        outcome = await self._runner.run(job, self.enqueue)
+        if isinstance(outcome, Retry):
+            return await self._store_retry(attempt, _serialise(outcome.job), outcome.delay)
+        return outcome
+
+
+async def _is_superseded(job: Job, attempt: WorkflowStatus) -> bool:
+    """Every review reads the pull request afresh, so of a burst only the last need run."""
+    if job.kind != REVIEW:
+        return False
+    reviews = f"{job.partition}:{REVIEW}:"
+    if job.failure is not None:
+        # News of an old failure must not replace the check of a review that has since succeeded.
+        later = await DBOS.list_workflows_async(
+            workflow_id_prefix=reviews,
+            completed_after=_iso((attempt.created_at or 0) / 1000),
+            load_input=False,
         )
-        others = [Job.from_json(json.loads(each.input["args"][0])) for each in waiting if each.input]
-        return any(other.partition == job.partition and other.failure is None for other in others)
+        return any(each.output == DONE for each in later)
+    if job.data:
+        return False
+    waiting = await DBOS.list_queued_workflows_async(
+        queue_name=QUEUE, status="ENQUEUED", workflow_id_prefix=reviews, limit=5, load_output=False
+    )
+    return any(
+        each.queue_partition_key == job.partition and json.loads(each.input["args"][0]).get("failure") is None
+        for each in waiting
+        if each.input
+    )
 
 
-@asynccontextmanager
-async def open_queue(runner: Runner, database_url: str, replica: str) -> AsyncIterator[JobQueue]:
-    """Run jobs until the block ends, starting with those that `replica` left unfinished."""
-    config: DBOSConfig = {
-        "name": "skipwarden",
-        "system_database_url": database_url,
-        "application_version": _APPLICATION_VERSION,
-        "executor_id": replica,
-        "serializer": DBOSPortableJSONSerializer(),
-        "log_level": "WARNING",
-    }
-    with ExitStack() as stack:
-        if is_sqlite(database_url):
-            stack.enter_context(claim_sqlite(database_url))
-            # One server has the file to itself, so every unfinished job in it is its own.
-            config["executor_id"] = "only"
-            config["sys_db_pool_size"] = 2
-        try:
-            DBOS(config=config)
-            queue = JobQueue(runner)
-            logging.getLogger("dbos").addFilter(_is_not_a_failed_launch)
-            DBOS.launch()
-            await DBOS.register_queue_async(
-                QUEUE,
-                worker_concurrency=runner.settings.concurrency,
-                partition_concurrency=1,
-                polling_interval_sec=_POLL_SECONDS,
-            )
-        except (dbos_error.DBOSException, SQLAlchemyError) as error:
-            DBOS.destroy(destroy_registry=True)
-            raise InputError(
-                f"DATABASE_URL: cannot use the database: {getattr(error, 'orig', error)}"
-            ) from None
-        try:
-            yield queue
-        finally:
-            await _stop()
-
-
-def _is_not_a_failed_launch(record: logging.LogRecord) -> bool:
-    """DBOS logs a page of traceback, where we report the cause in one line."""
-    return not str(record.msg).startswith("DBOS failed to launch")
-
-
-async def _stop() -> None:
-    """Let running jobs finish. `destroy` blocks, and it ends the loop's own pool of threads."""
-    with ThreadPoolExecutor(1) as thread:
-        destroy = partial(DBOS.destroy, destroy_registry=True, workflow_completion_timeout_sec=_DRAIN_SECONDS)
-        await asyncio.get_running_loop().run_in_executor(thread, destroy)
-
-
-def _workflow_id(job: Job, serial: int) -> str:
-    digest = sha256(json.dumps(job.data, sort_keys=True).encode()).hexdigest()[:12]
-    return f"{job.partition}:{job.kind}:{job.delivery}:{digest}:{serial}"
-
-
-def _wake() -> None:
+def wake() -> None:
     with suppress(dbos_error.DBOSException):  # We are shutting down.
         DBOS.wake_queue(QUEUE)
 
 
-async def _detached(work: Coroutine[Any, Any, T]) -> T:
-    """Run outside the step's context, in which DBOS would refuse to enqueue."""
-    return await asyncio.create_task(work, context=contextvars.Context())
+def _name(job: Job) -> str:
+    digest = sha256(json.dumps(job.data, sort_keys=True).encode()).hexdigest()[:12]
+    return f"{job.partition}:{job.kind}:{job.delivery}:{digest}"
+
+
+def _serialise(job: Job) -> str:
+    # As ASCII text: a comment can hold characters that a database refuses.
+    return json.dumps(job.to_json())
+
+
+def _iso(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat()

@@ -4,14 +4,18 @@ import asyncio
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 from bot.errors import InputError
 from bot.github.auth import App
 from bot.github.errors import GitHubError, RateLimitError, UnauthorizedError, UnavailableError
+from bot.github.publish import on_publish
 from bot.jobs.analyst import Analyst, WorkerError
 from bot.jobs.context import Context, Enqueue, JobKind, JobSettings
+from bot.jobs.fates import note_findings
 from bot.jobs.job import Job
+from bot.jobs.store import Store
 
 logger = logging.getLogger(__name__)
 
@@ -32,13 +36,17 @@ class Runner:
     app: App
     analyst: Analyst
     settings: JobSettings
+    store: Store | None = None
 
     async def run(self, job: Job, enqueue: Enqueue) -> str | Retry:
         if job.failure is not None:
             return await self._give_up(job, job.failure, enqueue)
+        if job.kind not in self.kinds:
+            # During an upgrade, the next attempt may fall to a replica that knows it.
+            logger.warning("%s is of a kind that this release does not know", job)
+            return self._later(job) if job.attempt < self.settings.attempts else FAILED
+        on_publish.set(partial(note_findings, self.store, job.partition) if self.store else None)
         try:
-            if job.kind not in self.kinds:
-                raise InputError(f"this release has no job named {job.kind}")
             async with asyncio.timeout(self.settings.timeout):
                 await self.kinds[job.kind].run(await self._context(job, enqueue))
         except RateLimitError as error:
@@ -79,7 +87,8 @@ class Runner:
             return Retry(job, error.wait)
         except Exception as error:
             logger.warning("%s could not report its failure: %r", job, error)
-            if isinstance(error, UnavailableError | TimeoutError) and job.attempt < _GIVE_UP_ATTEMPTS:
+            attempts = max(self.settings.attempts, _GIVE_UP_ATTEMPTS)
+            if isinstance(error, UnavailableError | TimeoutError) and job.attempt < attempts:
                 return self._later(job)
         return FAILED
 
@@ -95,4 +104,5 @@ class Runner:
             enqueue=enqueue,
             settings=self.settings,
             analyst=self.analyst,
+            store=self.store,
         )

@@ -62,8 +62,9 @@ def _limit_memory(size: int) -> None:
 def main(memory_bytes: int) -> None:
     import bot.engine.compare  # noqa: F401  # Loaded now, so that no file's deadline pays for it.
 
-    # Ctrl-C reaches the whole process group, and the server stops us once its jobs are done.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Ctrl-C and systemd signal the whole process group, and the server stops us once its jobs are done.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
     sys.stdout = sys.stderr
     _limit_memory(memory_bytes)
     _send(READY)

@@ -20,11 +20,19 @@ import time
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
+from prometheus_client.parser import text_string_to_metric_families
+
 from tests.support import SKIPWARDEN
 
 _WAIT_SECONDS = 90
-_QUICK = {"PORT": "0", "SKIPWARDEN_WRITE_INTERVAL": "0", "SKIPWARDEN_RETRY_DELAY": "0.01"}
-_LISTENING = re.compile(r"Listening on (http://\S+?)(/\S+)")
+_QUICK = {
+    "PORT": "0",
+    "SKIPWARDEN_WRITE_INTERVAL": "0",
+    "SKIPWARDEN_RETRY_DELAY": "0.01",
+    # Upkeep calls GitHub by the clock, which would disturb a test that counts calls.
+    "SKIPWARDEN_UPKEEP_INTERVAL": "0",
+}
+_LISTENING = re.compile(r"Listening on (http://\S+?)(/[\w/]+)")
 _owners = itertools.count(1)
 
 
@@ -46,9 +54,15 @@ class RunningApp:
 
     def start(self):
         """Start the server, or start it again on the same database."""
+        self.launch()
+        self.wait_until_up()
+        self.github.webhooks.urls = [self.webhook_url]
+
+    def launch(self):
+        self.folder.mkdir(parents=True, exist_ok=True)
         inherited = {name: os.environ[name] for name in ("PATH", "HOME", "SYSTEMROOT") if name in os.environ}
         self._log_file.touch()
-        earlier = len(self.log)
+        self._log_start = len(self.log)
         with self._log_file.open("ab") as log:
             self.process = subprocess.Popen(
                 [SKIPWARDEN, "serve"],
@@ -57,9 +71,10 @@ class RunningApp:
                 stdout=log,
                 stderr=log,
             )
-        listening = self._wait(lambda: _LISTENING.search(self.log, earlier), "start")
+
+    def wait_until_up(self):
+        listening = self._wait(lambda: _LISTENING.search(self.log, self._log_start), "start")
         self.url, self.webhook_url = listening[1], listening[1] + listening[2]
-        self.github.webhooks.urls = [self.webhook_url]
 
     def stop(self):
         """Ask the server to stop, and return its exit status."""
@@ -78,11 +93,23 @@ class RunningApp:
     def create_repo(self, files=None, *, name="widgets", **options):
         return self.github.create_repo(f"org{next(_owners)}/{name}", files, **options)
 
-    def health(self):
-        with build_opener(ProxyHandler({})).open(f"{self.url}/healthz", timeout=_WAIT_SECONDS) as reply:
-            return json.load(reply)
+    def get(self, path):
+        with build_opener(ProxyHandler({})).open(self.url + path, timeout=_WAIT_SECONDS) as reply:
+            return reply.read().decode()
 
-    def settle(self):
+    def health(self):
+        return json.loads(self.get("/healthz"))
+
+    def metric(self, name):
+        """Return the values that are not zero, by their labels' values in the order of the labels' names."""
+        return {
+            tuple(value for _, value in sorted(sample.labels.items())): sample.value
+            for family in text_string_to_metric_families(self.get("/metrics"))
+            for sample in family.samples
+            if sample.name == f"skipwarden_{name}" and sample.value
+        }
+
+    def settle(self, seconds=_WAIT_SECONDS):
         """Block until nothing is left to do, the webhooks that our own writes cause included."""
         webhooks = self.github.webhooks
 
@@ -92,10 +119,10 @@ class RunningApp:
                 return False
             return len(webhooks.deliveries) == sent
 
-        self._wait(is_idle, "finish its jobs")
+        self._wait(is_idle, "finish its jobs", seconds)
 
-    def _wait(self, condition, what):
-        deadline = time.monotonic() + _WAIT_SECONDS
+    def _wait(self, condition, what, seconds=_WAIT_SECONDS):
+        deadline = time.monotonic() + seconds
         while self.process.poll() is None and time.monotonic() < deadline:
             if value := condition():
                 return value
