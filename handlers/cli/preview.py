@@ -12,7 +12,7 @@ from typing import Any
 
 from bot.engine.review import Review, judge
 from bot.errors import InputError
-from bot.evidence.model import Evidence
+from bot.evidence.model import Evidence, Reading, State
 from bot.github import errors
 from bot.github.client import GitHub, Token, connect
 from bot.github.issue_states import cited_issues, issue_states, web_hosts
@@ -88,8 +88,11 @@ async def _review(
         collected = replace(collected, comparison=replace(collected.comparison, config=config))
         comments = await github.get_all(pull.comments_path)
         review = await assess(collected, comments, _waivers(comments))
-        if options.results:
-            review = await _with_results(review, options.results, github, pull)
+        evidence = review.evidence or Evidence()
+        files = read_results(options.results, review.comparison, after=time.time())
+        readings = (*_without_our_job(evidence.readings), *files)
+        if readings != evidence.readings:
+            review = await _judged_again(review, replace(evidence, readings=readings), github, pull)
     return pull, review
 
 
@@ -120,15 +123,27 @@ def _waivers(comments: Sequence[Mapping[str, Any]]) -> Sequence[Waiver]:
     return ()
 
 
-async def _with_results(review: Review, paths: Sequence[str], github: GitHub, pull: Pull) -> Review:
-    """Judge again, with the user's files as the newest evidence."""
+def _without_our_job(readings: Sequence[Reading]) -> Sequence[Reading]:
+    """In the Action, our own job would always be one whose results are still to come.
+
+    If it is not the only unfinished job of its run, we cannot tell which it is, and CI is pending anyway.
+    """
+    run = os.environ.get("GITHUB_RUN_ID", "")
+    pending = [
+        reading
+        for reading in readings
+        if reading.source.state is State.PENDING and f"/actions/runs/{run}/" in f"{reading.source.url}/"
+    ]
+    return [reading for reading in readings if [reading] != pending]
+
+
+async def _judged_again(review: Review, evidence: Evidence, github: GitHub, pull: Pull) -> Review:
     comparison = review.comparison
-    earlier = review.evidence.readings if review.evidence else ()
     cited = cited_issues(comparison.touched, github.connection.api_url)
     return judge(
         comparison,
         today=datetime.now(UTC).date(),
-        evidence=Evidence((*earlier, *read_results(paths, comparison, after=time.time()))),
+        evidence=evidence,
         is_draft=review.is_draft,
         issues=await issue_states(github, pull.repository, cited),
         waivers=review.waivers,

@@ -49,6 +49,7 @@ class Runner:
             "GITHUB_API_URL": github.api_url,
             "GITHUB_REPOSITORY": "acme/widgets",
             "GITHUB_STEP_SUMMARY": str(self.summary),
+            "GITHUB_RUN_ID": str(pull.start_run("Skipwarden", ["skips"]).id),
             "GITHUB_OUTPUT": str(self.outputs),
             "RUNNER_TEMP": str(self.temp),
             "PYTHONPATH": str(self.workspace),  # as many test workflows set it
@@ -109,6 +110,17 @@ def test_results_are_found_by_glob_and_their_names_stay_text(github, tmp_path):
     assert "failing-results" in done.stdout, done.stderr
     assert done.stdout.count("matches no file") == 1
     assert not (runner.workspace / "made").exists()
+
+
+def test_its_own_job_is_not_ci_that_is_still_running(github, tmp_path):
+    repo = github.create_repo(files={"test_sum.py": TEST.format('@pytest.mark.skip(reason="slow")\n')})
+    pull = repo.open_pull({"test_sum.py": TEST.format("")})
+    runner = Runner(github, pull, tmp_path)
+    pending = "CI is still running"
+    alone = runner.run("review").stdout
+    assert ("missing-test-results" in alone, pending in alone) == (True, False)
+    pull.start_run("CI")
+    assert pending in runner.run("review").stdout
 
 
 @pytest.mark.contract  # It downloads the dependencies.
