@@ -109,7 +109,8 @@ def classify(site: Site) -> Standing:
     cause = _debt_named(" . ".join(texts).lower())
     if cause:
         is_breakage = _debt_named(reason or comments.lower()) in ("broken", "flaky")
-        return Standing(cause, always or is_breakage)
+        # A lit gate has no reason of its own, and the comment that explains it is no promise to remove it.
+        return Standing(cause, always or (is_breakage and not site.kind.startswith("lit.")))
     if any(map(trackers_in, texts)) and awaited_trackers(site):
         return Standing("waiting", always)
     if site.effect == "silent":

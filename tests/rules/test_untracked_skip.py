@@ -63,3 +63,9 @@ def test_a_lit_directive_is_told_to_put_the_link_on_the_next_line():
     config = 'import lit.formats\nconfig.test_format = lit.formats.ShTest()\nconfig.suffixes = [".mlir"]\n'
     [finding] = untracked({"test/lit.cfg.py": config, "test/a.mlir": "// RUN: opt %s\n// XFAIL: *\n"})
     assert "on the next line" in finding.advice
+
+
+def test_an_explained_conditional_lit_gate_is_clean():
+    test = "// RUN: opt %s\n// Internal issue in the parser.\n// UNSUPPORTED: {}\n"
+    files = {"test/a.mlir": test.format("valgrind"), "test/b.mlir": test.format("true")}
+    assert [f.path for f in untracked({"test/lit.cfg.py": "config.name = 'a'", **files})] == ["test/b.mlir"]
