@@ -1,5 +1,6 @@
 """Set the version boundaries of a guard beside those that its reason gives."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -9,6 +10,9 @@ from bot.analysis.version_order import Numbers, following, may_follow, point, va
 from bot.conditions import OnPlatform, VersionCheck, atoms, signed_atoms
 from bot.model import Site
 from bot.vocabulary import Vocabulary
+
+# "Needs Python 3.13 support in numba" asks for something that is missing on 3.13.
+_SOMETHING_FOR_IT = re.compile(r"[ -](?:support|wheels?|builds? of|ports?|compatib\w+|bindings|packages?)\b")
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ class Boundary:
         if len(self.checks) != 1 or len(self.claims) != 1:
             return None
         check, claim = self.checks[0], self.claims[0]
-        if not points_the_other_way(check, claim):
+        if not points_the_other_way(check, claim) or _SOMETHING_FOR_IT.match(claim.mention.rest):
             return None
         skips_it = value_at(check, point(claim.mention.numbers))
         if claim.direction in (None, "=="):

@@ -19,6 +19,7 @@ _PRESENCE = (
     (re.compile(r"importlib\.util\.find_spec\('(\w+)'\) is None"), False),
     (re.compile(r"shutil\.which\('([\w-]+)'\)(?: is not None)?"), True),
     (re.compile(r"shutil\.which\('([\w-]+)'\) is None"), False),
+    (re.compile(r"hasattr\([\w.]+, '(\w+)'\)"), True),
     (re.compile(r"(?:[\w.]+\.)?(\w+) is not None"), True),
     (re.compile(r"(?:[\w.]+\.)?(\w+) is None"), False),
 )
@@ -34,6 +35,14 @@ def inverted_platforms(guard: Condition, reason: str, vocabulary: Vocabulary) ->
         for named, works_there in _platform_claims(_sentence(reason), vocabulary):
             if set(skipped) == {name for name in platforms if (name in named) == works_there}:
                 return skipped
+            # People write "requires CUDA" beside a probe that is true on every GPU.
+            if (
+                works_there
+                and named
+                and named < set(skipped)
+                and set(skipped) in _meanings(vocabulary).values()
+            ):
+                return [name for name in skipped if name in named]
     return []
 
 
@@ -44,7 +53,9 @@ def inverted_dependency(guard: Condition, reason: str) -> str | None:
         return None
     for pattern, means_present in _PRESENCE:
         if (match := pattern.fullmatch(atom.text)) and means_present == (atom is guard):
-            name = rf"[`'\"]?{spelling_of(match[1])}[`'\"]?(?: (?:package|module|library))?"
+            name = (
+                rf"[`'\"]?(?:\w+\.)*{spelling_of(match[1])}(?:\(\))?[`'\"]?(?: (?:package|module|library))?"
+            )
             wanted = rf"{_TEST}(?:requires?|needs?) (?:the )?{name}(?: to be installed| installed| to run)?"
             absent = rf"{name} (?:is )?(?:not (?:installed|available|found)|required|missing)"
             if re.fullmatch(f"{wanted}|{absent}", _sentence(reason)):
@@ -54,14 +65,13 @@ def inverted_dependency(guard: Condition, reason: str) -> str | None:
 
 def _platform_claims(sentence: str, vocabulary: Vocabulary) -> Iterator[tuple[set[str], bool]]:
     """Yield the platforms that a reason names, and whether the test works there or fails there."""
-    meanings: dict[str, set[str]] = {}
-    for name, entry in vocabulary["platforms"].items():
-        for word in (name, *entry.get("words", ())):
-            meanings.setdefault(word.lower(), set()).add(name)
+    meanings = _meanings(vocabulary)
     one = rf"(?:an? |the )?\b(?:{'|'.join(map(re.escape, meanings))})\b{_NOUN}"
     several = rf"({one}(?:(?:,? or |,? and |, |/){one}){{0,5}})"
     for pattern, works_there in (
         (rf"[^;:,.]*?{NEEDS} {several}", True),
+        (rf"{several} (?:is )?(?:required|needed|not (?:available|found))", True),
+        (rf"no {several} (?:is )?(?:available|found)", True),
         (rf"{_TEST}only (?:on|for) {several}", True),
         (rf"{_TEST}{several}[- ](?:only|specific)(?: tests?)?", True),
         (rf"{_TEST}{FAILS} on {several}", False),
@@ -71,6 +81,14 @@ def _platform_claims(sentence: str, vocabulary: Vocabulary) -> Iterator[tuple[se
             items = re.split(r" or | and |,|/", match[1])
             firsts = [next((w for w in item.split() if w in meanings), "") for item in items]
             yield {name for word in firsts for name in meanings.get(word, ())}, works_there
+
+
+def _meanings(vocabulary: Vocabulary) -> dict[str, set[str]]:
+    meanings: dict[str, set[str]] = {}
+    for name, entry in vocabulary["platforms"].items():
+        for word in (name, *entry.get("words", ())):
+            meanings.setdefault(word.lower(), set()).add(name)
+    return meanings
 
 
 def _sentence(reason: str) -> str:

@@ -17,6 +17,9 @@ _SHORTCOMING = re.compile(
     r"fail\w*|crash\w*|hang\w*|segfault\w*|flaky|skip\w*|disabl\w*|bugs?|buggy|issues?|errors?|wrong\w*|"
     r"incorrect\w*|mismatch\w*|slow|times? out|timeouts?|oom|limitations?|incomplete|partial\w*|raises)\b"
 )
+# "Broken as of 0.8" may mean "since"; "not yet implemented as of 0.8" can only mean "today".
+_AS_OF = re.compile(r"\bas of(?: \S+){1,3} ?$", re.IGNORECASE)
+_STILL_LACKING = re.compile(r"\b(?:yet|still|currently|(?:not |un)implemented)\b")
 _HISTORY = re.compile(
     r"\b(?:was|were|had|did|used to|no longer|any ?more|since|until|fix|fixe[sd]|added|introduced|removed|"
     r"dropped|deprecated|changed?|renamed|regress(?:ed|ion)|broke|started|began|worked|passed|written|saved|"
@@ -51,7 +54,8 @@ def _stale_mentions(site: Site, current: Release, facts: Facts) -> list[Mention]
     # "Fails in 0.8.0 and 0.9.0" has been kept up to date.
     if any(point(m.numbers) == point(current.numbers[: len(m.numbers)]) for m in mentions if m.numbers[1:]):
         return []
-    return [claim.mention for claim in claims if _is_older(claim.mention, current) and _is_present(claim)]
+    older = [claim for claim in claims if _is_older(claim.mention, current)]
+    return [claim.mention for claim in older if _is_present(claim, site.reason or "")]
 
 
 def _is_older(mention: Mention, current: Release) -> bool:
@@ -64,9 +68,12 @@ def _is_older(mention: Mention, current: Release) -> bool:
     return mention.numbers[:shared] < current.numbers[:shared]
 
 
-def _is_present(claim: Claim) -> bool:
+def _is_present(claim: Claim, reason: str) -> bool:
     """Tell "no lowering in 0.8.0" from a bound, a requirement or a piece of history."""
+    said_before = reason[: claim.mention.start]
     clause = f"{claim.lead} {claim.mention.rest}"
+    if claim.direction == ">=" and _STILL_LACKING.search(clause) and _AS_OF.search(said_before):
+        return not _HISTORY.search(clause)
     if claim.direction or claim.stance == "needs" or _HISTORY.search(clause):
         return False
     is_placed = _PLACES_IT.search(claim.lead) or claim.mention.rest.startswith(")")

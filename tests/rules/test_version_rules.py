@@ -55,6 +55,7 @@ def rules(guard, reason="", **context):
         "no lowering for meshlib 0.8.0",
         "Not supported in MeshLib v0.8",
         "meshlib 0.9.0 lacks this kernel",
+        "not yet implemented as of meshlib 0.8.0",
         "dropout has no fixed-point lowering (meshlib 0.8.0)",
         "crashes on ROCm meshlib-0.8.0; see #4",
         "not implemented in the current release (0.8.0)",
@@ -73,6 +74,8 @@ def test_stale_reasons(reason):
         "fails in meshlib 0.8.0 and 0.9.1",
         "requires meshlib 0.8.0",
         "broken since meshlib 0.8.0",
+        "broken as of meshlib 0.8.0",
+        "still broken since meshlib 0.8.0",
         "broken in meshlib 0.8.0 and later",
         "fails on meshlib<0.8",
         "the crash was fixed in meshlib 0.8.0",
@@ -244,6 +247,25 @@ def test_guards_that_agree_with_their_reason(guard, reason):
 )
 def test_inverted_guards(guard, reason):
     assert rules(guard, reason) == ["inverted-guard"]
+
+
+@pytest.mark.parametrize(
+    ("guard", "reason", "is_inverted"),
+    [
+        ("jtu.test_device_matches(['gpu'])", "requires CUDA", True),
+        ("jtu.test_device_matches(['gpu'])", "CUDA is not available", True),
+        ("jtu.test_device_matches(['gpu'])", "No GPU found", True),
+        ("hasattr(np, 'trapezoid')", "requires np.trapezoid", True),
+        ("not hasattr(np, 'trapezoid')", "requires np.trapezoid", False),
+        ("not jtu.test_device_matches(['gpu'])", "CUDA is not available", False),
+        ("jtu.is_device_rocm()", "requires CUDA", False),
+        ("not jtu.test_device_matches(['tpu'])", "the fallback requires CPU", False),
+        ("sys.version_info >= (3, 13)", "needs Python 3.13 support in numba", False),
+        ("sys.version_info >= (3, 13)", "needs a Python 3.13 wheel of numba", False),
+    ],
+)
+def test_only_a_need_for_the_very_thing_that_is_skipped_is_inverted(guard, reason, is_inverted):
+    assert rules(guard, reason) == ["inverted-guard"] * is_inverted
 
 
 NUMBERS = st.lists(st.integers(0, 2), min_size=3, max_size=3).map(tuple)
