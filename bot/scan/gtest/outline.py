@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from hashlib import sha256
 
@@ -43,9 +43,9 @@ class Case:
 
 
 class Outline:
-    def __init__(self, source: CppSource, macros: re.Pattern[bytes]) -> None:
+    def __init__(self, source: CppSource, defines_a_test: Callable[[str], bool]) -> None:
         self._source = source
-        self.cases = list(self._find_cases(macros))
+        self.cases = list(self._find_cases(defines_a_test))
         self._starts = [case.body.start_byte for case in self.cases]
         self._heirs: defaultdict[str, list[str]] = defaultdict(list)
         pairs = [(m[1], m[2]) for m in source.find(_BASES)]
@@ -58,9 +58,11 @@ class Outline:
             if function := self.function_around(source.node_at(match.end() - 1)):
                 self._set_ups[self.name_of(function)] = source.text(function)
 
-    def _find_cases(self, macros: re.Pattern[bytes]) -> Iterator[Case]:
+    def _find_cases(self, defines_a_test: Callable[[str], bool]) -> Iterator[Case]:
         for match in self._source.find(_HEADING):
-            opening = _OPENING.match(self._source.data, match.end()) if macros.fullmatch(match[1]) else None
+            opening = (
+                _OPENING.match(self._source.data, match.end()) if defines_a_test(match[1].decode()) else None
+            )
             brace = self._source.node_at(opening.end() - 1) if opening else None
             if brace and brace.type == "{" and brace.parent:
                 spans = match.span(2), match.span(3)

@@ -18,13 +18,15 @@ def scan(request: ScanRequest) -> Scan:
 
 
 def _scan_file(path: str, request: ScanRequest) -> Scan:
-    macros = re.compile("|".join(request.vocabulary["gtest_macros"]).encode())
+    def defines_a_test(macro: str) -> bool:
+        return any(re.fullmatch(pattern, macro) for pattern in request.vocabulary["gtest_macros"])
+
     try:
         text = decode(request.tree.read(path))
         names = set(re.findall(r"\b([A-Z][A-Z0-9_]*)\s*\(", text))
-        if "GTEST_SKIP" not in text and not any(macros.fullmatch(name.encode()) for name in names):
+        if "GTEST_SKIP" not in text and not any(map(defines_a_test, names)):
             return Scan()
-        return GoogleTestFile(path, CppSource(text), macros, request.vocabulary).scan()
+        return GoogleTestFile(path, CppSource(text), defines_a_test, request.vocabulary).scan()
     except UnreadableError as error:
         return Scan(not_analysed=(NotAnalysed(path, str(error)),))
 

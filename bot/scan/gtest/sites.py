@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from tree_sitter import Node
 
 from bot.conditions import ALWAYS, NEVER, Unknown, all_of
-from bot.model import Scan, Site, Suggestion, Test
+from bot.model import Flaw, Scan, Site, Suggestion, Test
 from bot.scan.gtest.guards import Guard, Guards, conjunction
 from bot.scan.gtest.outline import DISABLED, Case, Outline, plain
 from bot.scan.gtest.syntax import CppSource, spelled
@@ -21,15 +21,17 @@ _RENAMING = re.compile(rb"#[ \t]*define[ \t]+(\w+)(?:[ \t]|\\\n)+DISABLED_\w+")
 _SKIPPING_MACRO = re.compile(rb"#[ \t]*define[ \t]+(\w+)((?:\\\n|[^\n])*)")
 _INSTANCES = re.compile(rb"\bINSTANTIATE_\w+_P\s*\(\s*(\w*)\s*,\s*(\w+)")
 _RETURN = re.compile(rb"\breturn\b")
+# In `DISABLE_CACHE` or `DisabledCache` the word is more likely the subject of the test.
+_NEAR_MISS = re.compile(r"(?:DISABLE_|DISABLED|DISABELD_|DIABLED_)(?=[A-Z][a-z])")
 _SET_UPS = ("SetUp", "SetUpTestSuite", "SetUpTestCase")
 
 
 class GoogleTestFile:
     def __init__(
-        self, path: str, source: CppSource, macros: re.Pattern[bytes], vocabulary: Vocabulary
+        self, path: str, source: CppSource, defines_a_test: Callable[[str], bool], vocabulary: Vocabulary
     ) -> None:
         self._path, self._source = path, source
-        self._outline = Outline(source, macros)
+        self._outline = Outline(source, defines_a_test)
         self._guards = Guards(source, vocabulary)
         self._cases = [case for case in self._outline.cases if not self._is_cut_out(case.start)]
         self._copies = Counter(case.scope for case in self._cases)
@@ -38,7 +40,28 @@ class GoogleTestFile:
         tests = {self._id(case): self._outline.digest(case) for case in self._outline.cases}
         sites = (*self._disabled(), *self._renamed(), *self._instances(), *self._cut_out())
         sites += (*self._skips(), *self._macro_uses())
-        return Scan(sites, tests=tuple(Test(name, digest) for name, digest in tests.items()))
+        flaws = tuple(self._near_misses())
+        return Scan(sites, flaws, tuple(Test(name, digest) for name, digest in tests.items()))
+
+    def _near_misses(self) -> Iterator[Flaw]:
+        for case in self._cases:
+            if (match := _NEAR_MISS.match(case.name)) and not case.suite.startswith(DISABLED):
+                first, last = self._source.line_of(case.start), self._source.line_of(case.heading_end - 1)
+                source = self._source.excerpt(first, last)
+                mended = source.replace(case.name, DISABLED + case.name[match.end() :])
+                yield Flaw(
+                    rule="ineffective-skip",
+                    path=self._path,
+                    line=first,
+                    end_line=last,
+                    scope=case.scope,
+                    key=case.name,
+                    message=f"GoogleTest does not know the prefix `{match[0]}`, so this test still runs.",
+                    advice=f"Start the name with `{DISABLED}`.",
+                    suggestion=Suggestion(first, last, mended),
+                    comments=tuple(self._source.comments(first, last)),
+                    source=source,
+                )
 
     def _disabled(self) -> Iterator[Site]:
         for case in self._cases:

@@ -176,3 +176,22 @@ def test_deep_nesting_is_not_analysed(body):
 def test_any_encoding_and_line_end(encoding):
     text = '// café\nTEST(A, DISABLED_B) {\n#if A \\\n  && B\n GTEST_SKIP() << "é";\n#endif\n}\n'
     assert scan(text.replace("\n", "\r\n").encode(encoding)) == scan(text)
+
+
+@pytest.mark.parametrize("name", ["DISABLEDWide", "DISABLE_Wide"])
+def test_a_misspelt_prefix_disables_nothing(name):
+    text = f"TEST(Tile, {name}) {{}}"
+    [finding] = review_diff({PATH: f"+{text}"}).findings
+    assert (finding.rule, finding.level) == ("ineffective-skip", "warning")
+    assert apply_suggestion(text, finding.suggestion) == "TEST(Tile, DISABLED_Wide) {}"
+
+
+@pytest.mark.parametrize("name", ["DisabledCache", "DISABLE_CACHE", "DISABLED_Wide"])
+def test_a_name_about_disabling_is_no_misspelling(name):
+    assert not scan(f"TEST(Tile, {name}) {{}}").flaws
+
+
+def test_each_macro_pattern_stands_alone():
+    tree = Tree.of({PATH: "GPU_CASE(Tile, DISABLED_Wide) {}"})
+    vocabulary = load_vocabulary({"gtest_macros": ["(?P<a>x)", "(?i)(?P<a>gpu)_case"]})
+    assert len(SCANNER.scan(ScanRequest(tree, [PATH], vocabulary, tree)).sites) == 1
