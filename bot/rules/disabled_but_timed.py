@@ -1,44 +1,32 @@
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 
 from bot.analysis.platforms import title_of
 from bot.conditions import NEVER
 from bot.model import Finding, Registration
 from bot.rules.base import Example, Facts, Rule
+from bot.scan.registration.estimates import ADVICE, message_for, only_wants_an_estimate
 from bot.text import join_words, quote
 from bot.vocabulary import Vocabulary
 
-# No reason that says only this is longer.
-_LONGEST_REASON = 200
-
 
 def check(facts: Facts) -> Iterator[Finding]:
+    # Filling in the estimate changes no site, so the scanner files that mistake as a flaw too.
+    judged = {(site.path, site.line) for site in facts.sites}
+    yield from (found for found in RULE.flaws_in(facts) if (found.path, found.line) not in judged)
     for site in facts.sites:
         registration = site.registration
         if registration is None or not registration.seconds or site.guard == NEVER:
             continue
-        if _only_wants_an_estimate(site.reason or "", facts.vocabulary["estimate_words"]):
+        if only_wants_an_estimate(site.reason or "", facts.vocabulary):
             yield RULE.finding(
                 site,
-                f"This registration is disabled for want of an estimate ({quote(site.reason or '')}), "
-                f"but it has one: `est_time={registration.seconds}`.",
-                "Remove the `disabled` argument, so that the test runs.",
+                message_for(site.reason or "", registration.seconds),
+                ADVICE,
                 site.removal and replace(site.removal, is_safe=True),
             )
         else:
             yield RULE.finding(site, _loss(registration, facts.vocabulary), level="note")
-
-
-def _only_wants_an_estimate(reason: str, words: Mapping[str, str]) -> bool:
-    if len(reason) > _LONGEST_REASON:
-        return False
-    text = reason.lower().replace("n't", " not")
-    subject, missing, filler = (
-        re.compile(rf"\b(?:{words[kind]})\b", re.VERBOSE) for kind in ("subject", "missing", "filler")
-    )
-    rest = filler.sub("", missing.sub("", subject.sub("", text)))
-    return bool(subject.search(text) and missing.search(text)) and not re.search(r"\w", rest)
 
 
 def _loss(registration: Registration, vocabulary: Vocabulary) -> str:

@@ -40,16 +40,15 @@ registration_signs:
   rejects_suite: (?i)unknown suite
 
 # A reason says only that the estimate is missing when it has a `subject` and a `missing` word,
-# and no words but those and `filler`. Each value is a regular expression in which spaces are ignored.
+# and no words but those and `filler`. Each value is a regular expression for lower-case text.
 estimate_words:
-  subject: >-
-    est[ _-]?times? | estimat(e|es|ed|ion) | durations?
-    | (run[ ]?)?tim(e|ing)(?=.*(unknown|measured|tbd)) | (?<=unknown[ ])(run[ ]?)?tim(e|ing) | timed
-  missing: >-
-    unknown | missing | no | not | none | todo | tbd | fixme | unmeasured | uncalibrated | unset | without
-    | lack(s|ing)? | need(s|ed)? | pending | await(s|ing)? | waiting | until | placeholder | unavailable
-  filler: >-
-    an? | the | is | are | was | be | been | has | have | we | it | its | this | to | of | for | in | on | yet
-    | still | so | far | now | currently | ci | test | file | time | timing | run | runtime | execution | value
-    | known | measured? | measuring | measurement | set | add(ed)? | fill(ed)? | provided? | determined? | given
-    | available | calibrated? | real | actual | accurate | proper | disabled | due | because
+  subject: "est[ _-]?times?|(un)?estimat(e|es|ed|ion)|durations?|timings?|timed|how long\
+    |(run ?)?time(?=.*(unknown|not known|measured|tbd))|(?<=unknown |measure )(the )?(run ?)?time"
+  missing: "unknown|missing|no|not|none|todo|tbd|fixme|un(measured|calibrated|estimated|specified|determined)\
+    |unset|without|lack(s|ing)?|need(s|ed)?|require[sd]|pending|await(s|ing)?|waiting|until|placeholder\
+    |unavailable|to be (measured|determined)"
+  filler: "an?|the|is|are|was|be|been|has|have|do|does|we|it|its|this|to|of|for|in|on|yet|still|so|far|now\
+    |first|currently|temporarily|ci|test|file|time|run|runs|runtime|execution|value|data|info|information\
+    |known?|measured?|measuring|measurements?|set|add(ed)?|fill(ed)?|provided?|determined?|given|specified\
+    |available|calibrated?|calibration|profil(e|ed|ing)|benchmarked|recorded|collected|takes?|get\
+    |real|actual|accurate|proper|reliable|disabled?|skip(ped)?|due|because"

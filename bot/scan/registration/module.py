@@ -1,7 +1,7 @@
 """One Python file's registrations, as sites, flaws and a test."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from hashlib import sha256
 
 from bot.analysis.platforms import on_any, platforms_named, title_of
@@ -11,6 +11,7 @@ from bot.scan.python.syntax import Source
 from bot.scan.registration.calls import Call, find_calls, has_main_block, without_argument
 from bot.scan.registration.checks import Problem, ignored_arguments, rejection, unknown_suite
 from bot.scan.registration.contract import Contract
+from bot.scan.registration.estimates import ADVICE, message_for, only_wants_an_estimate
 from bot.scan.script import parse_module
 from bot.text import join_words, quote
 from bot.vocabulary import Vocabulary
@@ -34,9 +35,10 @@ class RegisteredFile:
             return broken
         backends = [call.backend for call in self._seen] or filter(None, [self._implied])
         platforms = tuple(dict.fromkeys(map(self._platform, backends)))
+        sites = tuple(self._site(call) for call in self._seen if call.is_disabled)
         return Scan(
-            sites=tuple(self._site(call) for call in self._seen if call.is_disabled),
-            flaws=(*self._file_flaws(), *self._call_flaws()),
+            sites=sites,
+            flaws=(*self._file_flaws(), *self._call_flaws(), *self._estimate_flaws(sites)),
             tests=(Test(self._path, self._digest(), platforms, "device"),) if platforms else (),
         )
 
@@ -142,6 +144,14 @@ class RegisteredFile:
             problems = self._overlooked(call) if call.overlooked else self._problems(call)
             for problem in problems:
                 yield self._flaw(problem._replace(key=f"{call.function} {problem.key}"), call.lines)
+
+    def _estimate_flaws(self, sites: Iterable[Site]) -> Iterator[Flaw]:
+        for site in sites:
+            reason, seconds = site.reason or "", site.registration and site.registration.seconds
+            if seconds and site.guard != NEVER and only_wants_an_estimate(reason, self._vocabulary):
+                key, message = f"{site.kind} {reason}", message_for(reason, seconds)
+                problem = Problem(key, message, ADVICE, suggestion=site.removal, rule="disabled-but-timed")
+                yield self._flaw(problem, (site.line, site.end_line))
 
     def _overlooked(self, call: Call) -> Iterator[Problem]:
         # Inside a function it is a test of the collector, more likely than a registration.

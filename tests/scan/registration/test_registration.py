@@ -9,7 +9,7 @@ from bot.scan.base import ScanRequest
 from bot.scan.registration.scanner import SCANNER
 from bot.snapshot import FetchedBlobs, Snapshot, Tree
 from bot.vocabulary import load_vocabulary
-from tests.support import apply_suggestion, audit_files, review_diff
+from tests.support import apply_suggestion, audit_files, found, review_diff
 
 COLLECTOR_PATH = "python/sglang/test/ci/ci_register.py"
 COLLECTOR = """
@@ -320,6 +320,12 @@ def test_a_disabled_call_with_an_enabled_twin():
         ("TODO: time estimate not measured yet", "warning"),
         ("runtime hasn't been measured", "warning"),
         ("needs a real est_time", "warning"),
+        ("no timing data yet", "warning"),
+        ("time estimate required", "warning"),
+        ("duration unknown, needs profiling", "warning"),
+        ("TODO: measure the runtime", "warning"),
+        ("runtime required", "note"),
+        ("needs profiling", "note"),
         ("times out", "note"),
         ("no time", "note"),
         ("missing runtime", "note"),
@@ -334,6 +340,19 @@ def test_only_a_missing_estimate_is_a_warning(reason, level):
     (finding,) = [finding for finding in result.findings if finding.rule == "disabled-but-timed"]
     assert finding.level == level
     assert bool(finding.suggestion and finding.suggestion.is_safe) == (level == "warning")
+
+
+@pytest.mark.parametrize(("before", "expected"), [(0, [("disabled-but-timed", "warning", 2)]), (7, [])])
+def test_filling_in_the_estimate_exposes_the_flag_that_is_left(before, expected):
+    call = 'register_cuda_ci({}, "unit", disabled="unknown est_time")'
+    diff = f" from sglang.test.ci.ci_register import *\n-{call.format(before)}\n+{call.format(9)}"
+    review = review_diff({PATH: diff})
+    assert (review.comparison.changes, found(review)) == ((), expected)
+
+
+def test_a_disabled_twin_is_reported_once():
+    text = 'register_cuda_ci(9, "unit")\nregister_cuda_ci(9, "unit", disabled="hangs, see #12")' + MAIN
+    assert found(audit_files({**PROJECT, PATH: text})) == [("ineffective-skip", "warning", 2)]
 
 
 def test_moves_and_bulk_updates_change_nothing():
