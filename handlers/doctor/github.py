@@ -10,10 +10,12 @@ from urllib.parse import urlsplit
 
 import aiohttp
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat, load_pem_private_key
+from yarl import URL
 
 from bot.github.auth import App
 from bot.github.client import API_VERSION, Connection, connect
 from bot.github.errors import TRANSIENT, GitHubError, NotFoundError
+from bot.github.proxy import proxy_for
 from handlers.addresses import web_url
 from handlers.doctor import grants, webhook
 from handlers.doctor.diagnosis import Diagnosis
@@ -61,8 +63,10 @@ async def check_github(api: str, app_id: str, key: str) -> list[Diagnosis]:
 
 async def _check_clock(connection: Connection) -> Diagnosis:
     """Any reply has a date, and this call needs no credentials and costs no quota."""
+    url = URL(f"{connection.api_url}/rate_limit")
     async with connection.session.get(
-        f"{connection.api_url}/rate_limit",
+        url,
+        proxy=proxy_for(url),
         headers={"user-agent": "skipwarden", "x-github-api-version": API_VERSION},
         allow_redirects=False,
         timeout=aiohttp.ClientTimeout(total=15),

@@ -68,6 +68,7 @@ def test_with_no_credentials_it_says_how_to_begin_and_passes_nothing_unseen(gith
         ({"PRIVATE_KEY": "", "PRIVATE_KEY_PATH": "~.ssh/key.pem"}, "credentials error", "no home folder"),
         ({"APP_ID": "1"}, "key error", "refuses this key for App 1"),
         ({"APP_ID": "hunter2"}, "key error", "APP_ID must be"),
+        ({"SKIPWARDEN_LEASE": "1m"}, "settings error", "number of seconds"),
         ({"PORT": "http"}, "settings error", "PORT must be"),
         ({"GITHUB_API_URL": "https://me:hunter2@git.example"}, "settings error", "must look like"),
         ({"DATABASE_URL": "mysql://me:hunter2@localhost/a"}, "database error", "must look like"),
