@@ -79,7 +79,7 @@ def _jobs(given: Environment) -> JobSettings:
         worker_memory_mib=_whole(given, "SKIPWARDEN_WORKER_MIB", usual.worker_memory_mib, least=128),
         lease=_seconds(given, "SKIPWARDEN_LEASE", usual.lease, least=0.1),
         drain=_seconds(given, "SKIPWARDEN_DRAIN", usual.drain),
-        upkeep_interval=_seconds(given, "SKIPWARDEN_UPKEEP_INTERVAL", usual.upkeep_interval, least=0.01),
+        upkeep_interval=_seconds(given, "SKIPWARDEN_UPKEEP_INTERVAL", usual.upkeep_interval),
     )
 
 
