@@ -12,6 +12,7 @@ from bot.vocabulary import Vocabulary
 # The whole reason must be the claim: "requires Windows developer mode" may well be skipped on Windows.
 _TEST = r"(?:(?:this|the|these) )?(?:tests? )?(?:is |are )?"
 _NOUN = r"(?: (?:gpus?|backends?|devices?|platforms?|systems?|hardware))?"
+_POINTER = re.compile(r" \(?(?:see )?…+\)?\.?$")
 _PRESENCE = (
     (re.compile(r"(?:[\w.]+\.)?_*(?:has|have)_(\w+)(?:\(\))?", re.I), True),
     (re.compile(r"(?:[\w.]+\.)?_*(?:is_)?(\w+)_(?:available|installed)(?:\(\))?", re.I), True),
@@ -69,12 +70,13 @@ def _platform_claims(sentence: str, vocabulary: Vocabulary) -> Iterator[tuple[se
     one = rf"(?:an? |the )?\b(?:{'|'.join(map(re.escape, meanings))})\b{_NOUN}"
     several = rf"({one}(?:(?:,? or |,? and |, |/){one}){{0,5}})"
     for pattern, works_there in (
-        (rf"[^;:,.]*?{NEEDS} {several}", True),
+        (rf"[^;:,.]*?{NEEDS} {several}(?: to run)?", True),
         (rf"{several} (?:is )?(?:required|needed|not (?:available|found))", True),
         (rf"no {several} (?:is )?(?:available|found)", True),
         (rf"{_TEST}only (?:on|for) {several}", True),
         (rf"{_TEST}{several}[- ](?:only|specific)(?: tests?)?", True),
-        (rf"{_TEST}{FAILS} on {several}", False),
+        (rf"{_TEST}(?:(?:does|do) ?)?(?:{FAILS}|n't work|skip(?:ped|ping)?|disabled) on {several}", False),
+        (rf"{several} (?:is |are )?(?:not |un)supported", False),
     ):
         if match := re.fullmatch(pattern, sentence):
             # In "NVIDIA GPU" the first word decides.
@@ -92,4 +94,5 @@ def _meanings(vocabulary: Vocabulary) -> dict[str, set[str]]:
 
 
 def _sentence(reason: str) -> str:
-    return " ".join(prose(reason).split()).rstrip(".! ")
+    """Return the reason without the link or issue number at its end, which `prose` turns into dots."""
+    return _POINTER.sub("", " ".join(prose(reason).split())).rstrip(".!,;: ")

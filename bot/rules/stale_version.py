@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 from bot.analysis.boundaries import firing_checks
 from bot.analysis.declared.citation import cite
-from bot.analysis.mentions import Claim, Mention, claim_about, mentions_in
+from bot.analysis.mentions import Claim, Mention, claim_about, mentions_in, prose
 from bot.analysis.quantities import spell, words_for
 from bot.analysis.version_order import Release, may_follow, parse_release, point
 from bot.model import Finding, Site, Suggestion
@@ -12,10 +12,12 @@ from bot.text import quote
 
 _THIS_RELEASE = ("this", "current")
 _PLACES_IT = re.compile(r"(?:^|\b(?:in|for|on|with|under|by|at|because|as|but|and|the)(?: [a-z]+)?)$")
+_IS_THE_SUBJECT = re.compile(r"\)| (?:lacks|has no|does not|doesn't|cannot|can't)\b")
 _SHORTCOMING = re.compile(
     r"n't\b|\b(?:not?|cannot|lack\w*|missing|un(?:supported|available|implemented|stable)|broken|breaks|"
     r"fail\w*|crash\w*|hang\w*|segfault\w*|flaky|skip\w*|disabl\w*|bugs?|buggy|issues?|errors?|wrong\w*|"
-    r"incorrect\w*|mismatch\w*|slow|times? out|timeouts?|oom|limitations?|incomplete|partial\w*|raises)\b"
+    r"incorrect\w*|mismatch\w*|slow|times? out|timeouts?|oom|limitations?|incomplete|partial\w*|raises|"
+    r"nans?|inaccurate|excluded)\b"
 )
 # "Broken as of 0.8" may mean "since"; "not yet implemented as of 0.8" can only mean "today".
 _AS_OF = re.compile(r"\bas of(?: \S+){1,3} ?$", re.IGNORECASE)
@@ -76,7 +78,11 @@ def _is_present(claim: Claim, reason: str) -> bool:
         return not _HISTORY.search(clause)
     if claim.direction or claim.stance == "needs" or _HISTORY.search(clause):
         return False
-    is_placed = _PLACES_IT.search(claim.lead) or claim.mention.rest.startswith(")")
+    if not clause.strip() and reason[claim.mention.end :].startswith(":"):
+        # The release is a heading, as in "meshlib 0.8.0: no lowering".
+        said = prose(reason)[claim.mention.end :]
+        return bool(_SHORTCOMING.search(said)) and not _HISTORY.search(said)
+    is_placed = _PLACES_IT.search(claim.lead) or _IS_THE_SUBJECT.match(claim.mention.rest)
     return bool(is_placed and _SHORTCOMING.search(clause))
 
 

@@ -69,3 +69,9 @@ def test_an_explained_conditional_lit_gate_is_clean():
     test = "// RUN: opt %s\n// Internal issue in the parser.\n// UNSUPPORTED: {}\n"
     files = {"test/a.mlir": test.format("valgrind"), "test/b.mlir": test.format("true")}
     assert [f.path for f in untracked({"test/lit.cfg.py": "config.name = 'a'", **files})] == ["test/b.mlir"]
+
+
+def test_a_guarded_skip_needs_an_issue_only_for_a_fault():
+    text = "import pytest\n@pytest.mark.skipif(emulated(), reason={!r})\ndef test_a():\n    assert f()\n"
+    reasons = ["tests time out", "off due to an autotuner issue", "off due to the missing timer"]
+    assert [lines(text.format(reason)) for reason in reasons] == [[2], [2], []]
