@@ -1,8 +1,9 @@
 """An audit as a ledger: each skip with its class, tracker and age, and what is due first."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache, cached_property
 from typing import Literal
@@ -21,6 +22,7 @@ Place = tuple[str, int]
 Status = Literal["due", "debt", "gate"]
 STATUSES: tuple[Status, ...] = ("due", "debt", "gate")
 DUE_RULES = ("expired-skip", "dead-version-guard", "stale-version", "disabled-but-timed")
+_COMMENTED_CODE = re.compile(r"@[\w.]+(?:\(|$)|(?:async )?def \w+\(|class \w+[(:]")
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class Origin:
     """As in `https://github.com/owner/name`."""
     edited: frozenset[str] = frozenset()
     """Files that differ from `commit`, where a link would show other lines."""
+    branch: str | None = None
+    """Set where the App audits a branch other than the default one."""
 
     def link(self, path: str, line: int) -> str | None:
         if not self.web_url or not self.commit or path in self.edited:
@@ -64,15 +68,23 @@ class Entry:
     trackers: tuple[Tracker, ...]
     findings: tuple[Finding, ...]
     since: date | None
+    inherited: tuple[Finding, ...] = ()
+    """What is due on the marker or helper that it uses."""
+
+    @property
+    def comment(self) -> str:
+        """The comments beside it, less those that are a commented-out test's own code."""
+        prose = tuple(text for text in self.site.comments if not _COMMENTED_CODE.match(text))
+        return remarks(replace(self.site, comments=prose))
 
     @property
     def explanation(self) -> str:
         """A form that takes no reason often has one in a comment."""
-        return self.site.reason or remarks(self.site)
+        return self.site.reason or self.comment
 
     @property
     def status(self) -> Status:
-        if any(map(is_due, self.findings)):
+        if self.inherited or any(map(is_due, self.findings)):
             return "due"
         return "debt" if self.standing.is_debt else "gate"
 
@@ -148,22 +160,19 @@ def build_ledger(
     findings = defaultdict(list)
     for finding in audit.findings:
         findings[finding.path, finding.line].append(finding)
-    entries = [
-        Entry(
-            site,
-            classify(site),
-            platforms(site.guard),
-            trackers_of(site),
-            # Several sites can share a line, as parameters do.
-            tuple(
-                finding
-                for finding in findings.get((site.path, site.line), ())
-                if finding.subject == site or not isinstance(finding.subject, Site)
-            ),
-            ages.since.get((site.path, site.line)) if ages else None,
+
+    def entry_of(site: Site) -> Entry:
+        # Several sites can share a line, as parameters do.
+        own = tuple(
+            finding
+            for finding in findings.get((site.path, site.line), ())
+            if finding.subject == site or not isinstance(finding.subject, Site)
         )
-        for site in audit.survey.found.sites
-    ]
+        since = ages.since.get((site.path, site.line)) if ages else None
+        return Entry(site, classify(site), platforms(site.guard), trackers_of(site), own, since)
+
+    entries = [entry_of(site) for site in audit.survey.found.sites]
+    entries = list(_with_definitions(entries, map(entry_of, audit.survey.found.definitions)))
     entries.sort(key=_urgency)
     return Ledger(
         audit=audit,
@@ -172,6 +181,33 @@ def build_ledger(
         ages=ages,
         issues=issues or {},
         origin=origin or Origin(),
+    )
+
+
+def _with_definitions(entries: list[Entry], markers: Iterable[Entry]) -> Iterator[Entry]:
+    """Give the uses of a marker or helper what is written and found there: rules judge only that place."""
+    by_name = defaultdict(list)
+    for entry in (*entries, *markers):
+        if not entry.site.is_borrowed:
+            by_name[entry.site.scope.rpartition("::")[2]].append((entry, frozenset(entry.site.tests)))
+    for entry in entries:
+        site = entry.site
+        # Names repeat across files. The right one reaches the same tests.
+        named = by_name.get(site.kind, ()) if site.is_borrowed else ()
+        sources = [source for source, tests in named if not tests.isdisjoint(site.tests)]
+        yield _inherit(entry, sources) if sources else entry
+
+
+def _inherit(use: Entry, sources: list[Entry]) -> Entry:
+    trackers = {t.label: t for entry in (use, *sources) for t in entry.trackers}
+    # A helper with several skips is still needed while any of them is.
+    is_over = all(source.status == "due" for source in sources)
+    is_debt = all(source.standing.is_debt for source in sources)
+    return replace(
+        use,
+        standing=sources[0].standing if is_debt else use.standing,
+        trackers=tuple(trackers.values()),
+        inherited=tuple(f for source in sources for f in source.findings if is_over and is_due(f)),
     )
 
 

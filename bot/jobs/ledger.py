@@ -125,7 +125,7 @@ async def _read_ledger(
     release = _release_in(release_branch, surveyed.versions.names) if release_branch else None
     today = datetime.now(UTC).date()
     audited = await asyncio.to_thread(audit, surveyed, today=today, issues=issues, release=release)
-    origin = Origin(context.repository, commit, repository["html_url"])
+    origin = Origin(context.repository, commit, repository["html_url"], branch=release_branch)
     return await asyncio.to_thread(build_ledger, audited, today=today, issues=issues, origin=origin)
 
 

@@ -224,3 +224,28 @@ def test_an_audit_takes_few_reads_however_many_files_there_are(app):
     app.settle()
     assert "**201 skips" in ledgers(repo)[0].body
     assert len(app.github.log.reads) <= 12
+
+
+def test_the_default_branch_decides_and_the_next_update_returns_to_it(app):
+    repo, plain = app.create_repo(FILES | OPTED_IN), app.create_repo(FILES)
+    for each, config in ((repo, {CONFIG: None}), (plain, OPTED_IN)):
+        each.create_branch("draft")
+        each.commit(config, branch="draft")
+        each.create_branch("release/1.5", each.branches["draft"])
+    app.settle()
+    (issue,) = ledgers(repo)
+    assert ledgers(plain) == []
+    assert "the new branch `release/1.5`" in issue.body
+    say(app, issue, AUDIT)
+    assert "release/1.5" not in issue.body
+    assert repo.branches["main"][:10] in issue.body
+
+
+def test_a_deleted_issue_is_made_anew(app):
+    issue = audited(app)
+    issue.repo.open_issue()
+    del issue.repo.issues[issue.number]
+    issue.repo.create_branch("release/1.5")
+    app.settle()
+    (new,) = ledgers(issue.repo)
+    assert new is not issue

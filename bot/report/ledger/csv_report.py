@@ -10,7 +10,7 @@ from bot.text import one_line
 
 COLUMNS = (
     *("path", "line", "class", "cause", "due", "since", "kind", "scope", "condition", "reason", "platforms"),
-    *("test_count", "covers", "trackers", "tracker_states", "findings", "url"),
+    *("test_count", "covers", "trackers", "tracker_states", "findings", "url", "comment"),
 )
 # Excel holds no more in a cell.
 _CELL_CHARACTERS = 32_000
@@ -43,8 +43,9 @@ def _row(entry: Entry, ledger: Ledger) -> list[str | int]:
         _text(" ".join(site.covers)),
         _text(" ".join(ledger.origin.tracker_link(tracker) or tracker.label for tracker in entry.trackers)),
         " ".join(map(ledger.state_of, entry.trackers)),
-        " ".join(finding.rule for finding in entry.findings),
+        " ".join(finding.rule for finding in (*entry.findings, *entry.inherited)),
         _text(ledger.origin.link(site.path, site.line)),
+        _text(entry.comment),
     ]
 
 

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from bot.engine.ledger import Entry, Ledger
 from bot.model import Finding
-from bot.report.ledger.memory import Memory, finding_key, recall, site_key
+from bot.report.ledger.memory import Memory, finding_key, recall, seal, site_key
 from bot.report.ledger.wording import totals, tracker_labels, unknowns
 from bot.report.markdown.safe import link, place, prose
 from bot.report.markdown.section import Section, bullets, table
@@ -24,12 +25,16 @@ _Item = TypeVar("_Item")
 def issue_body(ledger: Ledger, previous: str | None = None) -> str:
     """Write the body that follows `previous`.
 
-    A repeat on the same day with the same skips returns `previous`, so that a retried job neither
+    A repeat on the same day with nothing new to say returns `previous`, so that a retried job neither
     writes again nor wipes out the week's change.
     """
     now, then = Memory.of(ledger), recall(previous)
-    if previous and now == then:
+    if previous and then and then.seal == seal(ledger, previous):
         return previous
+    if then and then.release:
+        then = None
+    # A release branch is an aside: the next update goes on from the default branch's last figures.
+    kept = then if then and now.release else now
     debt = [entry for entry in ledger.entries if entry.standing.is_debt]
     newly_due = _new(ledger.due, finding_key, then.due_keys) if then else []
     new_debt = _new(debt, lambda entry: site_key(entry.site), then.debt_keys) if then else []
@@ -37,7 +42,7 @@ def issue_body(ledger: Ledger, previous: str | None = None) -> str:
     new = set(newly_due)
     due += [_finding(finding, ledger) for finding in ledger.due if finding not in new]
     context = {
-        "marker": now.marker,
+        "branch": quote(ledger.origin.branch) if ledger.origin.branch else None,
         "totals": totals(ledger),
         "today": ledger.today,
         "commit": quote(ledger.origin.commit[:10]) if ledger.origin.commit else None,
@@ -47,10 +52,12 @@ def issue_body(ledger: Ledger, previous: str | None = None) -> str:
         "due": bullets("Due", due, open_rows=len(due)),
         "sections": [section for section in _sections(ledger, debt, new_debt) if section.rows],
     }
-    bodies = (
+    texts = (
         render("ledger/issue.md.j2", limit=limit, other_limit=min(limit // 2, _OTHER_ROWS), **context).strip()
         for limit in _ROW_LIMITS
     )
+    below = (f"\n\n{text}" for text in texts)
+    bodies = (replace(kept, seal=seal(ledger, text)).marker + text for text in below)
     return next(body for body in bodies if len(body) <= BODY_CHARACTERS)
 
 
@@ -69,7 +76,8 @@ def _new(items: Sequence[_Item], key: Callable[[_Item], bytes], known: Sequence[
 def _change(now: Memory, then: Memory, newly_due: int, new_debt: int) -> str:
     due = _movement(then.due, now.due, None if then.due_keys is None else newly_due)
     debt = _movement(then.debt, now.debt, None if then.debt_keys is None else new_debt)
-    return f"Since {then.day}: what is due {due}; debt {debt}."
+    since = f"Against the default branch on {then.day}" if now.release else f"Since {then.day}"
+    return f"{since}: what is due {due}; debt {debt}."
 
 
 def _movement(before: int, after: int, new: int | None) -> str:
@@ -84,14 +92,15 @@ def _sections(ledger: Ledger, debt: Sequence[Entry], new_debt: Sequence[Entry]) 
     yield table("New debt", columns, (_row(entry, ledger) for entry in new_debt))
     yield bullets("Mistakes", (_finding(finding, ledger) for finding in ledger.mistakes))
     untracked = [entry for entry in debt if any(f.rule == "untracked-skip" for f in entry.findings)]
-    yield table("Debt with no tracker", columns[:-1], (_row(entry, ledger)[:-1] for entry in untracked))
+    yield table("Debt that needs a tracker", columns[:-1], (_row(entry, ledger)[:-1] for entry in untracked))
     files = ledger.audit.survey.found.not_analysed
     yield bullets("Not analysed", (f"{place(file.path)}: {prose(file.why, 200)}" for file in files))
 
 
 def _finding(finding: Finding, ledger: Ledger) -> str:
     where = _place(finding.path or "", finding.line or 1, ledger)
-    return f"{where} ({finding.rule}): {prose(f'{finding.message} {finding.advice}', 600)}"
+    scope = f" in {quote(finding.subject.scope, 120)}" if finding.subject and finding.subject.scope else ""
+    return f"{where} ({finding.rule}){scope}: {prose(f'{finding.message} {finding.advice}', 600)}"
 
 
 def _row(entry: Entry, ledger: Ledger) -> list[str]:

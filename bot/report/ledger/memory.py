@@ -9,6 +9,7 @@ from hashlib import sha256
 
 from bot.engine.ledger import Ledger
 from bot.model import Finding, Site
+from bot.report.ledger.wording import totals, tracker_labels, unknowns
 
 _MARKER = re.compile(r"^\ufeff?<!-- skipwarden:ledger\b(?: v1 (?P<data>\{.*\}) -->)?", re.MULTILINE)
 _KEY_BYTES = 4
@@ -20,19 +21,23 @@ MAX_KEYS = 5000
 class Memory:
     day: date
     release: str | None
+    """Set where the figures are those of a release branch, and so no base for the next comparison."""
     due: int
     debt: int
     due_keys: tuple[bytes, ...] | None
     debt_keys: tuple[bytes, ...] | None
+    seal: str | None = None
+    """Of the text below the marker, and of the facts that it was written from."""
 
     @classmethod
     def of(cls, ledger: Ledger) -> "Memory":
         due = tuple(sorted(map(finding_key, ledger.due)))
         debt = tuple(sorted(site_key(entry.site) for entry in ledger.entries if entry.standing.is_debt))
+        aside = ledger.release or ledger.origin.branch
         return cls(
             ledger.today,
             # Only compared, and a branch's name could end the comment.
-            _key(ledger.release).hex() if ledger.release else None,
+            _key(aside).hex() if aside else None,
             len(due),
             len(debt),
             due if len(due) <= MAX_KEYS else None,
@@ -69,9 +74,22 @@ def recall(body: str | None) -> Memory | None:
             int(stored["debt"]),
             _unpack(stored["due_keys"]),
             _unpack(stored["debt_keys"]),
+            stored.get("seal"),
         )
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
         return None
+
+
+def seal(ledger: Ledger, body: str) -> str:
+    """Equal for the same text on the same day's facts, whatever other commits have landed."""
+    text = body.replace("\r\n", "\n").partition("\n")[2].strip()
+    facts = (
+        (ledger.today, ledger.release, ledger.origin.branch, totals(ledger), unknowns(ledger)),
+        [(site_key(e.site), e.standing, e.explanation, tracker_labels(e, ledger)) for e in ledger.debt],
+        [(f.path, f.line, f.rule, f.level, f.message) for f in ledger.audit.findings],
+        ledger.audit.survey.found.not_analysed,
+    )
+    return _key(text, repr(facts)).hex()
 
 
 def site_key(site: Site) -> bytes:

@@ -32,7 +32,7 @@ def ledger_lines(ledger: Ledger, *, all_gates: bool = False) -> Iterator[Text]:
         yield heading("Mistakes")
         yield from findings_lines(mistakes)
     if debt := ledger.debt:
-        yield heading(f"Debt ({len(debt):,})")
+        yield heading(f"{'Due and other debt' if ledger.counts['due'] else 'Debt'} ({len(debt):,})")
         yield from (line for entry in debt for line in _entry_lines(entry, ledger))
     yield from _gates(ledger, all_gates)
     # The debt's own lines show which of it is untracked.
@@ -53,7 +53,10 @@ def ledger_lines(ledger: Ledger, *, all_gates: bool = False) -> Iterator[Text]:
 def _due(ledger: Ledger) -> Iterator[Text]:
     when = f" if {one_line(ledger.release)} ships" if ledger.release else ""
     due = ledger.due
-    yield heading(f"Due{when} ({len(due):,})" if due else f"Nothing is known to be due{when}.")
+    count = f"{len(due):,}"
+    if len(due) != ledger.counts["due"]:  # One finding on a marker makes all its uses due.
+        count = f"{plural(len(due), 'finding')}, {plural(ledger.counts['due'], 'skip')}"
+    yield heading(f"Due{when} ({count})" if due else f"Nothing is known to be due{when}.")
     for finding in due:
         yield Text()
         yield from finding_lines(finding)
@@ -77,6 +80,8 @@ def _entry_lines(entry: Entry, ledger: Ledger) -> Iterator[Text]:
     facts = [Text(entry.standing.cause, "yellow" if entry.standing.is_debt else "dim")]
     if entry.status == "due":
         facts.insert(0, Text("due", "bold red"))
+    if entry.site.scope:
+        facts.append(Text(one_line(f"in {entry.site.scope}")))
     if entry.platforms:
         facts.append(Text(one_line(f"on {', '.join(ledger.platform_titles(entry))}")))
     if entry.since:
@@ -86,3 +91,5 @@ def _entry_lines(entry: Entry, ledger: Ledger) -> Iterator[Text]:
         facts.append(Text.assemble("no tracker ", ("[untracked-skip]", "dim")))
     yield site_line(entry.site)
     yield Text.assemble("    ", Text("; ").join(facts))
+    if not entry.site.reason and (comment := entry.comment):
+        yield Text(f"    # {one_line(comment, 200)}", "dim")

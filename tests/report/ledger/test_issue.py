@@ -67,3 +67,32 @@ def test_a_huge_ledger_fits(count):
     assert len(body) <= 65_536
     assert "more not shown" in body
     assert recall(body).due == count
+
+
+def test_a_second_update_on_one_day_shows_whatever_has_changed():
+    first = issue_body(ledger_of({"test_a.py": skipped("flaky")}))
+    assert "Debt that needs a tracker (1)" in first
+    assert "needs a tracker" not in issue_body(ledger_of({"test_a.py": skipped("flaky, b/12")}), first)
+    assert "Not analysed" in issue_body(
+        ledger_of({"test_a.py": skipped("flaky"), "test_b.py": "@pytest.mark.skip(\ndef test_b(:"}), first
+    )
+
+
+def test_a_repeat_is_left_alone_after_other_commits_but_not_after_an_edit():
+    files = {"test_a.py": skipped("flaky")}
+    first = issue_body(ledger_of(files))
+    saved = first.replace("\n", "\r\n")
+    assert issue_body(ledger_of(files, origin=replace(ORIGIN, commit="ab" * 20)), saved) == saved
+    assert "**1 skip" in issue_body(ledger_of(files), first.partition("\n")[0])
+
+
+def test_a_release_branch_is_named_and_is_no_base_for_the_next_comparison():
+    files = {"pyproject.toml": '[project]\nname = "a"\nversion = "1.4"\n', "test_a.py": skipped("until 1.5")}
+    cut = ledger_of(files, release="1.5", origin=replace(ORIGIN, branch="release/1.5"))
+    body = issue_body(cut, issue_body(ledger_of(files)))
+    assert "the new branch `release/1.5`" in body
+    assert f"Against the default branch on {TODAY}: what is due went from 0 to 1" in body
+    assert issue_body(cut, body) == body
+    later = ledger_of(files, today=NEXT_WEEK)
+    assert f"Since {TODAY}: what is due stays at 0" in issue_body(later, body)
+    assert "Since" not in issue_body(later, issue_body(cut))
