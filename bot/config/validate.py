@@ -1,5 +1,6 @@
 """Check the settings against their schema, and word each problem for the person who will fix it."""
 
+import ast
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -27,6 +28,11 @@ _TYPES = {
     "boolean": "`true` or `false`",
     "null": "empty",
 }
+_FORMAT_NAMES = {
+    "regex": "a regular expression",
+    "expression": "a Python expression",
+    "parameters": "a Python parameter list",
+}
 _BOUNDS = {
     "minimum": "must be at least {}",
     "maximum": "must be at most {}",
@@ -42,6 +48,16 @@ _FORMATS = FormatChecker(formats=())
 @_FORMATS.checks("regex", raises=(re.error, OverflowError, RecursionError))
 def _is_regex(value: object) -> bool:
     return not isinstance(value, str) or bool(re.compile(value))
+
+
+@_FORMATS.checks("expression", raises=(SyntaxError, ValueError, RecursionError, MemoryError))
+def _is_expression(value: object) -> bool:
+    return not isinstance(value, str) or bool(ast.parse(value.strip(), mode="eval"))
+
+
+@_FORMATS.checks("parameters", raises=(SyntaxError, ValueError, RecursionError, MemoryError))
+def _is_parameter_list(value: object) -> bool:
+    return not isinstance(value, str) or bool(ast.parse(f"def _({value}\n): ..."))
 
 
 def read_settings(text: str) -> tuple[dict[str, Any], tuple[str, ...]]:
@@ -119,7 +135,8 @@ def _fault(error: ValidationError) -> str:
     if error.validator == "pattern" and "description" in schema:
         return f"must be {schema['description']}, not {given}"
     if error.validator == "format":
-        return f"must be a regular expression: {quote(str(error.cause))}"
+        cause = error.cause.msg if isinstance(error.cause, SyntaxError) else str(error.cause)
+        return f"must be {_FORMAT_NAMES[wanted]}: {quote(cause)}"
     if error.validator in _BOUNDS:
         return _BOUNDS[str(error.validator)].format(wanted)
     return f"is not valid: {quote(error.message)}"

@@ -104,6 +104,8 @@ BROKEN = {
     "`version` must be text, not a list": "version: !!python/object/apply:os.getcwd []",
     "did you mean `estimate_words`?": "vocabulary:\n  estimate_wrods: {}",
     "line 3: unknown key `vocabulary.estimate_words.filer`": "vocabulary:\n  estimate_words:\n    filer: a",
+    "must be a Python expression": "vocabulary:\n  skips:\n    a.b: {use: call, when: 'on('}",
+    "must be a Python parameter list": "vocabulary:\n  skips:\n    a.b: {use: call, parameters: a b}",
     "must be a regular expression": "vocabulary:\n  estimate_words:\n    filler: (a",
     "larger than the limit of 64 KiB": "#" * 65537,
     "nested too deeply": "[" * 60000,

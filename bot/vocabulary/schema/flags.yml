@@ -1,3 +1,3 @@
 description: A value, and what it means when it is true.
 type: object
-additionalProperties: { type: string }
+additionalProperties: { type: string, format: expression }

@@ -1,3 +1,3 @@
 description: A function, and what its call means.
 type: object
-additionalProperties: { type: string }
+additionalProperties: { type: string, format: expression }

@@ -6,9 +6,9 @@ additionalProperties:
   required: [use]
   properties:
     use: { enum: [decorator, call, exception] }
-    parameters: { type: string }
-    when: { type: string }
-    reason: { type: string }
+    parameters: { type: string, format: parameters }
+    when: { type: string, format: expression }
+    reason: { type: string, format: expression }
     needs_reason: { type: boolean }
     effect: { enum: [skip, xfail] }
     mark: { type: boolean }
