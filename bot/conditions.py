@@ -1,6 +1,6 @@
 """When a site fires, as logic that is true, false or unknown. `analysis.logic` evaluates it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -71,9 +71,13 @@ ALWAYS = Constant(True)
 NEVER = Constant(False)
 
 
+def is_always(condition: Condition) -> bool:
+    return isinstance(condition, Constant) and condition.value
+
+
 def negate(condition: Condition) -> Condition:
     if isinstance(condition, Constant):
-        return Constant(not condition.value)
+        return NEVER if condition.value else ALWAYS
     return condition.operand if isinstance(condition, Not) else Not(condition)
 
 
@@ -86,29 +90,29 @@ def any_of(conditions: Iterable[Condition]) -> Condition:
 
 
 def _join(kind: type[AllOf] | type[AnyOf], conditions: Iterable[Condition], neutral: Constant) -> Condition:
-    operands: dict[Condition, None] = {}
+    operands: list[Condition] = []
     for condition in conditions:
         if isinstance(condition, kind):
-            operands.update(dict.fromkeys(condition.operands))
+            operands += condition.operands
         elif not isinstance(condition, Constant):
-            operands[condition] = None
-        elif condition != neutral:
+            operands.append(condition)
+        elif condition.value != neutral.value:
             return condition
     if len(operands) > 1:
+        operands = list(dict.fromkeys(operands))
+    if len(operands) > 1:
         return kind(tuple(operands))
-    return next(iter(operands), neutral)
+    return operands[0] if operands else neutral
 
 
-def signed_atoms(condition: Condition, positive: bool = True) -> Iterator[tuple[Atom, bool]]:
-    """Yield each atom, and whether its being true (not false) helps the condition to hold."""
+def signed_atoms(condition: Condition, positive: bool = True) -> list[tuple[Atom, bool]]:
+    """List each atom, and whether its being true (not false) helps the condition to hold."""
     if isinstance(condition, Not):
-        yield from signed_atoms(condition.operand, not positive)
-    elif isinstance(condition, AllOf | AnyOf):
-        for operand in condition.operands:
-            yield from signed_atoms(operand, positive)
-    elif not isinstance(condition, Constant):
-        yield condition, positive
+        return signed_atoms(condition.operand, not positive)
+    if isinstance(condition, (AllOf, AnyOf)):
+        return [pair for operand in condition.operands for pair in signed_atoms(operand, positive)]
+    return [] if isinstance(condition, Constant) else [(condition, positive)]
 
 
 def atoms(condition: Condition) -> list[Atom]:
-    return list(dict.fromkeys(atom for atom, _ in signed_atoms(condition)))
+    return list({atom: None for atom, _ in signed_atoms(condition)})

@@ -1,9 +1,10 @@
 """Evaluate a condition as true, false or unknown (None)."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping
 
 from bot.conditions import (
+    ALWAYS,
+    NEVER,
     AllOf,
     AnyOf,
     Atom,
@@ -37,7 +38,7 @@ def simplify(condition: Condition, knowledge: Knowledge) -> Condition:
     value = knowledge(condition)
     if value is None and isinstance(condition, Uncalled):
         value = True
-    return condition if value is None else Constant(value)
+    return condition if value is None else ALWAYS if value else NEVER
 
 
 def evaluate(condition: Condition, knowledge: Knowledge = lambda _: None) -> bool | None:
@@ -49,8 +50,10 @@ def _decide(condition: Condition, splits: int) -> bool | None:
     if isinstance(condition, Constant):
         return condition.value
     # Only an atom that stands both plain and negated can cancel out, as in `x or not x`.
-    signs = Counter(atom for atom, _ in dict.fromkeys(signed_atoms(condition)))
-    pivot = next((atom for atom, count in signs.items() if count == 2), None)
+    signed = signed_atoms(condition)
+    plain, negated = [atom for atom, sign in signed if sign], [atom for atom, sign in signed if not sign]
+    ambivalent = set(plain).intersection(negated) if plain and negated else ()
+    pivot = next(atom for atom, _ in signed if atom in ambivalent) if ambivalent else None
     if pivot is None or not splits:
         return None
     first, second = (_decide(simplify(condition, {pivot: value}.get), splits - 1) for value in (True, False))

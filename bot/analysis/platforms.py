@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from bot.conditions import Condition, OnPlatform, any_of, atoms
 from bot.vocabulary import Vocabulary
 
+_DEFAULT_AXIS = "device"
+
 
 def platforms_named(word: str, vocabulary: Vocabulary) -> list[str]:
     """Return the platforms that a tag in code stands for: `gpu` is CUDA and ROCm."""
@@ -17,7 +19,7 @@ def platforms_named(word: str, vocabulary: Vocabulary) -> list[str]:
 
 
 def axis_of(platform: str, vocabulary: Vocabulary) -> str:
-    return str(vocabulary["platforms"].get(platform, {}).get("axis", "device"))
+    return str(vocabulary["platforms"].get(platform, {}).get("axis", _DEFAULT_AXIS))
 
 
 def title_of(platform: str, vocabulary: Vocabulary) -> str:
@@ -37,8 +39,8 @@ def axes_in(conditions: Iterable[Condition], vocabulary: Vocabulary) -> dict[str
     for condition in conditions:
         for atom in atoms(condition):
             if isinstance(atom, OnPlatform):
-                names = axes.setdefault(atom.axis, usual_platforms(atom.axis, vocabulary))
-                names += sorted(atom.names.difference(names))
+                names = axes.get(atom.axis) or usual_platforms(atom.axis, vocabulary)
+                axes[atom.axis] = names + sorted(atom.names.difference(names))
     return axes
 
 
@@ -46,5 +48,5 @@ def usual_platforms(axis: str, vocabulary: Vocabulary) -> list[str]:
     return [
         name
         for name, entry in vocabulary["platforms"].items()
-        if axis_of(name, vocabulary) == axis and not entry.get("rare")
+        if entry.get("axis", _DEFAULT_AXIS) == axis and not entry.get("rare")
     ]

@@ -2,14 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
 from bot.config.model import Config
 from bot.model import LEVELS, Finding, Flaw, Site, Waiver
-from bot.rules.base import Facts
-from bot.rules.catalogue import RULES, RULES_BY_ID
+from bot.rules.base import Facts, Rule
 
 _WAIVER = re.compile(r"skipwarden\s*:\s*ignore\s*\[([^\]]*)\][\s:-]*(.*)", re.IGNORECASE)
 
@@ -20,8 +19,17 @@ class Waived:
     waiver: Waiver
 
 
+def rules_by_id() -> Mapping[str, Rule]:
+    """Most pull requests leave nothing to judge, and so need not wait for the rules to load."""
+    from bot.rules.catalogue import RULES_BY_ID
+
+    return RULES_BY_ID
+
+
 def run_rules(facts: Facts) -> list[Finding]:
-    return [finding for rule in RULES for finding in rule.check(facts)]
+    if not (facts.sites or facts.flaws or facts.changes or facts.evidence is not None):
+        return []
+    return [finding for rule in rules_by_id().values() for finding in rule.check(facts)]
 
 
 def settle(
@@ -37,7 +45,7 @@ def settle(
         if waiver := _waiver_for(finding, waivers):
             waived.append(Waived(finding, waiver))
             continue
-        is_mild = finding.level == "note" and RULES_BY_ID[finding.rule].level != "note"
+        is_mild = finding.level == "note" and rules_by_id()[finding.rule].level != "note"
         place = (finding.path, finding.line)
         if is_mild or finding.cause != "change" or place in commented:
             level = "note"

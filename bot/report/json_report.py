@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from bot.engine.review import Review
 from bot.engine.verdict import Waived
 from bot.model import Change, Finding, Site, Versions
 
 if TYPE_CHECKING:
+    from bot.engine.review import Review
     from bot.evidence.model import Proof
 
 SCHEMA = 1
@@ -19,7 +19,8 @@ Json = dict[str, Any]
 
 def dumps(report: Mapping[str, Any]) -> str:
     """Write ASCII, which any console can carry. A byte of a name that is not UTF-8 becomes `\\xNN`."""
-    return re.sub(r"[^\x00-\x7e]", _escape, json.dumps(report, indent=2, ensure_ascii=False))
+    text = json.dumps(report, indent=2, ensure_ascii=False, check_circular=False)
+    return re.sub(r"[^\x00-\x7e]", _escape, text)
 
 
 def _escape(match: re.Match[str]) -> str:
@@ -29,7 +30,7 @@ def _escape(match: re.Match[str]) -> str:
     return json.dumps(match[0])[1:-1]
 
 
-def review_json(review: Review, proofs: Sequence["Proof"] = ()) -> Json:
+def review_json(review: "Review", proofs: Sequence["Proof"] = ()) -> Json:
     comparison = review.comparison
     return {
         "schema": SCHEMA,

@@ -1,5 +1,5 @@
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
 from bot.analysis.coverage import skip_condition
@@ -11,15 +11,18 @@ from bot.rules.base import Example, Facts, Rule
 from bot.text import join_words, plural, quote
 from bot.vocabulary import Vocabulary
 
+Namesakes = Mapping[tuple[str, str], list[str]]
+
 
 def check(facts: Facts) -> Iterator[Finding]:
     reported: set[str] = set()
     suspects = _suspects(facts) if facts.sites else set()
+    namesakes = _by_file_and_name(facts.known_tests or facts.sites_by_test) if suspects else {}
     # The innermost site comes last in its file, and is the one to point at.
     for site in reversed(facts.sites):
         if suspects.isdisjoint(site.tests) or site.effect != "skip" or site.registration:
             continue
-        tests = [test for test in _left_no_platform(site, facts) if test not in reported]
+        tests = [test for test in _left_no_platform(site, namesakes, facts) if test not in reported]
         if tests and axes_in([site.guard], facts.vocabulary):
             reported.update(tests)
             advice = "Loosen a guard, or skip it outright and say why."
@@ -29,12 +32,18 @@ def check(facts: Facts) -> Iterator[Finding]:
 
 def _suspects(facts: Facts) -> set[str]:
     """Return the tests whose sites, each taken alone, rule out every platform of an axis between them."""
-    axes = axes_in((site.guard for site in facts.neighbours), facts.vocabulary)
+    axes = axes_in(dict.fromkeys(site.guard for site in facts.neighbours), facts.vocabulary)
     places = [(axis, platform) for axis in axes for platform in usual_platforms(axis, facts.vocabulary)]
 
     @cache
     def ruled_out(guard: Condition) -> frozenset[tuple[str, str]]:
-        return frozenset(place for place in places if evaluate(guard, on(dict([place]))))
+        tested = axes_in([guard], facts.vocabulary)
+        elsewhere = evaluate(guard)
+        return frozenset(
+            (axis, name)
+            for axis, name in places
+            if (evaluate(guard, on({axis: name})) if axis in tested else elsewhere)
+        )
 
     by_site = {id(site): ruled_out(site.guard) for site in facts.neighbours if site.effect == "skip"}
     wholes = [{place for place in places if place[0] == axis} for axis in axes]
@@ -46,13 +55,28 @@ def _suspects(facts: Facts) -> set[str]:
     return suspects
 
 
-def _left_no_platform(site: Site, facts: Facts) -> Iterator[str]:
-    # A subclass for one platform inherits tests for others; they count only if no class runs them.
+def _by_file_and_name(tests: Iterable[str]) -> Namesakes:
     namesakes = defaultdict(list)
+    for test in tests:
+        if "::" in test:
+            namesakes[_file_and_name(test)].append(test)
+    return namesakes
+
+
+def _file_and_name(test: str) -> tuple[str, str]:
+    return test.partition("::")[0], test.rpartition("::")[2]
+
+
+def _left_no_platform(site: Site, namesakes: Namesakes, facts: Facts) -> Iterator[str]:
+    # A subclass for one platform inherits tests for others; they count only if no class runs them.
+    by_name = defaultdict(list)
     for test in site.tests:
-        namesakes[test.rpartition("::")[2]].append(test)
-    for tests in namesakes.values():
-        if all(_is_last_straw(site, test, facts) for test in tests) and not _runs_elsewhere(tests, facts):
+        by_name[test.rpartition("::")[2]].append(test)
+    for tests in by_name.values():
+        if all(_is_last_straw(site, test, facts) for test in tests) and all(
+            _runs_nowhere(other, facts.sites_by_test.get(other, ()), facts.vocabulary)
+            for other in namesakes.get(_file_and_name(tests[0]), ())
+        ):
             yield from tests
 
 
@@ -60,16 +84,6 @@ def _is_last_straw(site: Site, test: str, facts: Facts) -> bool:
     skips = [other for other in facts.sites_by_test.get(test, ()) if other.effect == "skip"]
     others = [other for other in skips if other is not site]
     return _runs_nowhere(test, skips, facts.vocabulary) and not _runs_nowhere(test, others, facts.vocabulary)
-
-
-def _runs_elsewhere(tests: list[str], facts: Facts) -> bool:
-    path, name = tests[0].partition("::")[0], tests[0].rpartition("::")[2]
-    return any(
-        other.startswith(f"{path}::")
-        and other.endswith(f"::{name}")
-        and not _runs_nowhere(other, facts.sites_by_test.get(other, ()), facts.vocabulary)
-        for other in (facts.known_tests or facts.sites_by_test)
-    )
 
 
 def _runs_nowhere(test: str, sites: Sequence[Site], vocabulary: Vocabulary) -> bool:

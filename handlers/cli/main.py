@@ -27,7 +27,7 @@ SUBCOMMANDS = {
 COULD_NOT_RUN = 2
 INTERRUPTED = 130
 # A scan makes little garbage, and at the default of 700 a tenth of its time goes to looking for it.
-_ALLOCATIONS_PER_COLLECTION = 500_000
+_ALLOCATIONS_PER_COLLECTION = 2_000_000
 
 
 class _Parser(argparse.ArgumentParser):

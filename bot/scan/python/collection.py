@@ -24,8 +24,7 @@ class Group(NamedTuple):
 
 
 def collect(module: Module, project: Project) -> Iterator[Group]:
-    is_script = is_test_code(module.path) and b"__main__" in module.data and _RUNS_ITSELF.search(module.data)
-    if not (is_named_as_test(module.path) or is_script):
+    if not (is_named_as_test(module.path) or _is_script(module)):
         return
     functions = [function for function in module.functions if not function.owner and _is_test(function)]
     yield Group(module.path, None, {f"{module.path}::{function.name}": function for function in functions})
@@ -38,6 +37,10 @@ def collect(module: Module, project: Project) -> Iterator[Group]:
 
 def digest(function: Function) -> str:
     return blake2b(function.body.translate(None, _FORMATTING), digest_size=8).hexdigest()
+
+
+def _is_script(module: Module) -> bool:
+    return is_test_code(module.path) and b"__main__" in module.data and bool(_RUNS_ITSELF.search(module.data))
 
 
 def _is_test(function: Function) -> bool:

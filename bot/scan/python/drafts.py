@@ -1,8 +1,9 @@
 """Sites in the making: first where they stand and what they say, then the tests that they reach."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
-from bot.conditions import ALWAYS, Condition, any_of
+from bot.conditions import ALWAYS, Condition, any_of, is_always
 from bot.model import Flaw, Site, Suggestion
 from bot.scan.python.expressions import conjunction
 from bot.scan.python.forms import Skip
@@ -29,11 +30,12 @@ class Draft:
             self.tests[test] = any_of([self.tests[test], when]) if test in self.tests else when
 
     def finish(self) -> Site:
-        sometimes = {test: when for test, when in self.tests.items() if when != ALWAYS}
+        sometimes = {test: when for test, when in self.tests.items() if not is_always(when)}
         return replace(self.site, covers=tuple(self.covers), tests=tuple(self.tests), reached_when=sometimes)
 
 
-def site_at(module: Module, scope: str, step: Step, kind: str, when: When) -> Site:
+def site_at(module: Module, scope: str, step: Step, kind: str, when: When, **details: Any) -> Site:
+    """`details` are further fields of the site."""
     source, last = module.text(), step.value.end_line
     guard_lines = [guard.line for guard in step.guards if guard.kind in ("if", "except") and guard.holds]
     near = [line for line in guard_lines if step.line - line <= _NEAR_LINES]
@@ -56,20 +58,21 @@ def site_at(module: Module, scope: str, step: Step, kind: str, when: When) -> Si
         guard_line=top if top < step.line else None,
         guard_source=source.excerpt(top, step.line - 1) if top in near else "",
         removal=Suggestion(*step.removable, "") if step.removable else None,
+        **details,
     )
 
 
-def draft_of(
-    module: Module, scope: str, step: Step, skip: Skip, when: When, notes: tuple[str, ...] = ()
-) -> Draft:
-    site = site_at(module, scope, step, skip.kind, when & skip.when)
-    site = replace(
-        site,
+def draft_of(module: Module, scope: str, step: Step, skip: Skip, when: When) -> Draft:
+    site = site_at(
+        module,
+        scope,
+        step,
+        skip.kind,
+        when & skip.when,
         effect=skip.effect,
         reason=skip.reason,
         lacks_reason=skip.lacks_reason,
         is_borrowed=skip.is_borrowed,
-        comments=tuple(dict.fromkeys(site.comments + notes)),
     )
     return Draft(site, skip)
 

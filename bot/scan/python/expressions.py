@@ -1,21 +1,24 @@
 """Small tools for `ast` expressions. None of them changes the node that it is given."""
 
 import ast
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from typing import Any
 
 from bot.scan.python.syntax import parse_expression
 
 Arguments = Mapping[str, ast.expr]
 
+_LAZY = (ast.BoolOp, ast.IfExp, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+
 
 def dotted(node: ast.expr) -> str | None:
     """Return `a.b.c` for a chain of attributes on a name."""
-    parts = []
+    attributes = ""
     while isinstance(node, ast.Attribute):
-        parts.append(node.attr)
+        attributes = f".{node.attr}{attributes}"
         node = node.value
-    return ".".join([node.id, *reversed(parts)]) if isinstance(node, ast.Name) else None
+    return node.id + attributes if isinstance(node, ast.Name) else None
 
 
 def callee_of(node: ast.expr) -> ast.expr:
@@ -31,25 +34,25 @@ def last_name(node: ast.expr) -> str:
 
 def replace_names(node: ast.expr, replacement: Callable[[str], ast.expr | None]) -> ast.expr:
     """Copy the expression, with each dotted name for which there is a replacement replaced."""
-
-    def copy(value: object) -> object:
-        if isinstance(value, list):
-            return [part for item in value for part in _spread(copy(item))]
-        if not isinstance(value, ast.AST) or type(value) is ast.Constant or not value._fields:
-            return value
-        if isinstance(value, ast.expr) and (name := dotted(value)):
-            return replacement(name) or value
-        return type(value)(**{field: copy(getattr(value, field, None)) for field in value._fields})
-
-    copied = copy(node)
-    assert isinstance(copied, ast.expr)
+    copied: ast.expr = _copy(node, replacement)
     return copied
 
 
-def _spread(node: object) -> list[object]:
+def _copy(value: Any, replacement: Callable[[str], ast.expr | None]) -> Any:
+    kind = type(value)
+    if kind is list:
+        return [part for item in value for part in _spread(_copy(item, replacement))]
+    if kind is ast.Constant or not getattr(value, "_fields", None):
+        return value
+    if name := dotted(value):
+        return replacement(name) or value
+    return kind(*[_copy(getattr(value, field, None), replacement) for field in value._fields])
+
+
+def _spread(node: object) -> Sequence[object]:
     """Turn `*(a, b)` into `a, b`."""
     if isinstance(node, ast.Starred) and isinstance(node.value, ast.Tuple | ast.List):
-        return list(node.value.elts)
+        return node.value.elts
     return [node]
 
 
@@ -83,7 +86,8 @@ def parse_parameters(text: str) -> ast.arguments:
     return function.args
 
 
-def parameter_names(parameters: ast.arguments) -> list[str]:
+@lru_cache(maxsize=1024)
+def parameter_names(parameters: ast.arguments) -> Sequence[str]:
     every = [
         *parameters.posonlyargs,
         *parameters.args,
@@ -166,16 +170,21 @@ def conjunction(terms: list[str]) -> str | None:
     return " and ".join(f"({term})" if isinstance(parse_expression(term), loose) else term for term in terms)
 
 
-def calls_in(node: ast.expr, is_certain: bool = True) -> Iterator[tuple[ast.Call, bool]]:
-    """Yield each call, and whether it is made whenever the expression is evaluated."""
+@lru_cache(maxsize=4096)
+def calls_in(node: ast.expr) -> Sequence[tuple[ast.Call, bool]]:
+    """List each call, and whether it is made whenever the expression is evaluated."""
+    return list(_calls_in(node, is_certain=True))
+
+
+def _calls_in(node: ast.expr, is_certain: bool) -> Iterator[tuple[ast.Call, bool]]:
+    children: Iterable[ast.AST]
     if isinstance(node, ast.Call):
         yield node, is_certain
-    is_lazy = isinstance(
-        node,
-        ast.BoolOp | ast.IfExp | ast.Lambda | ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp,
-    )
-    for child in ast.iter_child_nodes(node):
-        if isinstance(child, ast.keyword):
+        children = (node.func, *node.args, *[keyword.value for keyword in node.keywords])
+    else:
+        children = ast.iter_child_nodes(node)
+    for child in children:
+        while isinstance(child, ast.Attribute):
             child = child.value
-        if isinstance(child, ast.expr) and not isinstance(child, ast.Constant | ast.Name):
-            yield from calls_in(child, is_certain and not is_lazy)
+        if isinstance(child, ast.expr) and not isinstance(child, (ast.Constant, ast.Name)):
+            yield from _calls_in(child, is_certain and not isinstance(node, _LAZY))

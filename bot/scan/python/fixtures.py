@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from functools import cache
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from bot.scan.python.outline import Class, Function, Import, Module, Snippet
 from bot.scan.python.project import Project
 from bot.scan.python.syntax import parse_expression
 
+_WORD = re.compile(r"\w+")
 _FIXTURE = re.compile(r"(?:\w+\.)*(?:yield_)?fixture\b")
 _BY_NAME = re.compile(rb"getfixturevalue\(\s*[\"'](\w+)")
 _USEFIXTURES = re.compile(r"usefixtures\(([^()]*)\)")
@@ -28,7 +29,7 @@ Level = dict[str, Fixture]
 
 
 def as_fixture(function: Function) -> Fixture | None:
-    for decorator in function.decorators:
+    for decorator in function.decorators if function.module.speaks_of_fixtures else ():
         if _FIXTURE.match(decorator.text):
             call = parse_expression(decorator.text)
             options = {k.arg: k.value for k in call.keywords} if isinstance(call, ast.Call) else {}
@@ -40,10 +41,7 @@ def as_fixture(function: Function) -> Fixture | None:
 
 def used_by_marks(marks: Iterable[Snippet]) -> list[str]:
     return [
-        name
-        for mark in marks
-        for names in _USEFIXTURES.findall(mark.text)
-        for name in re.findall(r"\w+", names)
+        name for mark in marks for names in _USEFIXTURES.findall(mark.text) for name in _WORD.findall(names)
     ]
 
 
@@ -66,6 +64,7 @@ class Fixtures:
         methods = (
             _index(binding for bindings in base.bindings.values() for binding in bindings)
             for base in (self._project.lineage(cls) if cls else ())
+            if base.module.speaks_of_fixtures
         )
         files = map(self._in_module, [module, *self.conftests(module.path)])
         return [level for level in (*methods, *files) if level]
@@ -102,6 +101,11 @@ class Fixtures:
                 waiting += [(asked, depth + 1 if asked == name else 0) for asked in asked_by(function)]
 
 
+def may_ask_for(function: Function, names: Set[str]) -> bool:
+    """Rule most tests out without parsing their parameters."""
+    return function.module.speaks_of_fixtures or not names.isdisjoint(_WORD.findall(function.parameters))
+
+
 def asked_by(function: Function) -> list[str]:
     by_name = _BY_NAME.findall(function.module.data, function.body_start, function.end)
     names = [name.decode() for name in by_name] + used_by_marks(function.decorators)
@@ -118,7 +122,7 @@ def _parametrised(function: Function) -> Iterator[str]:
     for decorator in function.decorators:
         if _PARAMETRIZE.match(decorator.text) and "indirect" not in decorator.text:
             names = re.match(r"[^(]*\(\s*(\"[^\"]*\"|'[^']*'|[(\[][^)\]]*)", decorator.text)
-            yield from re.findall(r"\w+", names[1]) if names else ()
+            yield from _WORD.findall(names[1]) if names else ()
 
 
 def _index(bindings: Iterable[object]) -> Level:

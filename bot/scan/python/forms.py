@@ -3,9 +3,8 @@
 import ast
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from bot.conditions import Condition, Unknown, all_of, any_of
 from bot.scan.python.expressions import (
@@ -38,8 +37,7 @@ _SURE_NAME = re.compile(r"_?skip_?(?:if|unless)(?:_|[A-Z])|_?skip(?:If|Unless)[A
 _PARTIAL = "functools.partial"
 
 
-@dataclass(frozen=True)
-class Skip:
+class Skip(NamedTuple):
     kind: str
     use: Use
     when: When
@@ -69,8 +67,8 @@ class Forms:
 
     def target(self, node: ast.expr, scope: Scope) -> Target:
         """Resolve the name that an expression is, or calls."""
-        callee = callee_of(node)
-        qualified = scope.qualify(callee) if dotted(callee) else None
+        name = dotted(callee_of(node))
+        qualified = scope.qualify_name(name) if name else None
         return scope.resolve(qualified.id) if isinstance(qualified, ast.Name) else Target("")
 
     def direct(self, node: ast.expr, scope: Scope, unless: Use | None = None) -> Skip | None:
@@ -126,7 +124,7 @@ class Forms:
                 return self.decorators(ast.List([left, right]), scope, depth)
             case ast.IfExp(test, first, second):
                 return [
-                    replace(skip, when=read_test(guard, scope) & skip.when)
+                    skip._replace(when=read_test(guard, scope) & skip.when)
                     for guard, branch in ((test, first), (negated(test), second))
                     for skip in self.decorators(branch, scope, depth)
                 ]
@@ -147,14 +145,14 @@ class Forms:
         skips = [skip for value in values if value for skip in self.decorators(value, scope, depth + 1)]
         if len(bindings) == 1:
             return skips
-        return [replace(skip, when=skip.when & When((), Unknown(name))) for skip in skips[:1]]
+        return [skip._replace(when=skip.when & When((), Unknown(name))) for skip in skips[:1]]
 
     def _borrowed(self, node: ast.expr, scope: Scope, depth: int) -> list[Skip]:
         target = self.target(node, scope)
         if target.name == _PARTIAL and isinstance(node, ast.Call) and node.args:
             partial = self.decorators(ast.Call(node.args[0], node.args[1:], node.keywords), scope, depth + 1)
             # The arguments that are still to come may hold the condition and the reason.
-            return [replace(s, lacks_reason=False, when=s.when & When((), Unknown("..."))) for s in partial]
+            return [s._replace(lacks_reason=False, when=s.when & When((), Unknown("..."))) for s in partial]
         if target.name in self._implicit or not target.name:
             return []
         if not target.bindings:
@@ -170,7 +168,7 @@ class Forms:
         skip = self._wrap(node, "decorator", inner, is_certain=len(target.bindings) == 1)
         first = target.bindings[0]
         if isinstance(first, Assignment) and first.value and target.module:
-            return [replace(skip, definition=(target.module.path, first.value.line))]
+            return [skip._replace(definition=(target.module.path, first.value.line))]
         return [skip]
 
     def _in_binding(self, binding: Binding, target: Target, call: ast.Call | None, depth: int) -> list[Skip]:
@@ -205,7 +203,7 @@ class Forms:
                 skips = [skip for skip in found if skip.use == "decorator"]
             if skips:
                 when = read_guards([guard for guard in step.guards if guard.kind != "nested"], inside)
-                yield from (replace(skip, when=when & skip.when) for skip in skips)
+                yield from (skip._replace(when=when & skip.when) for skip in skips)
 
     def executed(self, step: Step, scope: Scope, depth: int = 0) -> Iterator[Skip]:
         """Yield the skips that running one statement causes, apart from its guards."""
@@ -221,7 +219,7 @@ class Forms:
                 call, scope, depth, is_statement=call is value and step.kind == "statement"
             ):
                 yield (
-                    skip if is_certain else replace(skip, when=skip.when & When((), Unknown(step.value.text)))
+                    skip if is_certain else skip._replace(when=skip.when & When((), Unknown(step.value.text)))
                 )
 
     def _called(self, call: ast.Call, scope: Scope, depth: int, is_statement: bool) -> list[Skip]:
@@ -242,7 +240,7 @@ class Forms:
             self.project, helper, body.variables, made if isinstance(made, ast.Call) else None
         )
         inner = [
-            replace(skip, when=read_guards(step.guards, inside) & skip.when)
+            skip._replace(when=read_guards(step.guards, inside) & skip.when)
             for step in body.steps
             if not step.is_nested
             for skip in self.executed(step, inside, depth + 1)

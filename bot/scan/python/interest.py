@@ -1,7 +1,9 @@
 """Which words in a file could have to do with a skip. Only code that holds one is read closely."""
 
 import re
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from bot.scan.python.outline import Import, Module
 from bot.scan.python.project import Project
@@ -12,6 +14,9 @@ _DIRECT = ("skip", "xfail", "expectedfailure", "pytestmark", "collect_ignore", "
 # Calls whose target depends on the class that the test runs in.
 _DISPATCH = ("super(", ".setup", "test.test", "self.test")
 _ALIAS = re.compile(rb"\w+ as (\w+)")
+
+_OFFSETS: WeakKeyDictionary[Module, dict[str, list[int]]] = WeakKeyDictionary()
+_lowered = lru_cache(maxsize=4)(bytes.lower)
 
 
 class Interest:
@@ -27,7 +32,7 @@ class Interest:
 
     def mentions(self, module: Module) -> Mentions:
         if module not in self._mentions:
-            self._mentions[module] = _find(module, _calls(self._skipping_names(module), module) + _DISPATCH)
+            self._mentions[module] = _find(module, self._skipping_names(module), _DISPATCH)
         return self._mentions[module]
 
     def _skipping_names(self, module: Module) -> set[str]:
@@ -43,7 +48,7 @@ class Interest:
                 if origin != name and (origin in names or _is_direct(origin)):
                     names.add(name)
         # An import inside a function is not in the outline.
-        aliases = (_ALIAS.match(module.data, offset) for offset in _find(module, _DIRECT).offsets)
+        aliases = (_ALIAS.match(module.data, offset) for offset in _find(module).offsets)
         names.update(alias[1].decode() for alias in aliases if alias)
         helpers = [
             function
@@ -51,7 +56,7 @@ class Interest:
             if not function.name.startswith(("test", "__")) and function.name not in self._implicit
         ]
         while helpers:
-            mentions = _find(module, _calls(names, module))
+            mentions = _find(module, names)
             found = {
                 function.name for function in helpers if mentions.any_in(function.body_start, function.end)
             }
@@ -67,22 +72,24 @@ def _is_direct(name: str) -> bool:
     return any(word in name.lower() for word in _DIRECT)
 
 
-def _calls(names: set[str], module: Module) -> tuple[str, ...]:
-    calls = (f"{name}(" for name in sorted(names) if not _is_direct(name))
-    return tuple(call.lower() for call in calls if call.encode() in module.data)
+def _find(module: Module, called: Iterable[str] = (), words: Iterable[str] = ()) -> Mentions:
+    """Find the words that always count, some more words, and the calls of some functions."""
+    known = _OFFSETS.setdefault(module, {})
+    calls = [f"{name}(" for name in called if not _is_direct(name)]
+    found: set[int] = set()
+    for word in (*_DIRECT, *words, *calls):
+        if word not in known:
+            is_there = word not in calls or word.encode() in module.data
+            known[word] = list(_offsets(word.lower().encode(), _lowered(module.data))) if is_there else []
+        found.update(known[word])
+    return Mentions(tuple(sorted(found)))
 
 
-@lru_cache(maxsize=1024)
-def _find(module: Module, words: tuple[str, ...]) -> Mentions:
+def _offsets(word: bytes, text: bytes) -> Iterator[int]:
     """One plain search for each word is many times faster than a regular expression for all."""
-    text = module.data.lower()
-    offsets = [] if words is _DIRECT else list(_find(module, _DIRECT).offsets)
-    for word in map(str.encode, words):
-        offset = text.find(word)
-        while offset >= 0:
-            offsets.append(offset)
-            offset = text.find(word, offset + 1)
-    return Mentions(sorted(offsets))
+    offset = -1
+    while (offset := text.find(word, offset + 1)) >= 0:
+        yield offset
 
 
 def _last(name: str) -> str:

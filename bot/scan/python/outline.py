@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -18,10 +18,13 @@ COMPOUND = frozenset(
 IMPORTS = frozenset({"import_statement", "import_from_statement"})
 DEFINITIONS = frozenset({"decorated_definition", "function_definition", "class_definition"})
 
+_DECLARATIONS = IMPORTS | DEFINITIONS | {"comment"}
 _MARKS_ARGUMENT = re.compile(rb"marks\s*=")
 # The grammar lags behind the language. An error on a line without these cannot hide or bend a skip.
 _STRUCTURAL = re.compile(r"skip|xfail|@|\b(?:def|class|if|elif|else)\b", re.IGNORECASE)
 _LAZY_IMPORT = re.compile(r"\s*lazy\s+(?:import|from)\b")
+
+Span = tuple[int, int]
 
 
 class Snippet(NamedTuple):
@@ -79,6 +82,7 @@ class Function(Definition):
 class Class(Definition):
     bases: list[str]
     bindings: dict[str, list["Binding"]] = field(default_factory=dict)
+    statements: list[Span] = field(default_factory=list)
 
 
 Binding = Import | Assignment | Function | Class
@@ -89,12 +93,18 @@ class Module:
     path: str
     data: bytes
     bindings: dict[str, list[Binding]] = field(default_factory=dict)
+    statements: list[Span] = field(default_factory=list)
+    """Where its top-level code stands, apart from definitions and imports."""
     star_imports: list[str] = field(default_factory=list)
     functions: list[Function] = field(default_factory=list)
     """Methods too, but no function inside another."""
     classes: list[Class] = field(default_factory=list)
     parameter_marks: list[Snippet] = field(default_factory=list)
     """Each mark in a `marks=` argument."""
+
+    @cached_property
+    def speaks_of_fixtures(self) -> bool:
+        return b"fixture" in self.data
 
     def skeleton(self) -> Source:
         """Return the tree of the file without its folded bodies."""
@@ -112,7 +122,7 @@ _text = lru_cache(maxsize=4)(Text)
 def _skeleton(data: bytes) -> tuple[Source, dict[int, Fold]]:
     folded = {fold.definition: fold for fold in folds(data)}
     edges = [0, *(edge for fold in folded.values() for edge in (fold.start, fold.end)), len(data)]
-    source = parse_parts(data, zip(edges[::2], edges[1::2], strict=True))
+    source = parse_parts(data, list(zip(edges[::2], edges[1::2], strict=True)))
     if folded and source.root.has_error:
         source, folded = parse_parts(data), {}
     check_syntax(source)
@@ -131,7 +141,8 @@ def outline(path: str, saved: bytes) -> Module:
         owner = function.owner
         while owner:
             owner.end, owner = max(owner.end, function.end), owner.owner
-    module.parameter_marks = list(_parameter_marks(source))
+    if b"marks" in module.data:
+        module.parameter_marks = list(_parameter_marks(source))
     return module
 
 
@@ -198,6 +209,8 @@ def _index(source: Source, block: Node, module: Module, owner: Class | None) -> 
     bindings = owner.bindings if owner else module.bindings
     for statement in block.named_children:
         kind = statement.type
+        if kind not in _DECLARATIONS:
+            (owner or module).statements.append(statement.byte_range)
         if kind in DEFINITIONS:
             if definition := _define(source, statement, module, owner):
                 bindings.setdefault(definition.name, []).append(definition)

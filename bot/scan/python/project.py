@@ -162,7 +162,10 @@ class Project:
         """Look an attribute up on a class; with `after`, as `super()` does in that base."""
         lineage = self.lineage(cls)
         start = lineage.index(after) + 1 if after in lineage else 0
-        return next((base.bindings[name] for base in lineage[start:] if name in base.bindings), [])
+        for base in lineage[start:]:
+            if name in base.bindings:
+                return base.bindings[name]
+        return []
 
     def method(self, cls: Class, name: str, after: Class | None = None) -> Function | None:
         bindings = self.member(cls, name, after)

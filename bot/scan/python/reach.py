@@ -9,7 +9,7 @@ from bot.conditions import ALWAYS, Condition, all_of, any_of
 from bot.scan.python.collection import Group
 from bot.scan.python.drafts import Draft
 from bot.scan.python.expressions import dotted
-from bot.scan.python.fixtures import asked_by, used_by_marks
+from bot.scan.python.fixtures import asked_by, may_ask_for, used_by_marks
 from bot.scan.python.layout import folders_above
 from bot.scan.python.outline import Assignment, Class, Definition, Function, Module
 from bot.scan.python.scope import SELF
@@ -44,8 +44,9 @@ class Reach:
             shared = self._whole_group(module, group)
             if group.cls:
                 self._note(shared, group.id, list(group.tests))
+            fixtures = {name for level in self._sites.fixtures.levels(module, group.cls) for name in level}
             for test, function in group.tests.items():
-                own = self._one_test(module, group, function)
+                own = self._one_test(module, group, function, fixtures)
                 self._note(own if group.cls else _merge([shared, own]), test, [test])
 
     def _note(self, reached: Reached, unit: str, tests: list[str]) -> None:
@@ -99,12 +100,12 @@ class Reach:
             ]
         )
 
-    def _one_test(self, module: Module, group: Group, function: Function) -> Reached:
+    def _one_test(self, module: Module, group: Group, function: Function, fixtures: set[str]) -> Reached:
         found = self._sites.of_function(function)
         parts = [self._parameter_marks(function)]
         if found.marks or found.statements or found.onward:
             parts += [_always(found.marks), self._run(function, group.cls)]
-        if self._sites.fixtures.levels(module, group.cls) and (names := asked_by(function)):
+        if fixtures and may_ask_for(function, fixtures) and (names := asked_by(function)):
             parts.append(self._fixtures(names, module, group.cls))
         return _merge(parts)
 

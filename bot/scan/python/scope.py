@@ -2,7 +2,8 @@
 
 import ast
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from types import MappingProxyType
+from typing import NamedTuple
 
 from bot.scan.python.expressions import (
     Arguments,
@@ -25,13 +26,12 @@ _MAX_INLINE_DEPTH = 3
 _MAX_INLINE_LENGTH = 600
 
 
-@dataclass(frozen=True)
-class Scope:
+class Scope(NamedTuple):
     project: Project
     module: Module
     owner: Class | None = None
-    variables: Mapping[str, Sequence[Binding]] = field(default_factory=dict)
-    arguments: Arguments = field(default_factory=dict)
+    variables: Mapping[str, Sequence[Binding]] = MappingProxyType({})
+    arguments: Arguments = MappingProxyType({})
     """Already qualified, by the caller's scope."""
 
     @classmethod
@@ -50,9 +50,9 @@ class Scope:
         return cls(project, function.module, function.owner, local, arguments)
 
     def qualify(self, node: ast.expr, depth: int = 0) -> ast.expr:
-        return replace_names(node, lambda name: self._replacement(name, depth))
+        return replace_names(node, lambda name: self.qualify_name(name, depth))
 
-    def _replacement(self, name: str, depth: int) -> ast.expr:
+    def qualify_name(self, name: str, depth: int = 0) -> ast.expr:
         root, dot, rest = name.partition(".")
         if root in self.arguments:
             return with_attributes(self.arguments[root], rest)

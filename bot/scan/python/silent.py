@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from bot.scan.python.drafts import Draft, site_at
 from bot.scan.python.guards import read_guards
@@ -41,15 +40,14 @@ def early_returns(test: Function, body: Body, scope: Scope) -> Iterator[Draft]:
             continue
         when = read_guards(step.guards, scope)
         if not any(idiom in repr(when.meaning) for idiom in idioms):
-            site = site_at(test.module, test.scope, step, "early-return", when)
-            yield Draft(replace(site, effect="silent"))
+            yield Draft(site_at(test.module, test.scope, step, "early-return", when, effect="silent"))
 
 
 def empty_override(test: Function, project: Project) -> Draft | None:
-    if not test.owner or test.decorators or not _is_empty(test):
+    if not test.owner or test.decorators:
         return None
     inherited = project.method(test.owner, test.name, after=test.owner)
-    if inherited is None or _is_empty(inherited):
+    if inherited is None or not _is_empty(test) or _is_empty(inherited):
         return None
     return _silent(test.module, test.scope, test.line, "empty-override")
 
@@ -82,7 +80,7 @@ def commented_out(module: Module) -> Iterator[Draft]:
 
 def _silent(module: Module, scope: str, line: int, kind: str) -> Draft:
     step = Step("statement", Snippet("", line, line, 0), (), line)
-    return Draft(replace(site_at(module, scope, step, kind, When()), effect="silent"))
+    return Draft(site_at(module, scope, step, kind, When(), effect="silent"))
 
 
 def _code(data: bytes) -> bytes:

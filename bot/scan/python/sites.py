@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
@@ -65,6 +65,8 @@ class Sites:
         self.of_parameters = cache(self._of_parameters)
         self._hook_marks = cache(self._read_hook_marks)
         self._may_be_skip = cache(self._head_may_be_skip)
+        # Equal text parses to one node, so a decorator that a file repeats is read once.
+        self._decorator_marks = cache(lambda node, module: self._marks(node, Scope(project, module)))
 
     def _of_function(self, function: Function) -> Found:
         found = Found()
@@ -117,7 +119,7 @@ class Sites:
             return []
         skips = list(self.forms.executed(step, scope))
         is_whole = len(skips) == 1 and step.kind in ("statement", "raise") and not skips[0].is_borrowed
-        at = step if is_whole else replace(step, removable=None)
+        at = step if is_whole else step._replace(removable=None)
         when = read_guards(step.guards, scope) if skips else When()
         drafts = [draft_of(scope.module, name, at, skip, when) for skip in skips]
         found.statements += drafts
@@ -127,22 +129,22 @@ class Sites:
 
     def _decorators(self, definition: Definition, found: Found) -> None:
         module = definition.module
-        scope = Scope(self.project, module)
         for decorator in definition.decorators:
             head = _HEAD.match(decorator.text)
             node = _expression(decorator) if head and self._may_be_skip(head[0], module) else None
             if node is None:
                 continue
             step = Step("decorator", decorator, (), decorator.line, removable=decorator[1:3])
-            skips = self._marks(node, scope)
+            skips = self._decorator_marks(node, module)
             on_fixture = isinstance(definition, Function) and bool(skips and as_fixture(definition))
             mistake = next(filter(None, (mistakes.as_decorator(skip, on_fixture) for skip in skips)), None)
             if not skips:
-                mistake = mistakes.misspelt_mark(self.forms.target(node, scope).name, node)
+                name = self.forms.target(node, Scope(self.project, module)).name
+                mistake = mistakes.misspelt_mark(name, node)
             if mistake:
                 found.flaws.append(flaw_of(module, definition.scope, step, mistake, ast.unparse(node)))
             else:
-                step = step if len(skips) == 1 else replace(step, removable=None)
+                step = step if len(skips) == 1 else step._replace(removable=None)
                 found.marks += [draft_of(module, definition.scope, step, skip, When()) for skip in skips]
 
     def _head_may_be_skip(self, head: str, module: Module) -> bool:
@@ -198,12 +200,12 @@ class Sites:
             first, last = (
                 step.value.line + line - 1 for line in (part.lineno, part.end_lineno or part.lineno)
             )
-            at = replace(step, value=step.value._replace(end_line=last), line=first, removable=None)
+            at = step._replace(value=step.value._replace(end_line=last), line=first, removable=None)
             for skip in self._marks(part, scope):
                 draft = draft_of(
                     scope.module,
                     name,
-                    at if is_list or not step.target else replace(at, line=first),
+                    at if is_list or not step.target else at._replace(line=first),
                     skip,
                     when,
                 )
@@ -219,7 +221,7 @@ class Sites:
         if mistake and scope.module.data.count(step.target.encode()) == 1:
             found.flaws.append(flaw_of(scope.module, "", step, mistake, ast.unparse(node)))
         else:
-            at = replace(step, line=step.value.line, removable=None)
+            at = step._replace(line=step.value.line, removable=None)
             found.definitions.append(
                 draft_of(scope.module, step.target, at, skip, read_guards(step.guards, scope))
             )

@@ -2,9 +2,10 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
+from weakref import WeakKeyDictionary
 
 from tree_sitter import Node
 
@@ -42,8 +43,7 @@ class Guard(NamedTuple):
 Guards = tuple[Guard, ...]
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
     kind: Literal["statement", "raise", "return", "assignment", "decorator", "operand"]
     value: Snippet
     guards: Guards
@@ -68,31 +68,41 @@ class Body:
     """It asserts, yields or calls something for its effect, apart from its steps."""
 
 
-@dataclass(frozen=True, eq=False)
-class Mentions:
+class Mentions(NamedTuple):
     """Where the words of interest stand in one file."""
 
-    offsets: Sequence[int] = ()
+    offsets: tuple[int, ...] = ()
 
-    def last_in(self, start: int, end: int) -> int | None:
-        index = bisect_left(self.offsets, end) - 1
-        return self.offsets[index] if index >= 0 and self.offsets[index] >= start else None
+    def within(self, start: int, end: int) -> "Mentions":
+        return Mentions(self.offsets[bisect_left(self.offsets, start) : bisect_left(self.offsets, end)])
 
     def any_in(self, start: int, end: int) -> bool:
-        return self.last_in(start, end) is not None
+        return bisect_left(self.offsets, start) < bisect_left(self.offsets, end)
+
+
+# An unchanged file has one outline for the base, the head and every pass, so its bodies are read once.
+_BODIES: WeakKeyDictionary[Function, dict[tuple[Mentions, bool], Body]] = WeakKeyDictionary()
 
 
 def read_body(function: Function, mentions: Mentions, *, to_the_end: bool = True) -> Body:
     """List every return, and the other statements that mention something of interest.
 
-    Without `to_the_end`, it may stop after the last mention.
+    Without `to_the_end`, it may stop after the last mention. The result is shared: never change it.
     """
+    known = _BODIES.setdefault(function, {})
+    key = (mentions.within(function.body_start, function.end), to_the_end)
+    if key not in known:
+        known[key] = _read_body(function, *key)
+    return known[key]
+
+
+def _read_body(function: Function, mentions: Mentions, to_the_end: bool) -> Body:
     data, end = function.module.data, function.end
-    last = None if to_the_end else mentions.last_in(function.body_start, end)
-    stop = end if last is None else statement_end(data, function.body_start, last, end)
-    source = parse_parts(data, [(function.start, stop)])
+    is_cut = mentions.offsets and not to_the_end
+    stop = statement_end(data, function.body_start, mentions.offsets[-1], end) if is_cut else end
+    source = parse_parts(data, [(function.start, stop)], function.line)
     if stop < end and source.root.has_error:
-        source, stop = parse_parts(data, [(function.start, end)]), end
+        source, stop = parse_parts(data, [(function.start, end)], function.line), end
     check_syntax(source)
     walk = _Walk(source, mentions, enters_definitions=True)
     definition = source.root.named_child(0)
@@ -103,6 +113,8 @@ def read_body(function: Function, mentions: Mentions, *, to_the_end: bool = True
 
 def read_top_level(owner: Module | Class, mentions: Mentions) -> Body:
     """The same for the statements of a module or a class, without their definitions."""
+    if not any(mentions.any_in(*span) for span in owner.statements):
+        return Body()
     source = (owner if isinstance(owner, Module) else owner.module).skeleton()
     block: Node | None = source.root
     if isinstance(owner, Class):

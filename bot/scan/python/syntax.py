@@ -8,7 +8,7 @@ import ast
 import codecs
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
@@ -48,7 +48,8 @@ class Text:
         """Return the comments on lines `first` to `last`, and the run of comment lines above them."""
         while first > 1 and self.lines[first - 2].lstrip().startswith("#"):
             first -= 1
-        tokens = _STRING_OR_COMMENT.findall(self.excerpt(first, last))
+        text = self.excerpt(first, last)
+        tokens = _STRING_OR_COMMENT.findall(text) if "#" in text else ()
         return [comment for token in tokens if (comment := token.lstrip("#").strip())]
 
 
@@ -95,9 +96,12 @@ def parse_python(data: bytes) -> Source:
     return parse_parts(read_python(data))
 
 
-def parse_parts(clean: bytes, spans: Iterable[tuple[int, int]] = ()) -> Source:
-    """Parse some byte spans, in order, or with none the whole. Positions are those of the file."""
-    ranges, row, previous = [], 0, 0
+def parse_parts(clean: bytes, spans: Sequence[tuple[int, int]] = (), line: int = 1) -> Source:
+    """Parse some byte spans, in order, or with none the whole. Positions are those of the file.
+
+    `line` is where the first span starts.
+    """
+    ranges, row, previous = [], line - 1, spans[0][0] if spans else 0
     for span in spans:
         points = []
         for offset in span:

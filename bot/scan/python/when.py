@@ -1,12 +1,11 @@
 """A condition in the making."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from bot.conditions import ALWAYS, Condition, all_of
 
 
-@dataclass(frozen=True)
-class When:
+class When(NamedTuple):
     """A condition as it is spelled, and what it means."""
 
     terms: tuple[str, ...] = ()
@@ -15,5 +14,7 @@ class When:
     def __and__(self, other: "When") -> "When":
         if not self.terms and self.meaning is ALWAYS:
             return other
+        if not other.terms and other.meaning is ALWAYS:
+            return self
         terms = tuple(dict.fromkeys(self.terms + other.terms))
         return When(terms, all_of([self.meaning, other.meaning]))
