@@ -90,6 +90,9 @@ _GATE_WORDS: dict[Cause, re.Pattern[str]] = {
     ),
     "design": _BY_DESIGN,
 }
+_LACKING = _words(r"not installed|(?:not |un)available")
+_ONE_DEVICE = re.compile(r"(?:\w+ )?(?:[cgtxn]pu|cuda|rocm|nvidia|amd)[- ]only\.?")
+_HAS_FLAG = re.compile(r"not (?:\w+\.)*_?ha(?:s|ve)_\w+", re.IGNORECASE)
 _DEPENDENCY_KINDS = ("importorskip", "REQUIRES")
 # These keep files that are no tests away from the runner.
 _COLLECTION_KINDS = ("collect_ignore", "collect_ignore_glob", "excludes")
@@ -115,11 +118,13 @@ def classify(site: Site) -> Standing:
     if any(map(trackers_in, texts)) and awaited_trackers(site):
         return Standing("waiting", always)
     if site.effect == "silent":
-        return Standing("unexplained")
+        return Standing("design" if _BY_DESIGN.search(comments.lower()) else "unexplained")
     if site.kind.endswith(_COLLECTION_KINDS) or (always and _BY_DESIGN.search(reason or comments.lower())):
         return Standing("design")
-    if site.effect == "xfail":
+    if site.effect == "xfail" and (always or not _LACKING.search(reason)):
         return Standing("broken", always)
+    if site.registration and _ONE_DEVICE.fullmatch(reason):
+        return Standing("hardware")
     return Standing("unexplained", True) if always else Standing(_gate(site, reason))
 
 
@@ -156,7 +161,9 @@ def _gate(site: Site, reason: str) -> Cause:
         return cause
     if site.kind.endswith(_DEPENDENCY_KINDS):
         return "dependency"
-    return _gate_named((site.condition or "").lower().replace("_", " ")) or "parameters"
+    condition = site.condition or ""
+    named = _gate_named(condition.lower().replace("_", " "))
+    return named or ("dependency" if _HAS_FLAG.search(condition) else "parameters")
 
 
 @lru_cache(maxsize=4096)

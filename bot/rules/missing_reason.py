@@ -14,9 +14,10 @@ def check(facts: Facts) -> Iterator[Finding]:
             message = f"This {quote(site.kind)} has its reason only in a comment, which no test report shows."
             yield RULE.finding(site, message, "Pass that text as the reason.", level="note")
         elif site.lacks_reason:
+            beside = " A comment beside it reaches no test report." if site.comments else ""
             yield RULE.finding(
                 site,
-                f"This {quote(site.kind)} gives no reason.",
+                f"This {quote(site.kind)} gives no reason.{beside}",
                 "Say what stops the test from running, and link an issue if that should be fixed.",
             )
 

@@ -61,3 +61,16 @@ def test_a_conditional_expected_failure_is_debt():
 def test_a_disabled_registration_is_unconditional(reason, needs_tracker):
     registered = site(TPU, reason, registration=Registration("tpu", "nightly", 60))
     assert classify(registered).needs_tracker is needs_tracker
+
+
+@pytest.mark.parametrize(
+    ("guard", "reason", "fields", "cause"),
+    [
+        (ALWAYS, None, {"effect": "silent", "comments": ("not applicable to lazy arrays",)}, "design"),
+        (CASE, None, {"condition": "not has_yaml"}, "dependency"),
+        (CASE, "codec not available", {"effect": "xfail"}, "dependency"),
+        (TPU, "Intel XPU only", {"registration": Registration("cuda", "unit", 9)}, "hardware"),
+    ],
+)
+def test_what_can_never_run_there_is_a_gate_in_any_form(guard, reason, fields, cause):
+    assert classify(site(guard, reason, **fields)) == (cause, False)
