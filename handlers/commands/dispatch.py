@@ -1,6 +1,6 @@
 """From an `issue_comment` event to the commands in it, their replies and one reaction."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from hashlib import sha256
 from typing import Any, NamedTuple
@@ -99,19 +99,31 @@ def requests_in(event: Event) -> list[Request]:
         lines = [line for line in lines if line not in old_lines]
     requests = [
         request
-        for request in map(_match, lines)
-        if request and (issue.get("pull_request") or request.command.works_on_issues)
+        for line in lines
+        for request in _on_line(line)
+        if issue.get("pull_request") or request.command.works_on_issues
     ]
     return _once_each(requests)[:MAX_COMMANDS]
 
 
-def _match(line: str) -> Request | None:
+def _on_line(line: str) -> Iterator[Request]:
+    """A command that takes no arguments may have another right after it."""
     words = line.split(" ")
+    for _ in range(MAX_COMMANDS):
+        if not (command := _match(words)):
+            return
+        words = words[len(command.name.split()) :]
+        if command.arguments or command is help.FALLBACK:
+            yield Request(command, " ".join(words))
+            return
+        yield Request(command, "")
+
+
+def _match(words: Sequence[str]) -> Command | None:
     for command in (*COMMANDS, help.FALLBACK):
-        size = len(command.name.split())
-        if " ".join(words[:size]).lower().rstrip(".,;:!") == command.name:
-            takes_arguments = command.arguments or command is help.FALLBACK
-            return Request(command, " ".join(words[size:]) if takes_arguments else "")
+        typed = (word.lower().rstrip(".,;:!") for word in words[: len(command.name.split())])
+        if " ".join(typed).replace("_", "-") == command.name:
+            return command
     return None
 
 

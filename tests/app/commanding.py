@@ -14,15 +14,25 @@ class Said(NamedTuple):
     reply: str
 
 
+def quietly(app, act):
+    """Let something happen that the App does not hear of."""
+    app.github.webhooks.down = True
+    result = act()
+    app.github.webhooks.flush()
+    app.github.webhooks.down = False
+    return result
+
+
 def open_pull(app, files=None, **options):
     """Open a pull request that changes no skip, so that all our comments on it are replies."""
     repo = app.create_repo({"README.md": "one\n", **(files or {})})
-    return repo.open_pull({"README.md": "two\n"}, **{"fork": True, **options})
+    # Commands need no review, which would take as long as the rest of the test.
+    return quietly(app, lambda: repo.open_pull({"README.md": "two\n"}, **{"fork": True, **options}))
 
 
 def failed_pull(app, files=None):
     pull = open_pull(app, files)
-    return pull, pull.run_ci("failure")
+    return pull, quietly(app, lambda: pull.run_ci("failure"))
 
 
 def replies(pull):

@@ -48,7 +48,7 @@ def test_a_label_that_never_shows_stops_the_rerun(app):
     assert "GitHub does not show it" in said.reply
 
 
-@pytest.mark.parametrize("text", [BOTH, f"{RERUN}\n{TAG}"])
+@pytest.mark.parametrize("text", [BOTH, f"{RERUN}\n{TAG}", f"{TAG} {RERUN}", "/tag_and_rerun_ci"])
 def test_a_workflow_that_the_label_starts_is_not_started_twice(app, text):
     pull = open_pull(app)
     pull.repo.run_on_label("run-ci")

@@ -96,8 +96,7 @@ def test_a_copy_of_our_reply_puts_nobody_in_a_cooldown(app):
     assert len(run.reruns) == 2
 
 
-def test_a_crash_after_the_rerun(start_app):
-    app = start_app()
+def test_a_crash_after_the_rerun(app):
     pull, run = failed_pull(app)
     held = app.github.faults.hold("POST", "/rerun", after=True)
     pull.comment(RERUN, by=AUTHOR)
@@ -112,8 +111,7 @@ def test_a_crash_after_the_rerun(start_app):
     assert_done_once(pull, run)
 
 
-def test_a_command_that_fails_for_good_says_why(start_app):
-    app = start_app(SKIPWARDEN_ATTEMPTS="2")
+def test_a_command_that_fails_for_good_says_why(app):
     pull, _ = failed_pull(app)
     app.github.faults.fail("POST", "/rerun", times=None)
     said = say(app, pull, RERUN)
