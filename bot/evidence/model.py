@@ -1,6 +1,7 @@
 """What was read from descriptions, logs and reports, and what it proves about a test."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 COUNTS = ("passed", "failed", "skipped", "xfailed", "xpassed", "errors", "not_run")
@@ -126,6 +127,8 @@ class Evidence:
     readings: tuple[Reading, ...] = ()
     # Tests that were enabled only on devices such as ROCm, which CI's runners may well lack.
     needs_device: frozenset[str] = frozenset()
+    # For each enabled test, the CI jobs whose names place them on a platform where nothing changed for it.
+    jobs_elsewhere: Mapping[str, frozenset[str]] = field(default_factory=dict)
 
     @property
     def kind(self) -> Kind:

@@ -17,7 +17,7 @@ _ARGUMENT = re.compile(
     rf"(?i:{_DEVICES}|rocm|tpu|true|false|none|bool|half|float|double|u?int|long)"
     r"|(?:b?float|u?int|complex|[bf]?[fp]|[iu]|e\dm)?\d\w*"
 )
-_GTEST = re.compile(r"(?:\w+/)??(\w+)(?:/\d+)?\.(\w+)(?:/\S+)?")
+_GTEST = re.compile(r"(?:\w+/)??(\w+)(?:/\d+)?\.(\w+)(?:[/<]\S+)?")
 _SEPARATOR = re.compile(r"[/\\]")
 
 
@@ -51,8 +51,10 @@ def printed_name(text: str) -> Name:
         return Name(_path(text.partition(" :: ")[2]))
     text = re.split(r"[\[ (]", text, maxsplit=1)[0]
     if "::" in text:
-        path, *inner = text.split("::")
-        return Name((*_path(path), *inner[:-1]), inner[-1].partition("@")[0])  # xdist appends its group
+        # xdist appends its group, and pytest-sugar puts a dot after the class.
+        path, _, rest = text.partition("::")
+        inner = re.split(r"::|\.", rest.partition("@")[0])
+        return Name((*_path(path), *inner[:-1]), inner[-1])
     if text.endswith((".py", ".mlir", ".ll", ".test", ".c", ".cc", ".cpp")):
         return Name(_path(text))
     if match := _GTEST.fullmatch(text):
@@ -105,7 +107,9 @@ class Siblings:
 def _ends_word(text: str, at: int) -> bool:
     """Whether a generator could have begun its suffix here. absl joins one to a camelCase name directly."""
     rest = text[at:]
-    return not rest or rest.isdigit() or rest[0] == "_" or ("_" not in text[:at] and not rest[0].islower())
+    if not rest or rest.isdigit() or rest[0] == "_":
+        return True
+    return "_" not in text[:at] and (not rest[0].islower() or bool(_ARGUMENT.fullmatch(rest)))
 
 
 class Index:

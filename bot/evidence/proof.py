@@ -33,7 +33,7 @@ def prove(tests: Iterable[str], evidence: Evidence | None, known: Iterable[str] 
     if evidence is None or not evidence.readings:
         return tuple(Proof(test, Outcome.UNKNOWN) for test in tests)
     witnesses = _witnesses(evidence.readings, Siblings(tests, known)) if tests else []
-    proofs = (_newest(test, witnesses) for test in tests)
+    proofs = (_newest(test, _except_jobs(witnesses, evidence.jobs_elsewhere.get(test))) for test in tests)
     return tuple(_on_a_device(p, witnesses) if p.test in evidence.needs_device else p for p in proofs)
 
 
@@ -91,8 +91,14 @@ class _Witness:
 
     def _from_runs(self, test: str) -> Proof | None:
         proof = None
+        parameters: dict[str, Result] = {}
         for run, tests, files in self._runs:
-            found = self._from_run(test, run, tests, files)
+            results = tests.find(test, self._siblings)
+            if results and run.runner == "gtest":
+                # CTest starts a process for each parameter, so the last run is not the last word.
+                parameters |= {result.name: result for result in results}
+                results = list(parameters.values())
+            found = self._from_run(test, run, results, files)
             if found and not (proof and self._outlives(proof, found)):
                 proof = found
             elif not found and proof and self._supersedes(proof, run) and self._hides(test, run, files):
@@ -113,8 +119,8 @@ class _Witness:
         clean = not (run.failed or run.errors)
         return clean and proof.outcome is not Outcome.PASSED and self.source.origin is not Origin.CI
 
-    def _from_run(self, test: str, run: Run, tests: Index, files: Index) -> Proof | None:
-        if results := tests.find(test, self._siblings):
+    def _from_run(self, test: str, run: Run, results: Sequence[Result], files: Index) -> Proof | None:
+        if results:
             return self._judge(test, run, results)
         statuses = {file.status for file in files.find(test, self._siblings)}
         if statuses == {Status.PASSED}:
@@ -146,6 +152,12 @@ class _Witness:
 def _witnesses(readings: Iterable[Reading], siblings: Siblings) -> list[_Witness]:
     """Oldest first."""
     return [_Witness(reading, siblings) for reading in sorted(readings, key=lambda r: r.source.time)]
+
+
+def _except_jobs(witnesses: Sequence[_Witness], labels: frozenset[str] | None) -> Sequence[_Witness]:
+    if not labels:
+        return witnesses
+    return [w for w in witnesses if w.source.origin is not Origin.CI or w.source.label not in labels]
 
 
 def _newest(test: str, witnesses: Sequence[_Witness]) -> Proof:

@@ -36,7 +36,7 @@ _NOUNS = r"(?:[a-z-]{2,20} ){0,2}?(?:tests?|cases?|testcases?|variants?|specs?|t
 _COUNT_FIRST = re.compile(
     rf"(?<![\w#.,/:=-])({_NUMBER})(?: ?(?:/|of|out of) ?(?:{_NUMBER}))? (?:{_NOUNS} )?"
     rf"(?:(?:are|were|have|now|all|still) ){{0,2}}({_ANY_WORD})\b"
-    r"(?!(?<=passes) (?:to|for|of|that|from|in the)\b)"
+    r"(?!(?<=passes) (?:to|for|of|that|from|in the)\b|(?<=failing) tests?\b)"
     r"(?! (?:attempts?|tries|times|runs?|builds?|jobs?|over|through|messages?|decorators?)\b)",
     re.IGNORECASE,
 )
@@ -47,8 +47,24 @@ _WORD_FIRST = re.compile(
 )
 _CHINESE_COUNT = re.compile(r"(?<!\d)(\d{1,9}) ?[个条项](?:测试)?(?:用例|单测)?(?:全部|均)?(通过|失败|跳过)")
 _DURATION = re.compile(r"(?:failed|skipped|errors?|warnings?|deselected) in \d+\.\d+s")
+_ONLY_COUNTS = re.compile(r"\W*(?:\d{1,9} (?:failed|skipped|xfailed|deselected|warnings?|errors?)\W*)+")
+# Alone, these count a compiler's passes or name an HTTP status.
+_AMBIGUOUS = re.compile(r"(?i)\d (?:passes|ok|success|passing tests)\b")
+_ALL_PASSED = re.compile(
+    r"(?i)\b(?:ran(?= [^.]{0,50}\ball (?:of them )?pass)|passed) "
+    r"(?:all )?(\d{1,9})(?: of \1)? (?:\w+ )?tests\b"
+)
+_BUCK = re.compile(r"[✓✗] (Pass|Fail): \S+ - (test\w+) \(([\w.]+)\)")
+_ARROW = re.compile(r"→|➡|[-=]>")
+_SHOUTED = re.compile(rf"\b(?:FAIL(?:ED)?|SKIPPED|ERROR)\b|{_MARKS[Status.FAILED]}")
+_VERSION = re.compile(r"\d+(?:\.\d+)+")
 _OTHER_SUMMARY = re.compile(r"All tests passed \(\d+ assertions? in (\d{1,9}) test cases?\)")
-_EARLIER_COLUMN = re.compile(r"\b(?:before|main|master|base(?:line)?|old|without|previous|expected)\b", re.I)
+# Columns that tell of the old code, or of something other than a run.
+_OTHER_COLUMN = re.compile(
+    r"\b(?:before|main|master|trunk|base(?:line)?|old|without|w/o|previous(?:ly)?|prior|was|pre|unpatched"
+    r"|original(?:ly)?|expected|reason|why|notes?|action|issue|problem|flaky|skip(?:ped)?|disabled)\b",
+    re.IGNORECASE,
+)
 
 Counts = Counter[Status]
 
@@ -60,11 +76,12 @@ def _status(pattern: re.Pattern[str], text: str) -> Status | None:
 
 def _verdict(cell: str) -> Status | None:
     """A cell that is an outcome and no more: "✅ Enabled" tells of a change, not of a run."""
+    cell = _ARROW.split(cell)[-1]
     mark = _MARK.search(cell)
     words = _MARK.sub("", cell).strip(" :-–—→>.()")
     if match := _VERDICT.fullmatch(words):
         return _status(_WORD, match[1])
-    return _status(_MARK, mark[0]) if mark and not words else None
+    return _status(_MARK, mark[0]) if mark and re.fullmatch(r"(?:[\d.]+ ?(?:m?s|min))?", words) else None
 
 
 def _cells(line: str) -> list[str]:
@@ -73,26 +90,44 @@ def _cells(line: str) -> list[str]:
     return [cell.strip(" :") for cell in cells]
 
 
-def named_outcomes(lines: Sequence[str]) -> list[tuple[str, Status]]:
-    """Tests with an outcome beside them. A list that holds only "skipped" describes the change."""
+def named_outcomes(lines: Sequence[str], *, in_results: bool) -> list[tuple[str, Status]]:
+    """Tests with an outcome beside them.
+
+    A list with no pass, such as "test_a: fails on ROCm", gives the reasons for the change, unless it
+    stands under a heading for results or has a runner's capitals.
+    """
     found: list[tuple[str, Status]] = []
     header: list[str] = []
+    is_shouted = False
     for line in lines:
         cells = _cells(line)
-        if len(cells) > 1 and (outcomes := _row_outcomes(cells, header)):
-            found += outcomes
-        elif len(cells) > 1 and not header:
+        outcomes = _row_outcomes(cells, header) if len(cells) > 1 else []
+        if not outcomes and len(cells) > 1 and not header:
             header = cells
-        elif "|" not in line:
+        elif not outcomes and "|" not in line:
             header = header if line.strip("-= ") == "" and line else []
-            found += _item_outcome(line)
-    return found if any(status is not Status.SKIPPED for _, status in found) else []
+            outcomes = _item_outcome(line)
+        found += outcomes
+        is_shouted = is_shouted or bool(outcomes and _SHOUTED.search(line))
+    return found if in_results or is_shouted or any(s is Status.PASSED for _, s in found) else []
+
+
+def _current_cells(cells: list[str], header: list[str]) -> list[str]:
+    """Of columns that differ only in a version, the last is the one that the change is for."""
+    titles = (header + [""] * len(cells))[: len(cells)]
+    columns = {
+        _VERSION.sub("", title) if _VERSION.search(title) else at: cell
+        for at, (title, cell) in enumerate(zip(titles, cells, strict=True))
+        if not _OTHER_COLUMN.search(title)
+    }
+    return list(columns.values())
 
 
 def _row_outcomes(cells: list[str], header: list[str]) -> list[tuple[str, Status]]:
     name = next((cell for cell in cells if _NAME.fullmatch(cell)), None)
-    current = (c for at, c in enumerate(cells) if not _EARLIER_COLUMN.search("".join(header[at : at + 1])))
-    statuses = {_verdict(cell) for cell in current} if name else set()
+    if not name and "result" in "".join(header[1:]).casefold() and not is_about_other_checks(cells[0]):
+        name = cells[0]
+    statuses = {_verdict(cell) for cell in _current_cells(cells, header)} if name else set()
     # Columns are often platforms, and a pass on one beats a skip on another.
     order = (Status.FAILED, Status.ERROR, Status.PASSED, Status.XPASSED, Status.XFAILED, Status.SKIPPED)
     return [(name or "", status) for status in order if status in statuses][:1]
@@ -100,6 +135,8 @@ def _row_outcomes(cells: list[str], header: list[str]) -> list[tuple[str, Status
 
 def _item_outcome(line: str) -> list[tuple[str, Status]]:
     line = line.translate(_DECORATION)
+    if buck := _BUCK.match(line):
+        return [(f"{buck[3]}.{buck[2]}", Status.PASSED if buck[1] == "Pass" else Status.FAILED)]
     bullet = _BULLET.match(line)
     words = line[bullet.end() if bullet else 0 :].split()
     for at, word in enumerate(words[:2]):
@@ -132,7 +169,7 @@ def count_rows(lines: Iterable[str]) -> Iterator[Counts]:
 
 
 def _column(cell: str) -> Status | None:
-    words = _MARK.sub("", cell).casefold().replace("tests", "").strip(" #")
+    words = _MARK.sub("", cell).casefold().replace("tests", "").removesuffix("total").strip(" #/")
     return _status(_WORD, words) or (None if words else _status(_MARK, cell))
 
 
@@ -160,13 +197,13 @@ def sentence_counts(line: str) -> Iterator[Counts]:
         yield counts
 
 
-def has_duration(line: str) -> bool:
-    """Whether the counts are a runner's summary, quoted inside a sentence."""
-    return bool(_DURATION.search(line))
+def is_summary(line: str) -> bool:
+    """Whether counts with no pass are a runner's summary: they have its duration, or stand alone."""
+    return bool(_DURATION.search(line) or _ONLY_COUNTS.fullmatch(line))
 
 
 def _counts_in(sentence: str) -> list[tuple[Status, int]]:
-    if match := _OTHER_SUMMARY.search(sentence):
+    if match := _OTHER_SUMMARY.search(sentence) or _ALL_PASSED.search(sentence):
         return [(Status.PASSED, int(match[1]))]
     pairs = max(
         [(word, number) for number, word in _COUNT_FIRST.findall(sentence)],
@@ -174,6 +211,8 @@ def _counts_in(sentence: str) -> list[tuple[Status, int]]:
         _WORD_FIRST.findall(sentence),
         key=len,
     )
+    if len(pairs) == 1 and _AMBIGUOUS.search(sentence) and not re.search(r"\d ?/ ?\d", sentence):
+        return []
     counts = [(status, _number(number)) for word, number in pairs if (status := _status(_WORD, word))]
     total = re.search(r"Tests run: (\d{1,9})", sentence)
     if total and counts:

@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 
+from bot.analysis.platforms import title_of
 from bot.evidence.command import command_for
 from bot.evidence.model import Origin, Proof, Source
+from bot.model import CoverageRow
 from bot.text import join_words, quote
+from bot.vocabulary import Vocabulary
 
 MAX_NAMED = 3
 MAX_COMMAND = 1_000
+_GAINS = (("skipped", "runs"), ("skipped", "depends"), ("depends", "runs"))
 
 
 def name_tests(tests: Sequence[str]) -> str:
@@ -38,12 +42,27 @@ def _place(source: Source) -> str:
     return quote(source.label)
 
 
-def how_to_show(tests: Sequence[str]) -> str:
+def _on_platforms(tests: Sequence[str], coverage: Sequence[CoverageRow], vocabulary: Vocabulary) -> str:
+    """Such as " on ROCm", where a run on any other platform would not show the change."""
+    wanted = set(tests)
+    rows = [row for row in coverage if row.test in wanted]
+    gains = [row for row in rows if (row.before, row.after) in _GAINS]
+    platforms = dict.fromkeys(row.platform for row in gains)
+    is_everywhere = "cpu" in platforms or all(row.platform in platforms for row in rows)
+    if is_everywhere or {row.test for row in gains} != wanted:
+        return ""
+    titles = [title_of(p, vocabulary) if p in vocabulary["platforms"] else quote(p) for p in platforms]
+    return f" on {_some(titles, len(titles))}"
+
+
+def how_to_show(tests: Sequence[str], coverage: Sequence[CoverageRow], vocabulary: Vocabulary) -> str:
     """The command to run, unless a code span could not hold it exactly."""
+    where = _on_platforms(tests, coverage, vocabulary)
+    rest = f"{where}, and paste the output into the description or a comment."
     command = command_for(tests)
     lines = command.split("\n")
     is_exact = all(line.isprintable() and "  " not in line for line in lines) and "".join(tests).isprintable()
     if not command or not is_exact or len(command) > MAX_COMMAND:
-        return "Run the affected tests verbosely, and paste the output into the description or a comment."
+        return f"Run the affected tests verbosely{rest}"
     commands = join_words([quote(line, MAX_COMMAND) for line in lines])
-    return f"Run {commands}, and paste the output into the description or a comment."
+    return f"Run {commands}{rest}"

@@ -9,12 +9,13 @@ from typing import Any
 from bot.analysis.platforms import axis_of
 from bot.engine.compare import Comparison
 from bot.evidence.model import Evidence, Origin, Reading, Source, State
+from bot.evidence.placement import jobs_elsewhere
 from bot.github.files import RemoteFiles
 from bot.github.pulls import Pull, login_of
 from bot.jobs.analyst import Analyst, WorkerError
 from bot.jobs.ci_evidence import read_ci
 from bot.jobs.tasks import read_texts
-from bot.vocabulary import load_vocabulary
+from bot.vocabulary import Vocabulary, load_vocabulary
 
 _NEWEST_COMMENTS = 100
 
@@ -31,7 +32,13 @@ async def gather_evidence(
     readings = await _read_brought(pull, comments, template, analyst, files)
     if tests := tests_to_look_for(comparison):
         readings += await read_ci(pull, tests, comparison.known_tests, files, analyst)
-    return Evidence(tuple(readings), _enabled_only_on_devices(comparison))
+    vocabulary = load_vocabulary(comparison.config.vocabulary)
+    jobs = (reading.source.label for reading in readings if reading.source.origin is Origin.CI)
+    return Evidence(
+        tuple(readings),
+        _enabled_only_on_devices(comparison, vocabulary),
+        jobs_elsewhere(comparison.coverage.gains, jobs, vocabulary),
+    )
 
 
 def tests_to_look_for(comparison: Comparison) -> tuple[str, ...]:
@@ -40,8 +47,7 @@ def tests_to_look_for(comparison: Comparison) -> tuple[str, ...]:
     return tuple(sorted({*comparison.coverage.tests, *comparison.new_tests, *changed}))
 
 
-def _enabled_only_on_devices(comparison: Comparison) -> frozenset[str]:
-    vocabulary = load_vocabulary(comparison.config.vocabulary)
+def _enabled_only_on_devices(comparison: Comparison, vocabulary: Vocabulary) -> frozenset[str]:
     coverage = comparison.coverage
     anywhere = (test for test, on in coverage.gains if on == "cpu" or axis_of(on, vocabulary) != "device")
     return frozenset(coverage.enabled).difference(anywhere)

@@ -68,7 +68,7 @@ def _lines(reading: Reading) -> Iterator[str]:
     for number, run in enumerate(reading.runs, 1):
         yield ""
         title = f"Run {number}, {run.runner}" if several else run.runner
-        yield f"{title}{' (before the change)' if run.before else ''}: {describe(run)}"
+        yield f"{title}{' (before the change, or apart from it)' if run.before else ''}: {describe(run)}"
         if run.stopped_early:
             unrun = plural(run.not_run, "test") if run.not_run and run.runner != "pytest" else "the rest"
             yield f"  The run stopped early, leaving {unrun} unrun."

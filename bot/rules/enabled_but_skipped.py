@@ -11,11 +11,12 @@ def check(facts: Facts) -> Iterator[Finding]:
     proofs = prove(facts.enabled_tests, facts.evidence, facts.known_tests)
     if skipped := [proof for proof in proofs if proof.outcome is Outcome.SKIPPED]:
         tests = [proof.test for proof in skipped]
+        how = how_to_show(tests, facts.coverage, facts.vocabulary)
         verb = "it was" if len(tests) == 1 else "they were"
         yield RULE.finding(
             None,
             f"This pull request enables {name_tests(tests)}, but {verb} still skipped {where_seen(skipped)}.",
-            f"Look for another skip that applies, or try other hardware. {how_to_show(tests)}",
+            f"Look for another skip that applies, or try other hardware. {how}",
         )
 
 

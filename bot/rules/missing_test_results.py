@@ -9,8 +9,8 @@ from bot.rules.base import Example, Facts, Rule
 _SHOWN = (Outcome.PASSED, Outcome.FAILED, Outcome.SKIPPED)
 _LACKS = {
     Kind.NONE: "no test results are shown",
-    Kind.NAMES_ONLY: "tests are named, with no results",
-    Kind.CLAIM: "testing is reported in words, with no output to check",
+    Kind.NAMES_ONLY: "the description names tests and shows no results",
+    Kind.CLAIM: "the description reports testing and shows no output to check",
 }
 
 
@@ -36,7 +36,7 @@ def check(facts: Facts) -> Iterator[Finding]:
         what = f"enables {name_tests(unshown)}"
     else:
         what = f"changes {'when' if altered else 'how'} tests are skipped"
-    advice = how_to_show(unshown)
+    advice = how_to_show(unshown, facts.coverage, facts.vocabulary)
     if any(proof.outcome is Outcome.PENDING for proof in proofs):
         advice += " CI is still running, and its results count if they show these tests."
     is_warning = kind is Kind.NAMES_ONLY or (kind is Kind.NONE and needs_proof)

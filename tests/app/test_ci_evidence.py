@@ -11,6 +11,7 @@ from bot.github.pulls import get_pull
 from bot.jobs.analyst import Analyst
 from bot.jobs.assess import assess, collect
 from bot.jobs.ci_evidence import MAX_LOGS
+from tests.app.commanding import quietly
 from tests.app.samples import review_again, summary
 
 PATH = "tests/test_pack.py"
@@ -39,27 +40,19 @@ def shown(app, pull):
     """Return the test's outcome in the summary, and the rules that fire there."""
     app.settle()
     body = summary(pull).body
-    (row,) = [line for line in body.partition("Test results")[2].splitlines() if line.startswith("| `")]
-    return row.split(" | ")[1].partition(":")[0].strip("*"), [rule for rule in RULES if rule in body]
+    rows = [line for line in body.partition("Test results")[2].splitlines() if line.startswith("| `")]
+    (outcome,) = [row.split(" | ")[1].partition(":")[0].strip("*") for row in rows] or [None]
+    return outcome, [rule for rule in RULES if rule in body]
 
 
 def downloads(app):
     return [call.path for call in app.github.log.matching("GET", r"/logs$|/zip$")]
 
 
-def quietly(app, act):
-    """Let CI do something that the App does not hear of."""
-    app.github.webhooks.down = True
-    result = act()
-    app.github.webhooks.flush()
-    app.github.webhooks.down = False
-    return result
-
-
 @pytest.mark.parametrize("fork", [False, True])
 def test_the_checklist_ticks_itself_once_ci_passes_the_test(app, fork):
     pull = enabling_pull(app, fork=fork)
-    assert shown(app, pull) == ("not seen", ["missing-test-results"])
+    assert shown(app, pull) == (None, ["missing-test-results"])
 
     run = pull.run_ci(logs={"test": SKIPPED})
     assert shown(app, pull) == ("skipped", ["enabled-but-skipped"])
@@ -280,6 +273,17 @@ def test_a_runner_without_the_device_does_not_overrule_the_author(app, guard, bo
     assert shown(app, pull) == expected
 
 
+def test_a_job_on_another_platform_proves_nothing(app):
+    after = ENABLED.replace("import pytest", "import pytest\nfrom jax._src import test_util as jtu")
+    before = after.replace("def ", '@jtu.skip_on_devices("rocm")\ndef ')
+    pull = app.create_repo({PATH: before}).open_pull({PATH: after})
+    pull.run_ci({"cpu": "success"}, logs={"cpu": PASSED})
+    assert shown(app, pull) == (None, ["missing-test-results"])
+    assert f"Run `pytest -v {TEST}` on ROCm, and paste" in summary(pull).body
+    pull.run_ci(workflow="AMD", logs={"test": PASSED})
+    assert shown(app, pull) == ("passed", [])
+
+
 @pytest.mark.parametrize(("fork", "reads"), [(False, 0), (True, 1)])
 def test_a_pull_request_that_needs_no_evidence_costs_next_to_nothing(app, fork, reads):
     repo = app.create_repo({PATH: ENABLED})
@@ -299,7 +303,7 @@ def test_a_run_of_an_earlier_commit_changes_nothing(app):
     pull.push({"README.md": "more\n"})
     app.settle()
     run.finish(logs={"test": PASSED})
-    assert shown(app, pull) == ("not seen", ["missing-test-results"])
+    assert shown(app, pull) == (None, ["missing-test-results"])
     assert downloads(app) == []
 
 

@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from bot.evidence.model import Origin, Source
@@ -97,6 +100,14 @@ KINDS = {
 
 @pytest.mark.parametrize(("kind", "text"), [(kind, text) for kind, texts in KINDS.items() for text in texts])
 def test_kind(kind, text):
+    assert read_text(text, BODY).kind == kind
+
+
+WORDINGS = re.split(r"(?m)^@@ (\S+)\n", Path(__file__).with_name("wordings.txt").read_text("utf-8"))[1:]
+
+
+@pytest.mark.parametrize(("kind", "text"), list(zip(WORDINGS[::2], WORDINGS[1::2], strict=True)))
+def test_kind_of_everyday_wording(kind, text):
     assert read_text(text, BODY).kind == kind
 
 

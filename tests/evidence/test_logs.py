@@ -132,3 +132,8 @@ def test_each_test_keeps_its_outcome(name, test, status):
 )
 def test_summaries(log, runs):
     assert counts(read_stream([log.encode()], JOB)) == runs
+
+
+def test_gtest_brief_prints_no_count_of_failures():
+    log = "[  FAILED  ] S.T (0 ms)\n[==========] 3 tests from 1 test suite ran.\n[  PASSED  ] 2 tests.\n"
+    assert counts(read_stream([log.encode()], JOB)) == [{"passed": 2, "failed": 1}]

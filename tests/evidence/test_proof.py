@@ -173,3 +173,26 @@ def test_the_command_yields_proof_even_of_a_generated_test(tmp_path):
     output = subprocess.run(argv, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
     assert said(output).runs[0].passed == 2
     assert outcome(said(output), test=tests[1]) == "passed"
+
+
+def gtest_run(name, word):
+    return f"[==========] Running 1 test from 1 test suite.\n[ {word} ] {name} (0 ms)\n[ {word} ] 1 test.\n"
+
+
+@pytest.mark.parametrize(
+    ("log", "test", "expected"),
+    [
+        ("[ RUN      ] S.T\nno line end[       OK ] S.T (0 ms)\n", "a.cc::S::T", "passed"),
+        ("1/1 Test #5: S.T<unsigned int> ....   Passed    0.01 sec\n", "a.cc::S::T", "passed"),
+        (gtest_run("I/S.T/0", "PASSED") + gtest_run("I/S.T/1", "SKIPPED"), "a.cc::S::T", "passed"),
+        (gtest_run("I/S.T/0", "FAILED") + gtest_run("I/S.T/1", "PASSED"), "a.cc::S::T", "failed"),
+        (gtest_run("S.T", "FAILED") + gtest_run("S.T", "PASSED"), "a.cc::S::T", "passed"),
+        ("[       OK ] A.testDot_f32\n[  FAILED  ] A.testDotbf16\n", "a.py::A::testDot", "failed"),
+        (" tests/ops_test.py::OpsTest.test_dot s       91% ███\n", TEST, "skipped"),
+        (" tests/ops_test.py::OpsTest.test_dot ✓       91% ███\n", TEST, "passed"),
+        ("  test_dot (ops_test.OpsTest.test_dot) ... skip (0.000s)\n", TEST, "skipped"),
+        ("  test_dot (ops_test.OpsTest.test_dot) (i=1) ... skipped 'one subtest'\n", TEST, "not seen"),
+    ],
+)
+def test_forms_of_real_runners(log, test, expected):
+    assert outcome(read_stream([log.encode()], Source("a.log"), "a.log"), test=test) == expected

@@ -13,13 +13,14 @@ _STATUSES = {
     "DISABLED": Status.NOT_RUN,
 }
 _LINE = re.compile(r"\[ *(OK|PASSED|FAILED|SKIPPED|DISABLED|RUN|=+) *\] +(.+)")
+_PASS = "[       OK ] "
 _COUNT = re.compile(r"(\d{1,9}) tests?\b")
 _NAME = re.compile(r"[\w/]+\.[^\s,(]+")
 _DISABLED = re.compile(r"YOU HAVE (\d{1,9}) DISABLED TEST")
 
 
 class GTestReader:
-    STARTS = r"\[ *+(?:OK|PASSED|FAILED|SKIPPED|DISABLED|RUN|==)|YOU HAVE "
+    STARTS = r"\[ *+(?:OK|PASSED|FAILED|SKIPPED|DISABLED|RUN|==)|YOU HAVE |[^\[\n]*+\[ {7}OK "
 
     def __init__(self, tally: Tally) -> None:
         self._tally = tally
@@ -28,7 +29,10 @@ class GTestReader:
 
     def read(self, line: str) -> bool:
         if not line.startswith(("[", "YOU")):
-            return False
+            # A test's own output may lack its line end. Failures and skips are listed again later.
+            if _PASS not in line:
+                return False
+            line = line[line.index(_PASS) :]
         if match := _DISABLED.match(line):
             self._draft.counts[Status.NOT_RUN] = int(match[1])
             return True
@@ -50,6 +54,10 @@ class GTestReader:
             self._draft, self._announced = Draft("gtest"), False
         if count:
             self._draft.counts[status] = int(count[1])
+            if status is Status.PASSED:
+                # --gtest_brief prints no count of failures.
+                named = self._draft.tests.values()
+                self._draft.counts[Status.FAILED] = sum(test.status is Status.FAILED for test in named)
             self._tally.summarise(self._draft)
         elif name := _NAME.match(rest):
             reason = rest.partition(" - ")[2] if status is Status.SKIPPED else ""

@@ -28,7 +28,8 @@ _NODE = re.compile(r"[^\s:]*+(?::\\[^\s:]*+)?::[^\s\[]++")
 _AFTER_NAME = re.compile(rf"(?: <- \S+)?(?: \([^()]{{0,200}}\))? ++{_WORD}")
 _AFTER_PARAMETERS = re.compile(rf"\](?: <- \S{{1,300}}+)? ++{_WORD}")
 _PROGRESS = r"\[ *+\d++(?:%|/\d++)\]"
-_RESUMED = re.compile(rf"{_PROGRESS}$| [✓⨯] ")
+_RESUMED = re.compile(rf"{_PROGRESS}$| [✓⨯] | [sxX] ++\d++% ")
+_SUGAR_LETTER = re.compile(r"(\S+::.+) ([sxX]) ++\d++% ")
 _LONE_WORD = re.compile(rf"{_WORD}(?:$| \(| ++\[)")
 _LAST_WORD = re.compile(rf"(PASSED|FAILED|SKIPPED)(?: ++{_PROGRESS})?$")
 _WORD_FIRST = re.compile(rf"(?:\[gw\d+\] (?:{_PROGRESS} )?)?{_WORD}(?:\([^()]*\))? +(?:\[[\d.]+s\] )?(.+)")
@@ -190,6 +191,9 @@ class PytestReader:
             match = _AFTER_NAME.match(line, end)
         if match:
             self._record(line[:end], match[1], _reason(line[match.end() :]))
+            return True
+        if sugar := _SUGAR_LETTER.match(line):
+            self._record(sugar[1], {"s": "SKIPPED", "x": "XFAIL", "X": "XPASS"}[sugar[2]])
             return True
         self._session.running = line[:end]
         return self._late_word(line[end:])

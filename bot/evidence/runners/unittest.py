@@ -11,6 +11,7 @@ _STATUSES = {
     "FAIL": Status.FAILED,
     "ERROR": Status.ERROR,
     "skipped": Status.SKIPPED,
+    "skip": Status.SKIPPED,  # unittest-xml-reporting
     "expected failure": Status.XFAILED,
     "unexpected success": Status.XPASSED,
     "UNEXPECTED SUCCESS": Status.XPASSED,
@@ -27,7 +28,7 @@ _HEADING = r"(?:(FAIL|ERROR|UNEXPECTED SUCCESS)(?: \[[\d.]+s\])?: )?"
 # absl puts a test's parameters between its name and its class.
 _TEST = re.compile(rf"{_HEADING}((?:test|setUp|tearDown|runTest)\w*+)(?: .*?)?? \(([A-Za-z_][\w.]*+)\)(.*)")
 _OUTCOME = re.compile(
-    r"(ok|FAIL|ERROR|expected failure|unexpected success)(?: \([\d.]+s\))?$|(skipped) ['\"](.*)"
+    r"(ok|FAIL|ERROR|skip|expected failure|unexpected success)(?: \([\d.]+s\))?$|(skipped) ['\"](.*)"
 )
 _RAN = re.compile(r"Ran (\d{1,9}) tests? in [\d.]+ ?s\W*(.*)")
 _VERDICT = re.compile(r"(?:OK|FAILED|NO TESTS RAN)(?: \(([a-z =,\d]+)\))?\.?$")
@@ -68,6 +69,10 @@ class UnittestReader:
             name += ".*"
         if heading:
             self._tally.add(self._draft, name, _STATUSES[heading])
+            return True
+        if rest.startswith((" (", " [")) and "... skipped " in rest:
+            # One subtest was skipped. Those that pass are not printed.
+            self._running = ""
             return True
         self._running = name
         return self._outcome(rest) or not rest

@@ -11,6 +11,7 @@ from bot.report.markdown.coverage import name_tests
 from bot.report.markdown.safe import link, prose, some
 from bot.report.markdown.section import Section, table
 from bot.text import quote
+from bot.vocabulary import load_vocabulary
 
 _LISTED = 3
 _SHOWN = (Outcome.PASSED, Outcome.FAILED, Outcome.SKIPPED)
@@ -31,9 +32,15 @@ def outcomes_section(review: Review, proofs: Sequence[Proof]) -> Section:
     rows = [[name_tests(tests), *cells] for cells, tests in groups.items()]
     remark = _remark(review, proofs)
     # Where nobody owes results and there are none, a table of "not seen" is noise.
-    if not (remark or review.comparison.coverage.enabled or any(proof.source for proof in proofs)):
+    # Where the finding asks for them, it repeats the finding.
+    is_owed = review.comparison.coverage.enabled and not _asks_for_results(review)
+    if not (remark or is_owed or any(proof.source for proof in proofs)):
         rows = []
     return table("Test results", ["Tests", "Outcome", "Seen in"], rows, remark=remark)
+
+
+def _asks_for_results(review: Review) -> bool:
+    return any(finding.rule == "missing-test-results" for finding in review.findings)
 
 
 def _outcome(proof: Proof) -> str:
@@ -64,6 +71,7 @@ def _remark(review: Review, proofs: Sequence[Proof]) -> str:
     enabled = set(review.comparison.coverage.enabled)
     unseen = [proof.test for proof in proofs if proof.test in enabled and proof.outcome not in _SHOWN]
     # The finding gives the same advice.
-    if unseen and not links and not any(f.rule == "missing-test-results" for f in review.findings):
-        sentences.append(prose(how_to_show(unseen)))
+    if unseen and not links and not _asks_for_results(review):
+        vocabulary = load_vocabulary(review.comparison.config.vocabulary)
+        sentences.append(prose(how_to_show(unseen, review.comparison.coverage.rows, vocabulary)))
     return " ".join(sentences)
