@@ -5,7 +5,7 @@ from typing import Any
 
 from bot.github.checks import pull_number
 from bot.jobs.finished_runs import RUN_FINISHED
-from bot.jobs.job import COMMENT, RERUN_CHECKS, REVIEW, TICK, Job
+from bot.jobs.job import COMMENT, COUNT_FATES, RERUN_CHECKS, REVIEW, TICK, Job
 from bot.jobs.ledger import LEDGER
 
 Event = dict[str, Any]
@@ -29,6 +29,10 @@ def _pull_request_edited(event: Event) -> Iterator[Job]:
     # The title says nothing about skips.
     if (event.get("changes") or {}).keys() != {"title"}:
         yield from _pull_request_changed(event)
+
+
+def _pull_request_closed(event: Event) -> Iterator[Job]:
+    yield _job(event, COUNT_FATES, event["pull_request"]["number"])
 
 
 def _comment_changed(event: Event) -> Iterator[Job]:
@@ -87,6 +91,7 @@ EVENTS: dict[tuple[str, str | None], Callable[[Event], Iterator[Job]]] = {
     ("pull_request", "ready_for_review"): _pull_request_changed,
     ("pull_request", "converted_to_draft"): _pull_request_changed,
     ("pull_request", "edited"): _pull_request_edited,
+    ("pull_request", "closed"): _pull_request_closed,
     ("issue_comment", "created"): _comment_changed,
     ("issue_comment", "edited"): _comment_changed,
     ("issue_comment", "deleted"): _comment_changed,

@@ -1,8 +1,9 @@
 """One table: the kind of a stored job -> the code that runs it. Stored jobs hold these names."""
 
 from bot.jobs.context import Context, JobKind
+from bot.jobs.fates import count_fates
 from bot.jobs.finished_runs import RUN_FINISHED, review_after_run
-from bot.jobs.job import COMMENT, RERUN_CHECKS, REVIEW, TICK
+from bot.jobs.job import COMMENT, COUNT_FATES, RERUN_CHECKS, REVIEW, TICK
 from bot.jobs.ledger import LEDGER, LEDGER_SWEEP, sweep_ledgers, update_ledger
 from bot.jobs.review import record_ticks, report_failure, rerun_checks, review_pull_request
 from handlers.commands import audit, dispatch
@@ -17,6 +18,7 @@ JOBS = {
     TICK: JobKind(record_ticks, report_failure),
     RERUN_CHECKS: JobKind(rerun_checks),
     COMMENT: JobKind(_answer_comment, dispatch.give_up),
+    COUNT_FATES: JobKind(count_fates),
     RUN_FINISHED: JobKind(review_after_run),
     LEDGER: JobKind(update_ledger),
     LEDGER_SWEEP: JobKind(sweep_ledgers),

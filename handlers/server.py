@@ -1,6 +1,7 @@
 """The App's HTTP side: verify a delivery, store its jobs, and only then answer."""
 
 import asyncio
+import hmac
 import logging
 import os
 import re
@@ -13,7 +14,7 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from aiohttp import web
-from gidgethub import BadRequest, ValidationFailure, sansio
+from gidgethub import BadRequest, sansio
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -29,6 +30,7 @@ from bot.jobs.job import Job
 from bot.jobs.logs import configure_logging, log_fields
 from bot.jobs.replica import Replica, open_replica
 from bot.jobs.runner import Runner
+from bot.text import plural
 from handlers.addresses import WEBHOOK_PATH
 from handlers.events import EVENTS, jobs_for
 from handlers.jobs import JOBS
@@ -40,7 +42,6 @@ REPLICA = web.AppKey("replica", Replica)
 SETTINGS = web.AppKey("settings", Settings)
 LARGE_BODIES = web.AppKey("large_bodies", asyncio.Semaphore)
 
-# gidgethub would also take SHA-1, and fails on a signature that is not ASCII.
 _SIGNATURE = re.compile("sha256=[0-9a-f]{64}")
 _DELIVERY = re.compile(r"[\w-]{1,100}", re.ASCII)
 # Anyone can send a body, and it must be read whole to be verified. So large ones take turns.
@@ -65,15 +66,34 @@ async def receive_webhook(request: web.Request) -> web.Response:
             logger.warning("Refused a delivery with %d: %s", refusal.status, refusal.text)
             raise
         metrics.DELIVERIES.labels(202).inc()
-        logger.log(logging.INFO if jobs else logging.DEBUG, "Stored %d jobs", len(jobs))
+        logger.log(logging.INFO if jobs else logging.DEBUG, "Stored %s", plural(len(jobs), "job"))
     return web.json_response({"jobs": len(jobs)}, status=202)
 
 
 async def _read_jobs(request: web.Request) -> list[Job]:
-    if not _SIGNATURE.fullmatch(request.headers.get("x-hub-signature-256", "")):
+    signature = request.headers.get("x-hub-signature-256", "")
+    if not _SIGNATURE.fullmatch(signature):
         raise web.HTTPUnauthorized(text="X-Hub-Signature-256 is missing or malformed")
     _check_size(request.content_length or 0)
+    secret = request.app[SETTINGS].webhook_secret
     body = bytearray()
+    try:
+        await _read_body(request, body)
+        # gidgethub checks this too, but needs a copy of the body, and would also take SHA-1.
+        if not hmac.compare_digest(signature, f"sha256={hmac.digest(secret.encode(), body, 'sha256').hex()}"):
+            raise web.HTTPUnauthorized(text="The signature does not match WEBHOOK_SECRET")
+        event = sansio.Event.from_http(request.headers, bytes(body), secret=secret)
+        if not _DELIVERY.fullmatch(event.delivery_id):
+            raise ValueError("X-GitHub-Delivery is not a GUID")
+        return [replace(job, delivery=event.delivery_id) for job in jobs_for(event.event, event.data)]
+    except (BadRequest, LookupError, ValueError, TypeError, AttributeError, RecursionError) as error:
+        raise web.HTTPBadRequest(text=f"Not one of GitHub's events: {error!r:.200}") from None
+    finally:
+        # A refusal's traceback holds this frame until the garbage collector comes by.
+        body.clear()
+
+
+async def _read_body(request: web.Request, body: bytearray) -> None:
     try:
         async with asyncio.timeout(_READ_SECONDS), AsyncExitStack() as turn:
             async for chunk in request.content.iter_any():
@@ -83,20 +103,6 @@ async def _read_jobs(request: web.Request) -> list[Job]:
                 _check_size(len(body))
     except (TimeoutError, ConnectionError):
         raise web.HTTPRequestTimeout(text="The body did not arrive") from None
-    try:
-        event = sansio.Event.from_http(
-            request.headers, bytes(body), secret=request.app[SETTINGS].webhook_secret
-        )
-        if not _DELIVERY.fullmatch(event.delivery_id):
-            raise ValueError("X-GitHub-Delivery is not a GUID")
-        return [replace(job, delivery=event.delivery_id) for job in jobs_for(event.event, event.data)]
-    except ValidationFailure:
-        raise web.HTTPUnauthorized(text="The signature does not match WEBHOOK_SECRET") from None
-    except (BadRequest, LookupError, ValueError, TypeError, AttributeError, RecursionError) as error:
-        raise web.HTTPBadRequest(text=f"Not one of GitHub's events: {error!r:.200}") from None
-    finally:
-        # A refusal's traceback holds this frame until the garbage collector comes by.
-        body.clear()
 
 
 def _check_size(size: int) -> None:
@@ -178,7 +184,6 @@ async def running(settings: Settings) -> AsyncIterator[str]:
 
 
 async def serve(settings: Settings) -> None:
-    settings = _with_upkeep(settings)
     configure_logging(settings.log_level, _secrets(settings))
     stopping = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -192,12 +197,6 @@ async def serve(settings: Settings) -> None:
         last_resort = threading.Timer(settings.jobs.drain + _EXIT_SECONDS, os._exit, [1])
         last_resort.daemon = True
         last_resort.start()
-
-
-def _with_upkeep(settings: Settings) -> Settings:
-    names = ("lease", "drain", "upkeep_interval")
-    given = {name: float(text) for name in names if (text := os.environ.get(f"SKIPWARDEN_{name.upper()}"))}
-    return replace(settings, jobs=replace(settings.jobs, **given))  # type: ignore[arg-type]
 
 
 def _secrets(settings: Settings) -> list[str]:

@@ -106,7 +106,9 @@ class _Worker:
             cause = f"took longer than the limit of {self._deadline:g} s to analyse"
             raise WorkerError(cause, last, is_certain=True) from None
         except (asyncio.IncompleteReadError, ConnectionError):
-            raise WorkerError("crashed the parser", last) from None
+            # The parser is C, which dies where Python would raise MemoryError.
+            cause = f"crashed the parser, or needed more than the limit of {self._memory_mib:,} MiB"
+            raise WorkerError(cause, last) from None
         if kind == worker.BAD_INPUT:
             raise InputError(value)
         if kind == worker.OUT_OF_MEMORY:

@@ -16,12 +16,14 @@ from sqlalchemy import Connection, Double, cast, delete, func, literal_column, s
 from bot.github.errors import RateLimitError
 from bot.jobs.store import Store, insert
 from bot.jobs.tables import leases, workflows
+from bot.text import plural
 
 logger = logging.getLogger(__name__)
 
 # The rest of the lease is the time that a write already sent has to land.
 _TRUSTED_SHARE = 2 / 3
 _RENEWALS = 10
+_LONGEST_INTERVAL = 3.0
 # The database's clock, so that the replicas' own need not agree.
 _NOW = cast(func.extract("epoch", func.clock_timestamp()), Double)
 
@@ -29,7 +31,7 @@ _NOW = cast(func.extract("epoch", func.clock_timestamp()), Double)
 class Lease:
     def __init__(self, store: Store, address: str, seconds: float) -> None:
         self.replica = f"{address}:{secrets.token_hex(4)}"
-        self.interval = seconds / _RENEWALS
+        self.interval = min(seconds / _RENEWALS, _LONGEST_INTERVAL)
         self._store, self._address, self._seconds = store, address, seconds
         self._term = 0
         self._trusted_until = 0.0
@@ -70,7 +72,7 @@ class Lease:
         total = 0
         for replica in await self._store.run(_dead_replicas):
             if taken := await self._store.run(partial(self._recover, replica)):
-                logger.warning("Took over %d running jobs of the replica %s", taken, replica)
+                logger.warning("Took over %s of the replica %s", plural(taken, "running job"), replica)
                 total += taken
         return total
 

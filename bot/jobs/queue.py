@@ -9,53 +9,51 @@ import contextvars
 import json
 import logging
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from hashlib import sha256
-from itertools import count
 
-from dbos import DBOS, SetEnqueueOptions, SetWorkflowID, WorkflowStatus
+from dbos import DBOS, WorkflowStatus
 from dbos import error as dbos_error
+from sqlalchemy.exc import SQLAlchemyError
 
 from bot.github.client import before_write
 from bot.jobs import metrics
+from bot.jobs.database import cause_of
+from bot.jobs.intake import QUEUE, STEP, WORKFLOW, Entry, Intake
 from bot.jobs.job import REVIEW, Job, LaterFormatError
 from bot.jobs.lease import Lease
 from bot.jobs.logs import log_fields
 from bot.jobs.runner import DONE, FAILED, RETRIED, SUPERSEDED, Retry, Runner
+from bot.text import plural
 
 logger = logging.getLogger(__name__)
-
-# The database holds these names. If one changed, an older release's jobs would never run.
-QUEUE = "jobs"
-_WORKFLOW, _STEP = "job", "run"
 
 _UNFINISHED = ("ENQUEUED", "PENDING", "DELAYED")
 # Past this many, the job itself may be what stops the server.
 _MOST_INTERRUPTIONS = 10
 _LATER_FORMAT_SECONDS = 300
+_OUTAGE_SECONDS = 2
 _PRUNED_AT_ONCE = 200
 
 
 class JobQueue:
-    def __init__(self, runner: Runner, lease: Lease | None) -> None:
-        self._runner, self._lease = runner, lease
-        # First come, first served. SQLite takes one writer, and makes any others sleep and try again.
-        self._intake = ThreadPoolExecutor(4 if lease else 1, "intake")
+    def __init__(self, runner: Runner, intake: Intake, lease: Lease | None) -> None:
+        self._runner, self._intake, self._lease = runner, intake, lease
         self._running: set[asyncio.Task[str]] = set()
 
-        @DBOS.step(name=_STEP)
+        @DBOS.step(name=STEP)
         async def step(stored: str, serial: int) -> str:
             assert DBOS.workflow_id
+            entry = Entry(DBOS.workflow_id.rpartition(":")[0], serial, stored)
             # Outside the step's context, whose calls DBOS would record as further steps.
-            task = asyncio.create_task(self._run(DBOS.workflow_id, stored), context=contextvars.Context())
+            task = asyncio.create_task(self._run_or_put_back(entry), context=contextvars.Context())
             self._running.add(task)
             task.add_done_callback(self._running.discard)
             return await task
 
-        @DBOS.workflow(name=_WORKFLOW)
+        @DBOS.workflow(name=WORKFLOW)
         async def workflow(stored: str, serial: int) -> str:
             try:
                 return await step(stored, serial)
@@ -63,11 +61,16 @@ class JobQueue:
                 # The next job of the pull request is free to start once this one is recorded.
                 asyncio.get_running_loop().call_later(0.02, wake)
 
-        self._workflow = workflow
-
     async def enqueue(self, job: Job, *, delay: float = 0) -> None:
         """Store a job, unless the same delivery has already brought it. It is durable on return."""
-        await asyncio.get_running_loop().run_in_executor(self._intake, self._admit, job, delay)
+        entry = Entry(_name(job), 0, _serialise(job), delay)
+        if await self._store(entry):
+            return
+        last = None
+        while status := await DBOS.get_workflow_status_async(entry.id):
+            last, entry = status, entry._replace(serial=entry.serial + 1)
+        if last is None or last.output == FAILED or last.status not in (*_UNFINISHED, "SUCCESS"):
+            await self._store(entry)
 
     async def prune(self, age: float) -> None:
         """Delete the jobs that finished over `age` seconds ago."""
@@ -81,60 +84,46 @@ class JobQueue:
 
     async def abandon(self) -> None:
         """End the jobs that outlasted the drain. The database still has them as running."""
-        self._intake.shutdown(wait=False, cancel_futures=True)
         if self._running:
-            logger.warning("Left %d jobs unfinished; they will run again", len(self._running))
+            logger.warning("Left %s unfinished, to run again", plural(len(self._running), "job"))
             for task in self._running:
                 task.cancel()
             await asyncio.wait(self._running)
 
-    def _admit(self, job: Job, delay: float) -> None:
-        name, stored = _name(job), _serialise(job)
-        if self._store(name, 0, job.partition, stored, delay):
-            return
-        last = None
-        for serial in count():
-            status = DBOS.get_workflow_status(f"{name}:{serial}")
-            if status is None:
-                break
-            last = status
-        if last is None or last.output == FAILED or last.status not in (*_UNFINISHED, "SUCCESS"):
-            self._store(name, serial, job.partition, stored, delay)
-
-    def _store(self, name: str, serial: int, partition: str | None, stored: str, delay: float) -> bool:
-        """Return False if the id is taken."""
-        try:
-            with (
-                SetWorkflowID(f"{name}:{serial}", workflow_id_reuse_policy="reject"),
-                SetEnqueueOptions(queue_partition_key=partition, delay_seconds=delay or None),
-            ):
-                DBOS.enqueue_workflow(QUEUE, self._workflow, stored, serial)
-        except dbos_error.DBOSWorkflowIDInUseError:
-            return False
-        if len(self._running) < self._runner.settings.concurrency:
+    async def _store(self, entry: Entry) -> bool:
+        is_new = await self._intake.add(entry)
+        if is_new and len(self._running) < self._runner.settings.concurrency:
             wake()
-        return True
+        return is_new
 
-    async def _store_retry(self, attempt: WorkflowStatus, stored: str, delay: float) -> str:
-        # Sleeping instead would hold up the pull request's other jobs.
-        name, _, serial = attempt.workflow_id.rpartition(":")
-        await asyncio.get_running_loop().run_in_executor(
-            self._intake, self._store, name, int(serial) + 1, attempt.queue_partition_key, stored, delay
-        )
-        return RETRIED
+    async def _store_retry(self, entry: Entry, delay: float) -> str:
+        """Sleeping instead would hold up the pull request's other jobs."""
+        while True:
+            try:
+                await self._store(entry._replace(serial=entry.serial + 1, delay=delay))
+            except SQLAlchemyError:
+                await asyncio.sleep(_OUTAGE_SECONDS)
+            else:
+                return RETRIED
 
-    async def _run(self, workflow_id: str, stored: str) -> str:
+    async def _run_or_put_back(self, entry: Entry) -> str:
+        """An exception would end the workflow, and with it the job."""
+        try:
+            return await self._run(entry)
+        except LaterFormatError as error:
+            logger.warning("The job %s waits for a later release: %s", entry.id, error)
+            return await self._store_retry(entry, _LATER_FORMAT_SECONDS)
+        except (SQLAlchemyError, dbos_error.DBOSException) as error:
+            logger.warning("The job %s waits for the database: %s", entry.id, cause_of(error))
+            return await self._store_retry(entry, _OUTAGE_SECONDS)
+
+    async def _run(self, entry: Entry) -> str:
         if self._lease:
             before_write.set(self._lease.guard())
-        attempt = await DBOS.get_workflow_status_async(workflow_id)
-        assert attempt
-        if (attempt.status, attempt.executor_id) != ("PENDING", DBOS.executor_id):
+        attempt = await DBOS.get_workflow_status_async(entry.id)
+        if not attempt or (attempt.status, attempt.executor_id) != ("PENDING", DBOS.executor_id):
             return SUPERSEDED  # Taken over before it began. DBOS records nothing from us.
-        try:
-            job = Job.from_json(json.loads(stored))
-        except LaterFormatError as error:
-            logger.warning("The job %s waits for a later release: %s", workflow_id, error)
-            return await self._store_retry(attempt, stored, _LATER_FORMAT_SECONDS)
+        job = Job.from_json(json.loads(entry.stored))
         with log_fields(
             delivery=job.delivery,
             job=job.kind,
@@ -145,6 +134,10 @@ class JobQueue:
         ):
             started = time.monotonic()
             outcome = await self._attempt(job, attempt)
+            if isinstance(outcome, Retry):
+                outcome = await self._store_retry(
+                    entry._replace(stored=_serialise(outcome.job)), outcome.delay
+                )
             seconds = time.monotonic() - started
             metrics.ATTEMPTS.labels(job.kind, outcome).inc()
             if (job.kind, outcome) == (REVIEW, DONE):
@@ -152,17 +145,14 @@ class JobQueue:
             logger.info("%s: %s in %.2f s", job, outcome, seconds)
         return outcome
 
-    async def _attempt(self, job: Job, attempt: WorkflowStatus) -> str:
+    async def _attempt(self, job: Job, attempt: WorkflowStatus) -> str | Retry:
         if await _is_superseded(job, attempt):
             return SUPERSEDED
         if (attempt.recovery_attempts or 0) > _MOST_INTERRUPTIONS and job.failure is None:
             cause = f"the server stopped {_MOST_INTERRUPTIONS} times while it worked on this"
             logger.error("%s failed for good: %s", job, cause)
             job = replace(job, attempt=1, failure=cause)
-        outcome = await self._runner.run(job, self.enqueue)
-        if isinstance(outcome, Retry):
-            return await self._store_retry(attempt, _serialise(outcome.job), outcome.delay)
-        return outcome
+        return await self._runner.run(job, self.enqueue)
 
 
 async def _is_superseded(job: Job, attempt: WorkflowStatus) -> bool:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import math
+import sqlite3
 from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager, suppress
@@ -17,14 +18,13 @@ from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 from bot.errors import InputError
 from bot.jobs import upkeep
 from bot.jobs.database import cause_of, claim_sqlite, is_sqlite
+from bot.jobs.intake import APPLICATION, APPLICATION_VERSION, QUEUE, Intake
 from bot.jobs.lease import Lease
-from bot.jobs.queue import QUEUE, JobQueue, wake
+from bot.jobs.queue import JobQueue, wake
 from bot.jobs.redelivery import Events, request_missed
 from bot.jobs.runner import Runner
 from bot.jobs.store import Store
 
-# DBOS runs only the jobs of its own "version", which by default changes with every release.
-_APPLICATION_VERSION = "1"
 _POLL_SECONDS = 0.25
 _CONNECT_SECONDS = 10
 
@@ -79,7 +79,7 @@ async def open_replica(runner: Runner, database_url: str, address: str) -> Async
 
             DBOS(config=_config(database_url, lease, settings.lease))
             runner = replace(runner, store=store)
-            queue = JobQueue(runner, lease)
+            queue = JobQueue(runner, Intake(store), lease)
             stack.push_async_callback(_drain, queue, settings.drain)
             DBOS.launch()
             await DBOS.register_queue_async(
@@ -98,9 +98,9 @@ async def open_replica(runner: Runner, database_url: str, address: str) -> Async
 
 def _config(database_url: str, lease: Lease | None, lease_seconds: float) -> DBOSConfig:
     config: DBOSConfig = {
-        "name": "skipwarden",
+        "name": APPLICATION,
         "system_database_url": database_url,
-        "application_version": _APPLICATION_VERSION,
+        "application_version": APPLICATION_VERSION,
         "serializer": DBOSPortableJSONSerializer(),
         "log_level": "WARNING",
     }
@@ -113,7 +113,13 @@ def _config(database_url: str, lease: Lease | None, lease_seconds: float) -> DBO
         # One server has the file to itself, so every unfinished job in it is its own.
         config["executor_id"] = "only"
         config["sys_db_pool_size"] = 2
+        config["db_engine_kwargs"] = {"pool_events": [(_skip_waiting_for_the_disk, "connect")]}
     return config
+
+
+def _skip_waiting_for_the_disk(connection: sqlite3.Connection, _: object) -> None:
+    """Only for DBOS's notes of progress: if a power cut loses one, a job runs again. Jobs do wait."""
+    connection.execute("PRAGMA synchronous=NORMAL")
 
 
 def _postgres_url(given: str) -> str:

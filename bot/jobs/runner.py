@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
+from sqlalchemy.exc import SQLAlchemyError
+
 from bot.errors import InputError
 from bot.github.auth import App
 from bot.github.errors import GitHubError, RateLimitError, UnauthorizedError, UnavailableError
@@ -70,6 +72,8 @@ class Runner:
             # A commit that was pushed a moment ago can still be a 404.
             is_early = error.status == 404
             return str(error), is_early or isinstance(error, UnavailableError | UnauthorizedError)
+        if isinstance(error, SQLAlchemyError):
+            return "Skipwarden's database did not answer", True
         if isinstance(error, InputError | WorkerError):
             return str(error), False
         return f"a fault in Skipwarden ({type(error).__name__}), which is in its log", True

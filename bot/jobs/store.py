@@ -25,16 +25,16 @@ class Store:
         """Other replicas may be using it."""
         if self.is_shared:
             address = make_url(url).set(drivername="postgresql+psycopg")
-            self._engine = create_engine(address, pool_size=_CONNECTIONS, pool_pre_ping=True)
+            self.engine = create_engine(address, pool_size=_CONNECTIONS, pool_pre_ping=True)
         else:
             no_schema = {"schema_translate_map": {tables.SCHEMA: None}}
-            self._engine = create_engine(url, connect_args={"timeout": 30}, execution_options=no_schema)
+            self.engine = create_engine(url, connect_args={"timeout": 30}, execution_options=no_schema)
         # Its own threads, because DBOS ends the loop's pool when it stops.
         self._threads = ThreadPoolExecutor(_CONNECTIONS, "store")
 
     async def run(self, transaction: Callable[[Connection], T]) -> T:
         def commit() -> T:
-            with self._engine.begin() as database:
+            with self.engine.begin() as database:
                 return transaction(database)
 
         return await asyncio.get_running_loop().run_in_executor(self._threads, commit)
@@ -63,7 +63,7 @@ class Store:
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
-        self._engine.dispose()
+        self.engine.dispose()
 
 
 def insert(database: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:

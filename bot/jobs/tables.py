@@ -58,6 +58,7 @@ fates = Table(
 workflows = Table(
     "workflow_status",
     MetaData(schema=SCHEMA),
+    Column("workflow_uuid", Text),
     Column("status", Text),
     Column("executor_id", Text),
     Column("created_at", BigInteger),

@@ -11,13 +11,16 @@ has an owner and an installation of its own. A test that stops the server, or ne
 settings, takes `start_app` and calls it: `start_app(SKIPWARDEN_ATTEMPTS="1")`.
 """
 
+import hmac
 import itertools
 import json
 import os
 import re
 import subprocess
 import time
+from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
 
 from prometheus_client.parser import text_string_to_metric_families
@@ -129,3 +132,22 @@ class RunningApp:
             time.sleep(0.03)
         self.kill()
         raise AssertionError(f"The server did not {what}. Its log ends:\n{self.log[-6000:]}")
+
+
+def post(app, body, **changes):
+    """Send a signed delivery, with these changes to its headers, and return the status."""
+    signature = "sha256=" + hmac.new(app.github.app.webhook_secret.encode(), body, "sha256").hexdigest()
+    headers = {
+        "content_type": "application/json",
+        "x_github_event": "pull_request",
+        "x_github_delivery": "72d3162e-cc78-11e3-81ab-4c9367dc0958",
+        "x_hub_signature_256": signature,
+    }
+    sent = {name.replace("_", "-"): value for name, value in (headers | changes).items() if value}
+    address = urlsplit(app.webhook_url)
+    connection = HTTPConnection(address.netloc)
+    try:
+        connection.request("POST", address.path, body, sent, encode_chunked="transfer-encoding" in sent)
+        return connection.getresponse().status
+    finally:
+        connection.close()

@@ -40,8 +40,12 @@ FAULTY = registered(call(REASON))
 """Gets one inline finding, `disabled-but-timed` on line 5, with a suggestion."""
 
 
+def start_faulty_pull(app, **options):
+    return app.create_repo({PATH: ENABLED}).open_pull({PATH: FAULTY}, body=RESULTS, **options)
+
+
 def faulty_pull(app, **options):
-    pull = app.create_repo({PATH: ENABLED}).open_pull({PATH: FAULTY}, body=RESULTS, **options)
+    pull = start_faulty_pull(app, **options)
     app.settle()
     return pull
 
@@ -53,6 +57,13 @@ def summary(pull):
 
 def statuses(pull):
     return [read_inline(comment.body).status for comment in pull.review_comments]
+
+
+def assert_reviewed_once(pull):
+    assert (len(pull.reviews), statuses(pull), pull.bot_comments) == (1, ["open"], [summary(pull)])
+    titles = [each["title"] for each in pull.check.annotations]
+    assert titles.count("disabled-but-timed") == 1
+    assert [run for run in pull.check_runs if run.head_sha == pull.head_sha] == [pull.check]
 
 
 def review_again(app, pull):

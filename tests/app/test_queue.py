@@ -2,17 +2,19 @@
 
 import pytest
 
-from tests.app.samples import ENABLED, FAULTY, PATH, RESULTS, faulty_pull, review_again, statuses, summary
+from tests.app.samples import (
+    ENABLED,
+    FAULTY,
+    PATH,
+    RESULTS,
+    assert_reviewed_once,
+    faulty_pull,
+    review_again,
+    start_faulty_pull,
+)
 from tests.fake_github.faults import DISCONNECT
 
 GET_PULL = ("GET", r"/pulls/\d+$")
-
-
-def assert_reviewed_once(pull):
-    assert (len(pull.reviews), statuses(pull), pull.bot_comments) == (1, ["open"], [summary(pull)])
-    titles = [each["title"] for each in pull.check.annotations]
-    assert titles.count("disabled-but-timed") == 1
-    assert [run for run in pull.check_runs if run.head_sha == pull.head_sha] == [pull.check]
 
 
 def test_a_burst_of_pushes_waits_its_turn_and_coalesces_while_others_go_on(app):
@@ -144,3 +146,31 @@ def test_a_killed_server_resumes_its_running_and_waiting_jobs(start_app):
     assert app.process.wait() == 0
     assert f"(delivery {app.github.webhooks.sent('pull_request')[-1].guid}): done" in app.log
     assert "Traceback" not in app.log
+
+
+def test_a_job_that_outlasts_the_drain_runs_again_at_the_next_start(start_app):
+    app = start_app(SKIPWARDEN_DRAIN="1")
+    held = app.github.faults.hold("POST", "/reviews$", after=True)
+    pull = start_faulty_pull(app)
+    held.wait()
+    assert app.stop() == 0
+    assert ("Left 1 job unfinished" in app.log, pull.check) == (True, None)
+
+    app.start()
+    app.settle()
+    assert_reviewed_once(pull)
+    assert "Traceback" not in app.log
+
+
+def test_late_news_of_a_failure_does_not_replace_a_later_review(app):
+    app.github.faults.fail("GET", "/compare/", status=403)
+    report = app.github.faults.hold("POST", "/check-runs$")
+    app.github.faults.fail("POST", "/check-runs$")
+    pull = start_faulty_pull(app)
+    report.wait()
+    pull.edit(body=f"{RESULTS}\nMore words.")
+    app.github.webhooks.flush()
+    report.release()
+    app.settle()
+
+    assert_reviewed_once(pull)

@@ -1,11 +1,8 @@
 """The webhook's door, and starting up."""
 
-import hmac
 import json
 import socket
 from base64 import b64encode
-from http.client import HTTPConnection
-from urllib.parse import urlsplit
 
 import pytest
 from cryptography.hazmat.primitives import serialization
@@ -14,28 +11,10 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from bot.errors import InputError
 from bot.jobs.job import Job
 from handlers.settings import read_settings
-from tests.app.harness import RunningApp
+from tests.app.harness import RunningApp, post
 from tests.app.samples import faulty_pull, statuses
 from tests.fake_github import FakeGitHub
 from tests.support import run_cli
-
-
-def post(app, body, **changes):
-    signature = "sha256=" + hmac.new(app.github.app.webhook_secret.encode(), body, "sha256").hexdigest()
-    headers = {
-        "content_type": "application/json",
-        "x_github_event": "pull_request",
-        "x_github_delivery": "72d3162e-cc78-11e3-81ab-4c9367dc0958",
-        "x_hub_signature_256": signature,
-    }
-    sent = {name.replace("_", "-"): value for name, value in (headers | changes).items() if value}
-    address = urlsplit(app.webhook_url)
-    connection = HTTPConnection(address.netloc)
-    try:
-        connection.request("POST", address.path, body, sent)
-        return connection.getresponse().status
-    finally:
-        connection.close()
 
 
 @pytest.mark.parametrize("signature", [None, "sha256=" + "0" * 64, "sha256=é", "sha1=" + "0" * 40])
