@@ -40,7 +40,7 @@ def check(facts: Facts) -> Iterator[Finding]:
             continue
         yield RULE.finding(
             site,
-            f"The reason speaks of release {quote(spell(stale[0].numbers))} as the current one, "
+            f"The reason names release {quote(spell(stale[0].numbers))}, "
             f"but the project is at {quote(declared.version)} ({cite(declared)}).",
             "Does the test still fail? If so, update the reason; if not, remove the skip.",
             _update(site, stale, current),

@@ -4,11 +4,19 @@ from bot.analysis.debt import classify
 from bot.analysis.trackers import trackers_of
 from bot.model import Finding, Site
 from bot.rules.base import Example, Facts, Rule
+from bot.scan.registration.estimates import only_wants_an_estimate
 
 
 def check(facts: Facts) -> Iterator[Finding]:
     for site in facts.sites:
         if site.is_borrowed or site.effect == "silent":
+            continue
+        # disabled-but-timed asks for the flag to go, so asking for an issue too would contradict it.
+        if (
+            site.registration
+            and site.registration.seconds
+            and only_wants_an_estimate(site.reason or "", facts.vocabulary)
+        ):
             continue
         standing = classify(site)
         if standing.needs_tracker and not trackers_of(site):

@@ -25,6 +25,6 @@ def only_wants_an_estimate(reason: str, vocabulary: Vocabulary) -> bool:
 
 def message_for(reason: str, seconds: float) -> str:
     return (
-        f"This registration is disabled for want of an estimate ({quote(reason)}), "
+        f"This registration is disabled until it has a time estimate ({quote(reason)}), "
         f"but it has one: `est_time={seconds}`."
     )
