@@ -61,7 +61,7 @@ def collect_change(
 
 
 def default_base(repository: Repository) -> str:
-    """Name the default branch; on that branch itself, HEAD."""
+    """Name the default branch. A remote's comes first, so that unpushed commits on ours are reviewed."""
     listed = repository.lines("for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes")
     refs = {name: target or name for name, _, target in (line.partition(" ") for line in listed)}
     others = sorted({name.split("/")[2] for name in refs if name.startswith("refs/remotes/")})
@@ -74,7 +74,7 @@ def default_base(repository: Repository) -> str:
     default = next((refs[name] for name in candidates if name in refs), None)
     current = repository.branch_name()
     if default:
-        return "HEAD" if repository.branch_name(default) == current else default.split("/", 2)[2]
+        return "HEAD" if default == f"refs/heads/{current}" else default.split("/", 2)[2]
     if current and (repository.is_bare or list(refs) == [f"refs/heads/{current}"]):
         return "HEAD"
     raise InputError("cannot tell which branch is the default: give --base")

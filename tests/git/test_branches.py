@@ -32,14 +32,16 @@ def test_the_default_base(repo, refs, base, target):
     assert (change.base, change.snapshot.target_branch) == (base, target)
 
 
-def test_the_remote_says_which_branch_is_the_default_and_on_it_the_base_is_head(repo):
+def test_the_remote_says_which_branch_is_the_default_even_on_that_branch(repo):
     repo.commit({})
     repo.git("update-ref", "refs/remotes/origin/release/1.2", "HEAD")
     repo.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/release/1.2")
     change = collect(repo)
     assert (change.base, change.snapshot.target_branch) == ("origin/release/1.2", "release/1.2")
     repo.git("checkout", "-q", "-b", "release/1.2")
-    assert collect(repo).base == "HEAD"
+    repo.commit({"unpushed.py": ""})
+    change = collect(repo)
+    assert (change.base, change.snapshot.changed) == ("origin/release/1.2", ["unpushed.py"])
 
 
 def test_a_checkout_with_no_default_branch_does_not_pass_as_unchanged(repo):
