@@ -6,6 +6,7 @@ from bot.errors import InputError
 from bot.report.rule_pages import catalogue_lines, rule_lines
 from bot.rules.catalogue import RULES_BY_ID
 from bot.spelling import did_you_mean
+from bot.text import join_words
 from handlers.cli.output import print_lines
 
 
@@ -17,9 +18,12 @@ def run(options: argparse.Namespace) -> int:
     if options.rule is None:
         print_lines(catalogue_lines())
         return 0
-    rule = RULES_BY_ID.get(options.rule.lower().replace("_", "-"))
+    name = options.rule.lower().replace("_", "-")
+    rule = RULES_BY_ID.get(name)
     if rule is None:
-        hint = did_you_mean(options.rule, RULES_BY_ID) or "; `skipwarden explain` lists them"
+        longer = [f"`{each}`" for each in RULES_BY_ID if name in each.split("-")]
+        hint = f"; did you mean {join_words(longer, 'or')}?" if longer else did_you_mean(name, RULES_BY_ID)
+        hint = hint or "; `skipwarden explain` lists them"
         raise InputError(f"unknown rule '{options.rule}'{hint}")
     print_lines(rule_lines(rule))
     return 0

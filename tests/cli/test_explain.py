@@ -31,3 +31,7 @@ def test_an_unknown_rule_gets_the_nearest():
 def test_the_page_is_current():
     page = Path(__file__).parents[2] / "docs/rules.md"
     assert page.read_text(encoding="utf-8") == rules_page(), "run `make docs`"
+
+
+def test_one_word_of_a_rule_gets_its_name():
+    assert "did you mean `stale-version`?" in run_cli("explain", "stale").stderr
