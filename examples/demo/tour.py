@@ -56,8 +56,7 @@ class Tour:
 
         self._screen.step("The test is seen to pass")
         run.finish(logs={"rocm": project.PASSED_LOG})
-        pull.comment(f"```\n{project.PASSED_LOG}```", by=project.AUTHOR)
-        self._screen.say("The rerun passes, and the author pastes its output.")
+        self._screen.say("The rerun passes. Skipwarden reads its log; nobody has to paste anything.")
         self._app.settle()
         summary = posts.summary(pull, "passed").body
         self._screen.post("edits its summary (an excerpt)", excerpt(summary, ["Test results", "Maintainers"]))

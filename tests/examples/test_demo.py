@@ -66,7 +66,7 @@ def test_it_shows_what_the_bot_posted_at_each_step(tmp_path):
         ("Fixed", "turns green"),
         ("pytest -v tests/test_sort.py::test_stable_sort", "[ ]"),
         ("Rerunning 1 workflow", "tests/test_hub.py::test_download"),
-        ("test_stable_sort passed", "[x]", "turns green"),
+        ("test_stable_sort passed CI / rocm", "[x]", "turns green"),
     ]
     for step, phrases in zip(steps, expected, strict=True):
         for phrase in phrases:
