@@ -39,6 +39,15 @@ class Config:
     ledger: LedgerSettings = LedgerSettings()
     problems: tuple[str, ...] = ()
     """What is wrong with the file, by key and line. With any, all else is the default."""
+    path: str = field(default=CONFIG_PATH, compare=False)
+    """The file, as messages name it."""
+    edited: "Config | None" = None
+    """What the change under review makes of the file. It is checked, and never applied."""
+
+    @property
+    def lasting_problems(self) -> tuple[str, ...]:
+        """What will be wrong once the change is merged."""
+        return (self.edited or self).problems
 
     def excludes(self, path: str) -> bool:
         return any(

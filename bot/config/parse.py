@@ -1,12 +1,13 @@
 """Read a repository's settings. A broken file gives the defaults and a list of problems."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from bot import limits
 from bot.config.model import CONFIG_PATH, CommandSettings, Config, LedgerSettings
 from bot.errors import UnreadableError
-from bot.snapshot import Tree
+from bot.snapshot import Snapshot, Tree
 from bot.text import decode
 
 _SPELLINGS = (CONFIG_PATH, CONFIG_PATH.removesuffix(".yml") + ".yaml")
@@ -25,9 +26,16 @@ def config_in(tree: Tree) -> Config | None:
     if path is None:
         return None
     try:
-        return parse_config(tree.read(path))
+        return replace(parse_config(tree.read(path)), path=path)
     except UnreadableError as error:
-        return Config(problems=(f"the file cannot be read: {error}",))
+        return Config(problems=(f"the file cannot be read: {error}",), path=path)
+
+
+def with_edit(snapshot: Snapshot) -> Config:
+    """Check the file where it is edited: otherwise only later pull requests would hear of a mistake."""
+    if config_path(snapshot.changed) is None:
+        return snapshot.config
+    return replace(snapshot.config, edited=config_in(snapshot.merged) or Config())
 
 
 def parse_config(data: bytes) -> Config:

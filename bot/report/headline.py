@@ -50,6 +50,8 @@ def headline(review: Review) -> str:
     sentences = list(_sentences(comparison))
     if unplaced := sum(not change.site.tests and _moves_tests(change) for change in comparison.changes):
         sentences.append(f"{plural(unplaced, 'skip')} changed whose tests could not be worked out.")
+    if outdated := {(f.path, f.line) for f in review.findings if f.cause == "bump"}:
+        sentences.append(f"The version bump outdates {plural(len(outdated), 'skip')}.")
     if sentences:
         return " ".join(sentences)
     nothing = "No test starts or stops running" if comparison.changes else "No skips changed"

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from bot.config.model import CONFIG_PATH, Config
+from bot.config.model import Config
 from bot.model import LEVELS, Finding, NotAnalysed, Site
 from bot.report.json_report import dumps
 from bot.text import one_line
@@ -40,10 +40,15 @@ def warn(message: str) -> None:
 
 
 def warn_of_problems(config: Config) -> None:
-    for problem in config.problems:
-        warn(f"{CONFIG_PATH}: {problem}")
-    if config.problems:
-        warn(f"{CONFIG_PATH} is ignored until that is fixed; the defaults apply")
+    latest = config.edited or config
+    for problem in latest.problems:
+        warn(f"{latest.path}: {problem}")
+    if config.problems and latest.problems:
+        warn(f"{latest.path} is ignored until that is fixed; the defaults apply")
+    elif latest.problems:
+        warn(f"{latest.path} will be ignored if this change is merged as it is")
+    elif config.problems:
+        warn(f"{config.path} is broken in the base, so the defaults apply until this change is merged")
 
 
 def print_json(report: Mapping[str, Any]) -> None:

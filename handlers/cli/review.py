@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from bot.config.parse import with_edit
 from bot.engine.compare import compare
 from bot.engine.review import Review, judge
 from bot.errors import InputError
@@ -81,7 +82,7 @@ def _collect_local(options: argparse.Namespace) -> Collected:
             repository, options.base, options.head, staged=options.staged, target_branch=options.target_branch
         )
         snapshot = replace(change.snapshot, config=output.with_fail_on(change.snapshot.config, options))
-        comparison = compare(snapshot)
+        comparison = replace(compare(snapshot), config=with_edit(snapshot))
         evidence = None
         if options.body is not None or options.results:
             from handlers.cli.brought import read_evidence
@@ -92,7 +93,9 @@ def _collect_local(options: argparse.Namespace) -> Collected:
     review = judge(comparison, today=today, evidence=evidence, is_draft=options.draft, issues=issues)
     end = options.head or ("the index" if options.staged else "the working tree")
     start = f"{change.base} (merge base {change.merge_base[:10]})" if change.merge_base else "an empty tree"
-    return Collected(review, f"{end} against {start}")
+    # A wrong base must not pass for a clean review.
+    remark = "" if snapshot.changed else ", where no file differs"
+    return Collected(review, f"{end} against {start}{remark}")
 
 
 def _collect_pull_request(options: argparse.Namespace) -> Collected:
@@ -137,7 +140,7 @@ def _print(collected: Collected, form: str) -> None:
         from bot.report.annotations import workflow_commands
 
         for command in workflow_commands(
-            review.findings, comparison.not_analysed, comparison.config.problems
+            review.findings, comparison.not_analysed, comparison.config.lasting_problems
         ):
             print(command)
     elif form == "markdown":

@@ -246,3 +246,24 @@ def test_a_review_imports_only_what_its_format_needs(repo):
         == set()
     )
     assert imported_by(repo, "--body", os.devnull) & {*server, "rich"} == {"rich"}
+
+
+def test_an_edit_of_the_config_is_checked_and_not_applied(repo):
+    path = ".github/skipwarden.yaml"
+    repo.write({path: "rules:\n  stale-verison: off\n"})
+    errors = review(repo).stderr
+    assert f"{path}: line 2: unknown rule `stale-verison`" in errors
+    assert "if this change is merged" in errors
+
+    repo.commit({})
+    repo.write({path: "fail_on: note\n", **marked("skip")})
+    done = review(repo)
+    assert done.returncode == 0
+    assert "broken in the base" in done.stderr
+    assert "line 2" not in done.stderr
+
+
+def test_it_says_when_there_was_nothing_to_compare(repo):
+    assert "where no file differs" in review(repo).stdout
+    repo.write({"notes.txt": "new"})
+    assert "where no file differs" not in review(repo).stdout

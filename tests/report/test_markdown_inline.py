@@ -49,3 +49,12 @@ def test_a_comment_that_is_not_a_finding_is_left_as_it_is():
 
 def test_the_review_counts_its_findings():
     assert "1 error and 2 warnings" in review_body([FINDING, replace(FINDING, level="error"), FINDING])
+
+
+def test_a_fix_that_github_cannot_apply_is_shown_as_code():
+    body = inline_comment(FINDING, with_suggestion=False)
+    assert '\n````\nskip("```")\n````\n' in body
+    assert "skip(" not in mark_fixed(body)
+    assert "```" not in inline_comment(
+        replace(FINDING, suggestion=Suggestion(3, 3, "")), with_suggestion=False
+    )

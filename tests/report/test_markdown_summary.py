@@ -117,7 +117,8 @@ def test_a_bump_gets_one_list():
     guard = ' @pytest.mark.skipif(sys.version_info < (3, 10), reason="needs match")'
     project = " [project]\n name = 'a'\n-requires-python = '>=3.9'\n+requires-python = '>=3.11'"
     body = summary_comment(review([guard, ADDS[1]], files={"pyproject.toml": project}))
-    assert "#### The version bump outdates 1 other skip" in body
+    assert "**The version bump outdates 1 skip.**" in body
+    assert "#### 1 untouched skip to look at again" in body
     assert "checklist" not in body
 
 
@@ -220,3 +221,44 @@ def test_an_annotation_is_made_of_each_placed_finding():
         2,
         "warning",
     )
+
+
+def test_long_conditions_are_cut_between_words_at_both_ends():
+    many = " and ".join(f"option_{n}" for n in range(12))
+    old = ON_WINDOWS.replace('sys.platform == "win32"', f"{many} and slow and {many}")
+    body = summary_comment(review([f"-{old}", f"+{old.replace('slow', 'flaky')}", ADDS[1]]))
+    assert "if `… option_11 and slow and option_0 …` → if `… option_11 and flaky and option_0 …`" in body
+
+
+def test_a_link_in_a_checklist_item_stays_whole():
+    config = Config(checklist=("See [the guide](https://example.com/gpu)",))
+    body = summary_comment(review(ADDS, config=config))
+    assert box(body, "See").endswith("See the guide (`https://example.com/gpu`)")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "conclusion", "is_posted", "words"),
+    [
+        (
+            (),
+            ("line 2: bad",),
+            "neutral",
+            True,
+            "breaks the configuration\n\n- `.github/skipwarden.yml`: line 2",
+        ),
+        (
+            ("line 1: bad",),
+            ("line 2: bad",),
+            "neutral",
+            True,
+            "defaults apply\n\n- `.github/skipwarden.yml`: line 2",
+        ),
+        (("line 1: bad",), None, "neutral", False, "defaults apply\n\n- `.github/skipwarden.yml`: line 1"),
+        (("line 1: bad",), (), "success", False, "Merging this pull request mends it"),
+    ],
+)
+def test_a_broken_config_is_blamed_on_the_right_change(before, after, conclusion, is_posted, words):
+    config = Config(problems=before, edited=None if after is None else Config(problems=after))
+    result = review([ADDS[1]], config=config)
+    assert (check_output(result).conclusion, needs_summary(result)) == (conclusion, is_posted)
+    assert words in check_output(result).summary

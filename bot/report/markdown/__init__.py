@@ -5,7 +5,7 @@
 
 `inline`
     inline_comment(finding, with_suggestion=True) -> str
-        Anchor it on the suggestion's lines; where they are off the diff, pass False.
+        Anchor it on the suggestion's lines; where they are off the diff, pass False: it is then plain code.
     read_inline(body) -> InlineMarker(fingerprint, rule, status) | None
         `status` is "open", "fixed" or "waived". To reopen, write `inline_comment` again.
     mark_fixed(body) -> str, mark_waived(body, waiver) -> str

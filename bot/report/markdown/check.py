@@ -63,8 +63,8 @@ def _concerns(review: Review) -> list[str]:
     concerns = [count_levels(counted)] if counted else []
     if comparison.not_analysed:
         concerns.append(f"{plural(len(comparison.not_analysed), 'file')} not analysed")
-    if comparison.config.problems:
-        concerns.append(f"{plural(len(comparison.config.problems), 'problem')} in the configuration")
+    if problems := comparison.config.lasting_problems:
+        concerns.append(f"{plural(len(problems), 'problem')} in the configuration")
     return concerns
 
 

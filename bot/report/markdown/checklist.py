@@ -18,6 +18,8 @@ _ITEM_CHARACTERS = 300
 _VERSION_RULES = ("stale-version", "dead-version-guard", "version-mismatch")
 _REGISTRATION_RULES = ("invalid-registration", "missing-registration", "unknown-suite", "disabled-but-timed")
 _RESULT_RULES = ("missing-test-results", "enabled-but-skipped", "failing-results")
+# An item is plain text, where a Markdown link would come out in pieces.
+_LINK = re.compile(r"\[([^][]+)\]\(([^()\s]+)\)")
 _RELEASE_NUMBER = re.compile(r"\d\.\d")
 
 
@@ -117,7 +119,7 @@ def _for_a_person(review: Review) -> Iterator[tuple[str, str, Sequence[Change]]]
         yield "deleted", "The deleted tests are no longer needed", deleted
     if changes or review.findings:
         for text in dict.fromkeys(review.comparison.config.checklist):
-            yield f"own {text}", prose(text, _ITEM_CHARACTERS), changes
+            yield f"own {text}", prose(_LINK.sub(r"\1 (\2)", text), _ITEM_CHARACTERS), changes
 
 
 def _digest(key: str, changes: Sequence[Change]) -> str:

@@ -31,7 +31,7 @@ class InlineMarker(NamedTuple):
 
 
 def inline_comment(finding: Finding, with_suggestion: bool = True) -> str:
-    text = finding.suggestion.text if finding.suggestion and with_suggestion else None
+    text = finding.suggestion.text if finding.suggestion else None
     if text is not None and (len(text) > _SUGGESTION_CHARACTERS or _UNPOSTABLE.search(text)):
         text = None
     return render(
@@ -42,7 +42,8 @@ def inline_comment(finding: Finding, with_suggestion: bool = True) -> str:
         message=prose(finding.message),
         why=RULES_BY_ID[finding.rule].why,
         advice=prose(finding.advice),
-        suggestion=None if text is None else fenced(text, "suggestion"),
+        suggestion=fenced(text, "suggestion") if with_suggestion and text is not None else None,
+        by_hand=fenced(text) if text and not with_suggestion else None,
     ).strip()
 
 
@@ -64,7 +65,9 @@ def waived_how(waiver: Waiver) -> str:
 
 
 def review_body(findings: Iterable[Finding]) -> str:
-    return f"<!-- skipwarden:review v1 -->\n\nSkipwarden found {count_levels(findings)} in this change."
+    """Count only these comments: the summary may hold more findings, and earlier reviews too."""
+    counted = count_levels(findings)
+    return f"<!-- skipwarden:review v1 -->\n\n{counted} below. The summary comment has the whole review."
 
 
 def count_levels(findings: Iterable[Finding]) -> str:

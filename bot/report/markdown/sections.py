@@ -1,7 +1,9 @@
 """The parts of a summary, in the order in which they are read."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 
+from bot.config.model import Config
 from bot.engine.review import Review
 from bot.evidence.model import Proof
 from bot.model import Change, Finding
@@ -15,7 +17,9 @@ from bot.text import join_words, plural, quote
 _VERBS = {"added": "Added", "removed": "Removed", "modified": "Changed"}
 _REGISTRATION_VERBS = {"added": "Disabled", "removed": "Removed `disabled` from", "modified": "Changed"}
 _SHOWN_CHARACTERS = 120
-_CONTEXT_CHARACTERS = 30
+_CONTEXT_WORDS = 2
+# A long word counts as several, so that a difference at the end of an address is in view.
+_WORD = re.compile(r"\s*\S{1,30}")
 
 
 def sections(
@@ -28,13 +32,17 @@ def sections(
     outdated = [f for f in unposted if f.cause == "bump"]
     unread = comparison.not_analysed
     every = [
-        bullets("Findings", (_finding(f, source_url) for f in serious), open_rows=20),
+        bullets(
+            "Other findings" if posted else "Findings",
+            (_finding(f, source_url) for f in serious),
+            open_rows=20,
+        ),
         bullets(_count_changes(comparison.changes), (_change(c, source_url) for c in comparison.changes)),
         coverage_section(comparison),
         outcomes_section(review, proofs),
         bullets(plural(len(notes), "note"), (_finding(f, source_url) for f in notes)),
         bullets(
-            f"The version bump outdates {plural(len({(f.path, f.line) for f in outdated}), 'other skip')}",
+            f"{plural(len({(f.path, f.line) for f in outdated}), 'untouched skip')} to look at again",
             (_finding(f, source_url) for f in outdated),
         ),
         bullets("Waived", _waivers(review, source_url)),
@@ -42,12 +50,19 @@ def sections(
             f"{plural(len(unread), 'file')} not analysed",
             (f"{place(item.path)}: {prose(item.why, 300)}" for item in unread),
         ),
-        bullets(
-            "The configuration was not used, so the defaults apply",
-            (f"Problem: {prose(problem, 400)}" for problem in comparison.config.problems),
-        ),
+        _config_section(comparison.config),
     ]
     return [section for section in every if section.rows]
+
+
+def _config_section(config: Config) -> Section:
+    latest = config.edited or config
+    rows = [f"{quote(latest.path)}: {prose(problem, 400)}" for problem in latest.problems]
+    if config.problems:
+        mended = f"{quote(config.path)} is broken on the target branch. Merging this pull request mends it."
+        return bullets("The configuration was not used, so the defaults apply", rows or [mended])
+    remark = "If it is merged like this, the whole file is ignored and the defaults apply."
+    return bullets("This pull request breaks the configuration", rows, remark=remark)
 
 
 def _finding(finding: Finding, source_url: str | None) -> str:
@@ -84,14 +99,24 @@ def _change(change: Change, source_url: str | None) -> str:
 
 
 def _from_difference(old: str | None, new: str | None) -> tuple[str | None, str | None]:
-    """Drop the start that two long texts share, or cutting their ends could leave them looking the same."""
+    """Drop the words that two long texts share, or cutting their ends could leave them looking the same."""
     if not old or not new or max(len(old), len(new)) <= _SHOWN_CHARACTERS:
         return old, new
-    shared = next(
-        (at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new))
-    )
-    start = shared - _CONTEXT_CHARACTERS
-    return (f"…{old[start:]}", f"…{new[start:]}") if start > 0 else (old, new)
+    old_words, new_words = _WORD.findall(old), _WORD.findall(new)
+    start = _shared(old_words, new_words)
+    end = _shared(old_words[start:][::-1], new_words[start:][::-1])
+
+    def cut(words: list[str]) -> str:
+        return f"{'…' * bool(start)}{''.join(words[start : len(words) - end])}{' …' * bool(end)}"
+
+    return cut(old_words), cut(new_words)
+
+
+def _shared(old: Sequence[str], new: Sequence[str]) -> int:
+    """Count the leading words that both have, less a few for context."""
+    shortest = min(len(old), len(new))
+    alike = next((at for at in range(shortest) if old[at] != new[at]), shortest)
+    return max(alike - _CONTEXT_WORDS, 0)
 
 
 def _when(condition: str | None) -> str:

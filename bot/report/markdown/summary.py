@@ -18,7 +18,10 @@ _ROW_LIMITS = (200, 100, 50, 25, 12, 6, 3, 1)
 
 def needs_summary(review: Review) -> bool:
     """Waivers count, since the summary is where they are kept. The check run tells the rest."""
-    return bool(review.comparison.changes or review.findings or review.waivers)
+    edited = review.comparison.config.edited
+    return bool(
+        review.comparison.changes or review.findings or review.waivers or (edited and edited.problems)
+    )
 
 
 def summary_comment(
