@@ -262,3 +262,10 @@ def test_a_broken_config_is_blamed_on_the_right_change(before, after, conclusion
     result = review([ADDS[1]], config=config)
     assert (check_output(result).conclusion, needs_summary(result)) == (conclusion, is_posted)
     assert words in check_output(result).summary
+
+
+def test_a_tick_outlasts_a_push_that_could_not_be_analysed():
+    state = tick(summary_comment(review(ADDS)), "is needed")
+    broken = summary_comment(review([*ADDS, "+def (:"]), state)
+    assert "is needed" not in broken
+    assert box(summary_comment(review(ADDS), read_state(broken)), "is needed").startswith("- [x]")

@@ -33,6 +33,9 @@ def summary_comment(
     proofs = proofs_of(review)
     items = checklist(review, proofs, state.ticks)
     ticks = {item.id: state.ticks[item.id] for item in items if item.id and item.is_ticked}
+    if review.comparison.not_analysed:
+        # Skips that are out of sight, as behind a passing syntax error, may be just as they were.
+        ticks = dict(state.ticks)
     posted = {finding.fingerprint for finding in review.findings if finding.is_inline}.intersection(posted)
     return render_to_fit(
         lambda text: len(text) <= COMMENT_CHARACTERS,
