@@ -61,6 +61,8 @@ def new_flaws(base: Sequence[Flaw], head: Sequence[Flaw]) -> tuple[Flaw, ...]:
 
 def _moved_homes(renames: Mapping[str, str]) -> dict[str, str]:
     """Map each test, class and file to where most of its tests are in the head."""
+    if all(before == after for before, after in renames.items()):
+        return {}
     votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for before, after in renames.items():
         old, new = before.split("::"), after.split("::")

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from bot.analysis.logic import evaluate, on
 from bot.analysis.platforms import axes_in, axis_of, usual_platforms
@@ -39,6 +40,8 @@ def skip_condition(test: str, sites: Iterable[Site]) -> Condition:
 def compare_coverage(
     base: Scan, head: Scan, changes: Sequence[Change], renames: Mapping[str, str], vocabulary: Vocabulary
 ) -> Coverage:
+    if not changes:
+        return Coverage()
     old, new = _Side(base), _Side(head)
     origins = {after: before for before, after in renames.items()}
     affected: dict[tuple[str | None, str | None], None] = {}
@@ -49,28 +52,41 @@ def compare_coverage(
         for test in change.site.tests if change.change != "removed" else ():
             affected[origins.get(test), test] = None
 
+    # Thousands of tests may share one pair of conditions.
+    shift = cache(lambda before, after, platform: _shift(before, after, platform, vocabulary))
     rows, gains, losses = [], set(), set()
     for old_id, new_id in affected:
         name = new_id or old_id or ""
         before, after = old.condition(old_id), new.condition(new_id)
         tests = [test for test in (old.tests.get(old_id), new.tests.get(new_id)) if test]
         for platform in _platforms(tests, (before, after), vocabulary):
-            here = on({axis_of(platform, vocabulary): platform})
+            was, now, never_more, never_less = shift(before, after, platform)
             row = CoverageRow(
                 name,
                 platform,
-                _STATES[evaluate(before, here)] if old.has(old_id, platform) else "absent",
-                _STATES[evaluate(after, here)] if new.has(new_id, platform) else "absent",
+                was if old.has(old_id, platform) else "absent",
+                now if new.has(new_id, platform) else "absent",
             )
             rows.append(row)
             if "absent" not in (row.before, row.after):
-                never_more = evaluate(all_of([after, negate(before)]), here) is False
-                never_less = evaluate(all_of([before, negate(after)]), here) is False
                 if never_more and not never_less:
                     gains.add((name, platform))
                 elif never_less and not never_more:
                     losses.add((name, platform))
     return Coverage(tuple(rows), frozenset(gains), frozenset(losses))
+
+
+def _shift(
+    before: Condition, after: Condition, platform: str, vocabulary: Vocabulary
+) -> tuple[State, State, bool, bool]:
+    """Return the two states on a platform, and whether the test is never skipped more, and never less."""
+    here = on({axis_of(platform, vocabulary): platform})
+    return (
+        _STATES[evaluate(before, here)],
+        _STATES[evaluate(after, here)],
+        evaluate(all_of([after, negate(before)]), here) is False,
+        evaluate(all_of([before, negate(after)]), here) is False,
+    )
 
 
 class _Side:

@@ -102,8 +102,7 @@ def bind(parameters: ast.arguments, call: ast.Call, skip_first: bool = False) ->
     """Map parameters to arguments or defaults. Those that `*` or `**` may fill are left out."""
     names = [parameter.arg for parameter in (*parameters.posonlyargs, *parameters.args)]
     bound: dict[str, ast.expr] = {}
-    is_open = any(isinstance(a, ast.Starred) for a in call.args) or any(not k.arg for k in call.keywords)
-    if not is_open:
+    if (parameters.defaults or parameters.kw_defaults) and not _is_open(call):
         bound.update(zip(reversed(names), reversed(parameters.defaults), strict=False))
         keyword_defaults = zip(parameters.kwonlyargs, parameters.kw_defaults, strict=True)
         bound.update((parameter.arg, value) for parameter, value in keyword_defaults if value)
@@ -116,6 +115,10 @@ def bind(parameters: ast.arguments, call: ast.Call, skip_first: bool = False) ->
         bound[parameters.vararg.arg] = ast.Tuple(call.args[len(names) :])
     bound.update((keyword.arg, keyword.value) for keyword in call.keywords if keyword.arg)
     return bound
+
+
+def _is_open(call: ast.Call) -> bool:
+    return any(isinstance(a, ast.Starred) for a in call.args) or any(not k.arg for k in call.keywords)
 
 
 def is_none(node: ast.expr | None) -> bool:

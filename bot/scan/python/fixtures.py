@@ -80,11 +80,11 @@ class Fixtures:
         for name in (*plugins, *module.star_imports):
             place = self._project.layout.split(self._project.imported(name, module), module.path)
             if place and (other := self._project.module(place[0])):
-                level |= _index(function for function in other.functions if not function.owner)
+                level |= _index(_at_top(other))
         imported = {name for name, bindings in module.bindings.items() if isinstance(bindings[0], Import)}
         for other in self._project.test_imports(module):
-            level |= _index(f for f in other.functions if not f.owner and f.name in imported)
-        return level | _index(function for function in module.functions if not function.owner)
+            level |= _index(function for function in _at_top(other) if function.name in imported)
+        return level | _index(_at_top(module))
 
     def used(self, names: Iterable[str], levels: list[Level]) -> Iterator[Function]:
         """Yield the fixtures of these names, and all that they ask for in turn."""
@@ -103,7 +103,10 @@ class Fixtures:
 
 def may_ask_for(function: Function, names: Set[str]) -> bool:
     """Rule most tests out without parsing their parameters."""
-    return function.module.speaks_of_fixtures or not names.isdisjoint(_WORD.findall(function.parameters))
+    text = function.parameters
+    return function.module.speaks_of_fixtures or (
+        text != "(self)" and not names.isdisjoint(_WORD.findall(text))
+    )
 
 
 def asked_by(function: Function) -> list[str]:
@@ -123,6 +126,11 @@ def _parametrised(function: Function) -> Iterator[str]:
         if _PARAMETRIZE.match(decorator.text) and "indirect" not in decorator.text:
             names = re.match(r"[^(]*\(\s*(\"[^\"]*\"|'[^']*'|[(\[][^)\]]*)", decorator.text)
             yield from _WORD.findall(names[1]) if names else ()
+
+
+def _at_top(module: Module) -> list[Function]:
+    """List the functions that could be fixtures of a whole file."""
+    return [f for f in module.functions if not f.owner] if module.speaks_of_fixtures else []
 
 
 def _index(bindings: Iterable[object]) -> Level:

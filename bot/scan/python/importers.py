@@ -12,7 +12,7 @@ from bot.vocabulary import Vocabulary
 
 # Each must be read to be searched; over the API, that is two or three requests.
 _MAX_SEARCHED = 500
-_SKIPS = re.compile(rb"skip|xfail|expectedFailure|@[\w.]*(?:requires|needs|only|_on_)", re.IGNORECASE)
+_SKIPS = re.compile(rb"skip|xfail|expectedfailure|@[\w.]*(?:requires|needs|only|_on_)")
 _SHARED_CLASS = re.compile("Base|Mixin|Common|Abstract|Shared")
 _REACHES_ALL = re.compile(rb"autouse|def pytest_")
 
@@ -87,7 +87,7 @@ def _text(binding: Binding) -> bytes:
 
 def _around_skips(text: bytes) -> bytes:
     """Keep the lines near a skip, so that other edits to a long class send us on no search."""
-    lines = text.split(b"\n")
-    hits = [number for number, line in enumerate(lines) if _SKIPS.search(line)]
+    lines, lowered = text.split(b"\n"), text.lower().split(b"\n")
+    hits = [number for number, line in enumerate(lowered) if _SKIPS.search(line)]
     near = sorted({0, *(number + step for number in hits for step in range(-4, 5))} if hits else ())
     return b"\n".join(lines[number].strip() for number in near if 0 <= number < len(lines))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
-from bot.scan.python.outline import Import, Module
+from bot.scan.python.outline import Function, Import, Module
 from bot.scan.python.project import Project
 from bot.scan.python.steps import Mentions
 
@@ -13,6 +13,8 @@ from bot.scan.python.steps import Mentions
 _DIRECT = ("skip", "xfail", "expectedfailure", "pytestmark", "collect_ignore", "applymarker", "add_marker")
 # Calls whose target depends on the class that the test runs in.
 _DISPATCH = ("super(", ".setup", "test.test", "self.test")
+_NAME_CHARACTER = re.compile(rb"\w")
+_DOCSTRING_OR_COMMENT = re.compile(rb"\A\s*r?(\"\"\"|''')(?s:.*?)\1|\n[ \t]*#.*")
 _ALIAS = re.compile(rb"\w+ as (\w+)")
 
 _OFFSETS: WeakKeyDictionary[Module, dict[str, list[int]]] = WeakKeyDictionary()
@@ -57,9 +59,7 @@ class Interest:
         ]
         while helpers:
             mentions = _find(module, names)
-            found = {
-                function.name for function in helpers if mentions.any_in(function.body_start, function.end)
-            }
+            found = {function.name for function in helpers if _is_in_code(mentions, function)}
             helpers = (
                 [function for function in helpers if function.name not in found] if found - names else []
             )
@@ -72,16 +72,35 @@ def _is_direct(name: str) -> bool:
     return any(word in name.lower() for word in _DIRECT)
 
 
+def _is_in_code(mentions: Mentions, helper: Function) -> bool:
+    """One "skip" in the docstring of a common helper would have every test that calls it read closely."""
+    position = helper.body_start
+    if not mentions.any_in(position, helper.end):
+        return False
+    for prose in _DOCSTRING_OR_COMMENT.finditer(helper.body):
+        if mentions.any_in(position, helper.body_start + prose.start()):
+            return True
+        position = helper.body_start + prose.end()
+    return mentions.any_in(position, helper.end)
+
+
 def _find(module: Module, called: Iterable[str] = (), words: Iterable[str] = ()) -> Mentions:
     """Find the words that always count, some more words, and the calls of some functions."""
     known = _OFFSETS.setdefault(module, {})
-    calls = [f"{name}(" for name in called if not _is_direct(name)]
     found: set[int] = set()
-    for word in (*_DIRECT, *words, *calls):
+    for word in (*_DIRECT, *words):
         if word not in known:
-            is_there = word not in calls or word.encode() in module.data
-            known[word] = list(_offsets(word.lower().encode(), _lowered(module.data))) if is_there else []
+            known[word] = list(_offsets(word.encode(), _lowered(module.data)))
         found.update(known[word])
+    for name in called:
+        if not _is_direct(name):
+            if (call := f"{name}(") not in known:
+                known[call] = [
+                    offset
+                    for offset in _offsets(call.encode(), module.data)
+                    if not _NAME_CHARACTER.match(module.data[offset - 1 : offset])
+                ]
+            found.update(known[call])
     return Mentions(tuple(sorted(found)))
 
 

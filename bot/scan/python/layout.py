@@ -3,6 +3,7 @@
 import re
 import sys
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
 from posixpath import basename, dirname
 
@@ -26,7 +27,8 @@ def is_named_as_test(path: str) -> bool:
     return bool(_TEST_FILE.search(path))
 
 
-def folders_above(path: str) -> list[str]:
+@lru_cache(maxsize=8192)
+def folders_above(path: str) -> Sequence[str]:
     """Return the prefixes of the folders that hold a file, nearest first: `a/b/`, `a/` and the root."""
     parts = path.split("/")[:-1]
     return ["".join(f"{part}/" for part in parts[:depth]) for depth in range(len(parts), -1, -1)]
@@ -41,6 +43,7 @@ class Layout:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._by_stem = cache(self._read_by_stem)
+        self._split = cache(self._split_from)
 
     @cached_property
     def _by_last_name(self) -> dict[str, list[str]]:
@@ -70,24 +73,27 @@ class Layout:
 
     def split(self, qualified: str, importer: str) -> tuple[str, str] | None:
         """Return the file of the longest module that a dotted name starts with, and the rest of the name."""
+        return self._split(qualified, folders_above(importer)[0])
+
+    def _split_from(self, qualified: str, folder: str) -> tuple[str, str] | None:
         parts = qualified.split(".")
         if parts[0] in sys.stdlib_module_names and parts[0] != "test":
             return None
         for length in range(len(parts), 0, -1):
-            if path := self._file_of("/".join(parts[:length]), importer):
+            if path := self._file_of("/".join(parts[:length]), folder):
                 return path, ".".join(parts[length:])
         return None
 
-    def _file_of(self, stem: str, importer: str) -> str | None:
+    def _file_of(self, stem: str, folder: str) -> str | None:
         # A module inside a package is imported through it, except by scripts that lie beside it.
         candidates = [
             path
             for path, root in self._by_stem(stem)
-            if not root or not self._is_package(root) or root == folders_above(importer)[0]
+            if not root or not self._is_package(root) or root == folder
         ]
         if len(candidates) < 2:
             return candidates[0] if candidates else None
-        return max(candidates, key=lambda path: (nearness(path, importer), -len(path)))
+        return max(candidates, key=lambda path: (nearness(path, folder), -len(path)))
 
     def _read_by_stem(self, stem: str) -> list[tuple[str, str]]:
         """List the files that `a/b` may mean, each with the folder that it would be imported from."""

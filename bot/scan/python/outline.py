@@ -118,7 +118,7 @@ class Module:
 _text = lru_cache(maxsize=4)(Text)
 
 
-@lru_cache(maxsize=12)
+@lru_cache(maxsize=4)
 def _skeleton(data: bytes) -> tuple[Source, dict[int, Fold]]:
     folded = {fold.definition: fold for fold in folds(data)}
     edges = [0, *(edge for fold in folded.values() for edge in (fold.start, fold.end)), len(data)]

@@ -51,6 +51,7 @@ class Project:
         # Cached for each instance, so that the caches go when the project does.
         self.module = cache(self._module)
         self.name_of = cache(self.layout.name_of)
+        self.respell = cache(self._respell)
         self.qualify = cache(self._qualify)
         self.resolve = cache(self._resolve)
         self.test_imports = cache(self._test_imports)
@@ -66,7 +67,7 @@ class Project:
         """Return the qualified name of an import's target."""
         return self.respell(self.layout.absolute(target, module.path))
 
-    def respell(self, name: str) -> str:
+    def _respell(self, name: str) -> str:
         for old, new in self.vocabulary["aliases"].items():
             if name.startswith(old) and name[len(old) : len(old) + 1] in ("", "."):
                 return str(new) + name[len(old) :]

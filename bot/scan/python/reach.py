@@ -30,6 +30,7 @@ class Reach:
         self._project = sites.project
         self._running: dict[tuple[Function, Class | None], Reached] = {}
         self._on_import = cache(self._read_on_import)
+        self._marked_lists = cache(self._read_marked_lists)
         self._has_parameter_marks = cache(
             lambda module: any(
                 other.parameter_marks for other in (module, *self._project.test_imports(module))
@@ -46,8 +47,10 @@ class Reach:
                 self._note(shared, group.id, list(group.tests))
             fixtures = {name for level in self._sites.fixtures.levels(module, group.cls) for name in level}
             for test, function in group.tests.items():
-                own = self._one_test(module, group, function, fixtures)
-                self._note(own if group.cls else _merge([shared, own]), test, [test])
+                parts = self._one_test(module, group, function, fixtures)
+                if parts or not group.cls:
+                    own = _merge(parts)
+                    self._note(own if group.cls else _merge([shared, own]), test, [test])
 
     def _note(self, reached: Reached, unit: str, tests: list[str]) -> None:
         for draft, when in reached.items():
@@ -100,14 +103,16 @@ class Reach:
             ]
         )
 
-    def _one_test(self, module: Module, group: Group, function: Function, fixtures: set[str]) -> Reached:
+    def _one_test(
+        self, module: Module, group: Group, function: Function, fixtures: set[str]
+    ) -> list[Reached]:
         found = self._sites.of_function(function)
-        parts = [self._parameter_marks(function)]
+        parts = [self._parameter_marks(function)] if self._has_parameter_marks(function.module) else []
         if found.marks or found.statements or found.onward:
             parts += [_always(found.marks), self._run(function, group.cls)]
         if fixtures and may_ask_for(function, fixtures) and (names := asked_by(function)):
             parts.append(self._fixtures(names, module, group.cls))
-        return _merge(parts)
+        return parts
 
     def _fixtures(self, names: list[str], module: Module, cls: Class | None) -> Reached:
         used = self._sites.fixtures.used(names, self._sites.fixtures.levels(module, cls))
@@ -121,15 +126,20 @@ class Reach:
         if not definition.decorators or not self._has_parameter_marks(module):
             return {}
         reached = _always(self._sites.of_parameters(module).get(definition, ()))
-        for other in (module, *self._project.test_imports(module)):
-            for holder, drafts in self._sites.of_parameters(other).items():
-                name = holder if isinstance(holder, str) else holder.name
-                is_list = name and (isinstance(holder, str) or not holder.decorators)
-                if is_list and any(
-                    name in d.text and re.search(rf"\b{name}\b", d.text) for d in definition.decorators
-                ):
-                    reached |= _always(drafts)
+        text = "\n".join(decorator.text for decorator in definition.decorators)
+        for name, drafts in self._marked_lists(module):
+            if name in text and re.search(rf"\b{name}\b", text):
+                reached |= _always(drafts)
         return reached
+
+    def _read_marked_lists(self, module: Module) -> list[tuple[str, list[Draft]]]:
+        """Name the variables and functions in a module's sight that hold marked parameters."""
+        return [
+            (holder if isinstance(holder, str) else holder.name, drafts)
+            for other in (module, *self._project.test_imports(module))
+            for holder, drafts in self._sites.of_parameters(other).items()
+            if holder and (isinstance(holder, str) or not holder.decorators)
+        ]
 
     def _run(self, function: Function, cls: Class | None, depth: int = 0) -> Reached:
         """Return the sites that calling a function passes through, on an instance of `cls`."""

@@ -13,7 +13,7 @@ from bot.scan.python.layout import is_python, is_test_code
 from bot.scan.python.outline import Module
 from bot.scan.python.project import Project
 from bot.scan.python.reach import Reach
-from bot.scan.python.sites import Sites
+from bot.scan.python.sites import NOTHING, Sites
 from bot.snapshot import Tree
 
 _IMPORTS_A_RUNNER = re.compile(rb"(?:import|from) (?:pytest|unittest|absl\.testing)\b(?!\.mock| import mock)")
@@ -67,7 +67,7 @@ class _Run:
         groups = list(collect(module, self._project))
         if groups:
             self._reach.trace(module, groups)
-        for part in found:
+        for part in (part for part in found if part is not NOTHING):
             self._drafts += (*part.marks, *part.statements, *part.ignores)
             self._definitions += part.definitions
             self._flaws += part.flaws

@@ -55,6 +55,10 @@ class Found:
     """For a hook: the site that skips the tests with each mark."""
 
 
+NOTHING = Found()
+"""Shared by the many functions that hold nothing: never change it."""
+
+
 class Sites:
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -69,17 +73,21 @@ class Sites:
         self._decorator_marks = cache(lambda node, module: self._marks(node, Scope(project, module)))
 
     def _of_function(self, function: Function) -> Found:
-        found = Found()
-        self._decorators(function, found)
         module = function.module
         is_test = function.name.startswith("test") and not as_fixture(function)
+        override = silent.empty_override(function, self.project) if is_test else None
         may_return = is_test and silent.BARE_RETURN.search(module.data, function.body_start, function.end)
-        if is_test and (override := silent.empty_override(function, self.project)):
+        may_skip = self.forms.may_skip(function)
+        decorators = self._decorators_of_interest(function)
+        if not (override or may_return or may_skip or decorators):
+            return NOTHING
+        found = Found()
+        self._decorators(function, decorators, found)
+        if override:
             found.statements.append(override)
-        elif may_return or self.forms.may_skip(function):
+        elif may_return or may_skip:
             mentions = self.forms.interest.mentions(module)
-            is_cut = is_test and not may_return
-            body = read_body(function, mentions, to_the_end=False) if is_cut else self.forms.body(function)
+            body = read_body(function, mentions, to_the_end=bool(may_return) or not is_test)
             scope = Scope.inside(self.project, function, body.variables)
             for step in body.steps:
                 drafts = self._statement(step, scope, function.scope, is_test, found)
@@ -95,7 +103,7 @@ class Sites:
         module, name = (owner, "") if isinstance(owner, Module) else (owner.module, owner.scope)
         scope = Scope(self.project, module)
         if isinstance(owner, Class):
-            self._decorators(owner, found)
+            self._decorators(owner, self._decorators_of_interest(owner), found)
         for step in read_top_level(owner, self.forms.interest.mentions(module)).steps:
             if "collect_ignore" in step.target + step.value.text[:20]:
                 found.ignores += filter(None, [ignored_files(step, scope)])
@@ -127,11 +135,17 @@ class Sites:
             found.onward += [Onward(call, scope, step, is_certain) for call, is_certain in calls_in(node)]
         return drafts
 
-    def _decorators(self, definition: Definition, found: Found) -> None:
+    def _decorators_of_interest(self, definition: Definition) -> list[Snippet]:
+        return [
+            decorator
+            for decorator in definition.decorators
+            if (head := _HEAD.match(decorator.text)) and self._may_be_skip(head[0], definition.module)
+        ]
+
+    def _decorators(self, definition: Definition, decorators: list[Snippet], found: Found) -> None:
         module = definition.module
-        for decorator in definition.decorators:
-            head = _HEAD.match(decorator.text)
-            node = _expression(decorator) if head and self._may_be_skip(head[0], module) else None
+        for decorator in decorators:
+            node = _expression(decorator)
             if node is None:
                 continue
             step = Step("decorator", decorator, (), decorator.line, removable=decorator[1:3])

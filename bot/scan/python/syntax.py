@@ -58,7 +58,7 @@ class Source(Text):
     root: Node
 
     def text(self, node: Node) -> str:
-        return self.data[node.start_byte : node.end_byte].decode(errors="replace")
+        return self.data[node.start_byte : node.end_byte].decode("utf-8", "replace")
 
     def errors(self) -> Iterator[Node]:
         """Yield the places that the grammar could not read, outermost first."""

@@ -1,0 +1,49 @@
+"""What the scanner leaves unread, or remembers, to save time hides no skip."""
+
+import pytest
+
+from tests.support import audit_files
+
+TEST = "\ndef test_a():\n    pytest.skip('why')\n"
+
+
+def covers(files):
+    found = audit_files(files).survey.found
+    assert not found.not_analysed
+    return [site.covers for site in found.sites]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "CASES = [\n    (1, ')'),\n    (2, '\\''),  # ]\n]",
+        "CASES: list[int] = dict(\n    text=r'''\nmodule {\n)\n''',\n)  # the end",
+        "CASES = (\n    1\n) + (\n    2\n)",
+        'NOTE = """\ncases = [\n"""',
+        'NOTE = """\ncases = [\n"""\nMORE = """\n]\n"""',
+        "@pytest.mark.parametrize(\n    names = [\n        'a',\n    ],\n)",
+    ],
+)
+def test_a_table_of_data_hides_no_skip_after_it(table):
+    assert covers({"test_x.py": f"import pytest\n{table}{TEST}"}) == [("test_x.py::test_a",)]
+
+
+def test_a_skip_between_the_brackets_of_two_strings_is_found():
+    code = 'import pytest\nA = """\nx = [\n"""\npytest.importorskip("a")\nB = """\n]\n"""\ndef test_a(): 1\n'
+    assert covers({"test_x.py": code}) == [("test_x.py",)]
+
+
+def test_the_content_of_a_table_is_still_read():
+    files = {
+        "conftest.py": "IGNORED = [\n    'test_x.py',\n]\ncollect_ignore = IGNORED\n",
+        "test_x.py": "def test_a():\n    assert 1\n",
+    }
+    assert covers(files) == [("test_x.py",)]
+
+
+def test_an_unchanged_test_follows_its_helper_from_one_scan_to_the_next():
+    test = "from testing import prepare\n\ndef test_a():\n    prepare()\n    assert 1\n"
+    talks = 'import pytest\n\ndef prepare():\n    """Never a skip."""\n    # skip\n    return 1\n'
+    skips = talks.replace("return 1", "pytest.skip('why')\n    return 1")
+    for helper, expected in [(talks, []), (skips, [("test_x.py::test_a",)]), (talks, [])]:
+        assert covers({"testing.py": helper, "test_x.py": test}) == expected
