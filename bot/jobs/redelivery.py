@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, delete, select, update
 
 from bot.github.client import GitHub
-from bot.github.errors import NotFoundError, UnprocessableError
+from bot.github.errors import NotFoundError, UnavailableError, UnprocessableError
 from bot.jobs.logs import log_fields
 from bot.jobs.store import Store, insert
 from bot.jobs.tables import missed_deliveries as missed
@@ -79,7 +79,8 @@ def _claim(row: Row[Any], interval: float, database: Connection) -> bool:
 async def _request(github: GitHub, delivery: int) -> None:
     try:
         await github.post(f"/app/hook/deliveries/{delivery}/attempts")
-    except (NotFoundError, UnprocessableError) as error:
-        logger.warning("GitHub will not send a missed delivery again: %s", error)
+    except (NotFoundError, UnprocessableError, UnavailableError) as error:
+        # Its turn comes again, and the others need not wait for it.
+        logger.warning("Could not ask for a missed delivery: %s", error)
     else:
         logger.info("Asked GitHub to send a missed delivery again")

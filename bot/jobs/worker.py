@@ -24,15 +24,22 @@ READY, READ, TAGS, DONE, BAD_INPUT, FAILED, OUT_OF_MEMORY = range(7)
 
 def _send(kind: int, value: Any = None) -> None:
     data = pickle.dumps((kind, value), pickle.HIGHEST_PROTOCOL)
-    sys.__stdout__.buffer.write(LENGTH.pack(len(data)) + data)  # type: ignore[union-attr]
-    sys.__stdout__.buffer.flush()  # type: ignore[union-attr]
+    try:
+        sys.__stdout__.buffer.write(LENGTH.pack(len(data)) + data)  # type: ignore[union-attr]
+        sys.__stdout__.buffer.flush()  # type: ignore[union-attr]
+    except BrokenPipeError:
+        os._exit(0)  # The server is gone.
 
 
 def _receive() -> Any:
-    header = sys.stdin.buffer.read(LENGTH.size)
-    if len(header) < LENGTH.size:
+    return pickle.loads(_read(*LENGTH.unpack(_read(LENGTH.size))))
+
+
+def _read(size: int) -> bytes:
+    data = sys.stdin.buffer.read(size)
+    if len(data) < size:
         os._exit(0)  # The server is gone.
-    return pickle.loads(sys.stdin.buffer.read(*LENGTH.unpack(header)))
+    return data
 
 
 class AnalystBlobs:

@@ -89,7 +89,7 @@ async def test_tags_are_fetched_newest_first_once_they_are_asked_for(github, rem
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("crash", "crashed the parser"),
+        ("crash", "crashed the parser, or needed more than the limit of 512 MiB"),
         ("stall", "took longer than the limit of 2 s to analyse"),
         ("raise", "met a fault in Skipwarden, which is in its log"),
         pytest.param(

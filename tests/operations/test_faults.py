@@ -70,7 +70,7 @@ class Storm(Calm):
 
     def _plan_kill(self):
         # By progress and not by the clock, so that a slow machine is killed no more often.
-        self._next_kill = len(self.github.log.writes) + self.dice.randint(10, 10 + PULLS // 2)
+        self._next_kill = len(self.github.log.writes) + self.dice.randint(10, 10 + PULLS)
 
     def disturb(self):
         webhooks = self.github.webhooks
