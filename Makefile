@@ -26,9 +26,14 @@ test-contract test-browser test-postgres test-faults: test-%: $(READY)
 demo: $(READY)
 	@$(BIN)/python -m examples.demo
 
-bench: $(READY)
-	$(BIN)/python -m pip install --quiet --requirement benchmarks/requirements.txt
-	$(BIN)/python -m benchmarks.run $(ARGS)
+bench: $(READY) .cache/peers/.installed
+	@$(BIN)/python -m benchmarks.run $(ARGS)
+
+# Semgrep pins other versions of libraries that we use, so the peers have their own environment.
+.cache/peers/.installed: benchmarks/requirements.txt
+	$(PYTHON) -m venv .cache/peers
+	.cache/peers/bin/python -m pip install --quiet --requirement $<
+	@touch $@
 
 docs: $(READY)
 	$(BIN)/python -m docs.generate
