@@ -1,7 +1,8 @@
 """When a site fires, as logic that is true, false or unknown. `analysis.logic` evaluates it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 Operator = Literal["<", "<=", "==", "!=", ">=", ">"]
@@ -49,18 +50,33 @@ class Uncalled:
     text: str
 
 
+class _Compound:
+    """Every rule asks for the atoms of every guard, and sites share their guards."""
+
+    @cached_property
+    def signed_atoms(self) -> Sequence[tuple["Atom", bool]]:
+        if isinstance(self, Not):
+            return [(atom, not positive) for atom, positive in signed_atoms(self.operand)]
+        assert isinstance(self, AllOf | AnyOf)
+        return [pair for operand in self.operands for pair in signed_atoms(operand)]
+
+    @cached_property
+    def atoms(self) -> Sequence["Atom"]:
+        return list({atom: None for atom, _ in self.signed_atoms})
+
+
 @dataclass(frozen=True)
-class Not:
+class Not(_Compound):
     operand: "Condition"
 
 
 @dataclass(frozen=True)
-class AllOf:
+class AllOf(_Compound):
     operands: tuple["Condition", ...]
 
 
 @dataclass(frozen=True)
-class AnyOf:
+class AnyOf(_Compound):
     operands: tuple["Condition", ...]
 
 
@@ -105,14 +121,14 @@ def _join(kind: type[AllOf] | type[AnyOf], conditions: Iterable[Condition], neut
     return operands[0] if operands else neutral
 
 
-def signed_atoms(condition: Condition, positive: bool = True) -> list[tuple[Atom, bool]]:
+def signed_atoms(condition: Condition) -> Sequence[tuple[Atom, bool]]:
     """List each atom, and whether its being true (not false) helps the condition to hold."""
-    if isinstance(condition, Not):
-        return signed_atoms(condition.operand, not positive)
-    if isinstance(condition, (AllOf, AnyOf)):
-        return [pair for operand in condition.operands for pair in signed_atoms(operand, positive)]
-    return [] if isinstance(condition, Constant) else [(condition, positive)]
+    if isinstance(condition, _Compound):
+        return condition.signed_atoms
+    return [] if isinstance(condition, Constant) else [(condition, True)]
 
 
 def atoms(condition: Condition) -> list[Atom]:
-    return list({atom: None for atom, _ in signed_atoms(condition)})
+    if isinstance(condition, _Compound):
+        return list(condition.atoms)
+    return [] if isinstance(condition, Constant) else [condition]

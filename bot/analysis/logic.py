@@ -49,6 +49,8 @@ def evaluate(condition: Condition, knowledge: Knowledge = lambda _: None) -> boo
 def _decide(condition: Condition, splits: int) -> bool | None:
     if isinstance(condition, Constant):
         return condition.value
+    if not isinstance(condition.operand if isinstance(condition, Not) else condition, AllOf | AnyOf):
+        return None
     # Only an atom that stands both plain and negated can cancel out, as in `x or not x`.
     signed = signed_atoms(condition)
     plain, negated = [atom for atom, sign in signed if sign], [atom for atom, sign in signed if not sign]

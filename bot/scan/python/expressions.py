@@ -1,6 +1,7 @@
 """Small tools for `ast` expressions. None of them changes the node that it is given."""
 
 import ast
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
@@ -9,6 +10,7 @@ from bot.scan.python.syntax import parse_expression
 
 Arguments = Mapping[str, ast.expr]
 
+_BARE_NAMES = re.compile(r"\([\w,\s]*\)", re.ASCII)
 _LAZY = (ast.BoolOp, ast.IfExp, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
@@ -87,7 +89,10 @@ def parse_parameters(text: str) -> ast.arguments:
 
 
 @lru_cache(maxsize=1024)
-def parameter_names(parameters: ast.arguments) -> Sequence[str]:
+def parameter_names(text: str) -> Sequence[str]:
+    if _BARE_NAMES.fullmatch(text):
+        return text[1:-1].replace(",", " ").split()
+    parameters = parse_parameters(text)
     every = [
         *parameters.posonlyargs,
         *parameters.args,

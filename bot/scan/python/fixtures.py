@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Set
 from functools import cache
 from typing import NamedTuple
 
-from bot.scan.python.expressions import parameter_names, parse_parameters, string_in, strings_in
+from bot.scan.python.expressions import parameter_names, string_in, strings_in
 from bot.scan.python.layout import folders_above
 from bot.scan.python.outline import Class, Function, Import, Module, Snippet
 from bot.scan.python.project import Project
@@ -115,9 +115,7 @@ def asked_by(function: Function) -> list[str]:
     if function.parameters in ("(self)", "()"):
         return names
     given = set(_parametrised(function))
-    return names + [
-        name for name in parameter_names(parse_parameters(function.parameters)) if name not in given
-    ]
+    return names + [name for name in parameter_names(function.parameters) if name not in given]
 
 
 def _parametrised(function: Function) -> Iterator[str]:

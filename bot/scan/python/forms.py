@@ -95,8 +95,8 @@ class Forms:
             # pytest evaluates a condition that is a string, and shows it as the reason.
             arguments["condition"] = parse_expression(text) or ast.Name(text)
             is_spelled_out = True
-        test = fill(form.get("when", "True"), arguments)
-        if form.get("mark") and len(call.args) > 1 and "condition" in arguments:
+        test = fill(form["when"], arguments) if "when" in form else None
+        if test and form.get("mark") and len(call.args) > 1 and "condition" in arguments:
             test = ast.BoolOp(ast.Or(), [test, *call.args[1:]])
         given = fill(form["reason"], arguments) if "reason" in form else None
         if isinstance(given, ast.BoolOp):
@@ -108,7 +108,7 @@ class Forms:
         return Skip(
             kind=name if name.startswith("pytest.") else name.rpartition(".")[2],
             use=form["use"],
-            when=read_test(test, scope) if "when" in form else When(),
+            when=read_test(test, scope) if test else When(),
             effect=form.get("effect", "skip"),
             reason=reason,
             lacks_reason=bool(form.get("needs_reason")) and not reason and not explains_itself,

@@ -23,6 +23,7 @@ from bot.scan.python.expressions import (
     replace_names,
     string_in,
 )
+from bot.scan.python.layout import folders_above
 from bot.scan.python.outline import Function
 from bot.scan.python.scope import OPAQUE, SELF, Scope
 from bot.scan.python.steps import Guard, Mentions, read_body
@@ -31,6 +32,7 @@ from bot.scan.python.version_guards import read_version_guard
 from bot.scan.python.when import When
 
 _MAX_DEPTH = 4
+_DOTTED_NAME = re.compile(r"[^\W\d][\w.]*")
 _WORD = re.compile(r"\w+")
 # These leave a function a function; any other decorator may make a value of it.
 _TRANSPARENT_DECORATOR = re.compile(r"(?:functools\.)?(?:lru_)?cache\b|staticmethod|classmethod")
@@ -54,12 +56,15 @@ def read_guards(guards: Iterable[Guard], scope: Scope) -> When:
 
 
 def _read_guard(guard: Guard, node: ast.expr, scope: Scope) -> When:
-    """A file repeats its guards many times, and most mean the same wherever they stand."""
+    """Tests repeat their guards many times, and most mean the same wherever they stand."""
     words = set(_WORD.findall(guard.text))
     local = frozenset(words.intersection(scope.variables))
     if words.intersection(scope.arguments) or any(scope.variables[name] != OPAQUE for name in local):
         return read_test(node if guard.holds else negated(node), scope)
-    key = (guard.text, guard.holds, local, scope.module, scope.owner if words.intersection(SELF) else None)
+    # Files of one folder resolve a qualified name alike.
+    names = tuple(scope.project.qualify(name, scope.module) for name in _DOTTED_NAME.findall(guard.text))
+    owner = (scope.module, scope.owner) if words.intersection(SELF) else None
+    key = (guard.text, guard.holds, local, names, folders_above(scope.module.path)[0], owner)
     known = scope.project.guards
     if key not in known:
         known[key] = read_test(node if guard.holds else negated(node), scope)

@@ -42,9 +42,9 @@ class Scope(NamedTuple):
         variables: Mapping[str, Sequence[Binding]],
         call: ast.Call | None = None,
     ) -> "Scope":
-        parameters = parse_parameters(function.parameters)
-        names = parameter_names(parameters)
-        bound = bind(parameters, call, skip_first=bool(names) and names[0] in SELF) if call else {}
+        names = parameter_names(function.parameters)
+        is_method = bool(names) and names[0] in SELF
+        bound = bind(parse_parameters(function.parameters), call, skip_first=is_method) if call else {}
         arguments = {name: value for name, value in bound.items() if name in names and name not in variables}
         local = {**variables, **dict.fromkeys(names, OPAQUE)}
         return cls(project, function.module, function.owner, local, arguments)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.conditions import OnPlatform, Unknown
 from tests.support import audit_files
 
 TEST = "\ndef test_a():\n    pytest.skip('why')\n"
@@ -47,3 +48,9 @@ def test_an_unchanged_test_follows_its_helper_from_one_scan_to_the_next():
     skips = talks.replace("return 1", "pytest.skip('why')\n    return 1")
     for helper, expected in [(talks, []), (skips, [("test_x.py::test_a",)]), (talks, [])]:
         assert covers({"testing.py": helper, "test_x.py": test}) == expected
+
+
+def test_one_guard_in_two_files_means_what_each_file_imports():
+    test = "import pytest\n{}\ndef test_a():\n    if platform == 'win32':\n        pytest.skip('why')\n"
+    files = {"test_x.py": test.format("from sys import platform"), "test_y.py": test.format("platform = f()")}
+    assert [type(site.guard) for site in audit_files(files).survey.found.sites] == [OnPlatform, Unknown]
