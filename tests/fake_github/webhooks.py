@@ -160,13 +160,16 @@ class Webhooks:
         if self.down or not self.urls:
             delivery.status = 0
             return
-        delivery.url = _on_loopback(self.urls[next(self._turns) % len(self.urls)])
+        delivery.url = self._next_url()
         self.in_flight += 1
         loop, wait = self.hub.server.loop, self.jitter * self.dice.random()
         if wait:
             loop.call_soon_threadsafe(loop.call_later, wait, self._queue.put_nowait, delivery)
         else:
             loop.call_soon_threadsafe(self._queue.put_nowait, delivery)
+
+    def _next_url(self) -> str:
+        return _on_loopback(self.urls[next(self._turns) % len(self.urls)])
 
     async def deliver_forever(self) -> None:
         """One at a time, so that order changes only when a test asks for that."""
@@ -175,6 +178,9 @@ class Webhooks:
         async with aiohttp.ClientSession(connector=connector, timeout=timeout) as session:
             while True:
                 delivery = await self._queue.get()
+                with self.hub.lock:
+                    if self.urls and delivery.url not in self.urls:  # that replica has left the balancer
+                        delivery.url = self._next_url()
                 headers, body = self.request(delivery)
                 started = time.monotonic()
                 try:
