@@ -19,7 +19,7 @@ _OPENING = re.compile(
 _NEXT_BRACKET = re.compile(
     rb"""(?:[^"'#()\[\]{}]++|#.*+|"""
     + b"|".join(
-        rb"QQQ(?:[^Q\\]++|\\(?s:.)|Q(?!QQ))*+QQQ|Q(?:[^Q\\\n]++|\\(?s:.))*+Q".replace(b"Q", quote)
+        rb"QQQ(?:[^Q\\]++|\\(?s:.)|Q(?!QQ))*+QQQ|Q(?!QQ)(?:[^Q\\\n]++|\\(?s:.))*+Q".replace(b"Q", quote)
         for quote in (b'"', b"'")
     )
     + rb")*+(?:([(\[{])|[)\]}])"
