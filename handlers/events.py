@@ -7,6 +7,7 @@ from bot.github.checks import pull_number
 from bot.jobs.finished_runs import RUN_FINISHED
 from bot.jobs.job import COMMENT, COUNT_FATES, RERUN_CHECKS, REVIEW, TICK, Job
 from bot.jobs.ledger import LEDGER
+from bot.report.markdown.state import is_summary
 
 Event = dict[str, Any]
 
@@ -44,6 +45,9 @@ def _comment_changed(event: Event) -> Iterator[Job]:
         if is_pull and before is not None and event["sender"].get("type") != "Bot":
             edit = {"comment": comment["id"], "before": before, "after": comment["body"] or ""}
             yield _job(event, TICK, issue["number"], {**edit, "sender": event["sender"]["login"]})
+        elif is_pull and event["action"] == "deleted" and is_summary(comment["body"] or ""):
+            # Its waivers went with it.
+            yield _job(event, REVIEW, issue["number"])
     elif event["action"] != "deleted" and event["sender"].get("type") != "Bot":
         yield _job(event, COMMENT, issue["number"], event)
     # The author's comments are evidence.

@@ -1,13 +1,12 @@
 """Run the rules, then apply the repository's levels, the waivers and the one-comment limit."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from hashlib import sha256
 
 from bot.config.model import Config
-from bot.model import LEVELS, Finding, Flaw, Site, Waiver
+from bot.engine.fingerprints import fingerprinted
+from bot.model import LEVELS, Finding, Waiver
 from bot.rules.base import Facts, Rule
 
 _WAIVER = re.compile(r"skipwarden\s*:\s*ignore\s*\[([^\]]*)\][\s:-]*(.*)", re.IGNORECASE)
@@ -38,7 +37,7 @@ def settle(
     """Return the findings that stand and those that are waived. `findings` come in the rules' order."""
     standing, waived = [], []
     commented = set()
-    for finding in _fingerprinted(findings):
+    for finding in fingerprinted(findings):
         level = config.rules.get(finding.rule, finding.level)
         if level == "off":
             continue
@@ -70,19 +69,3 @@ def _waiver_for(finding: Finding, waivers: Sequence[Waiver]) -> Waiver | None:
             if why and finding.rule in rules:
                 return Waiver(finding.rule, why)
     return next((waiver for waiver in waivers if waiver.rule == finding.rule), None)
-
-
-def _fingerprinted(findings: Iterable[Finding]) -> Iterable[Finding]:
-    """Name each finding without its line number. Posted comments store these names: keep them stable."""
-    seen: Counter[str] = Counter()
-    for finding in findings:
-        parts = [finding.rule, finding.path or ""]
-        subject = finding.subject
-        if isinstance(subject, Site):
-            parts += [subject.scope, subject.kind, subject.condition or "", subject.reason or ""]
-        elif isinstance(subject, Flaw):
-            parts += [subject.scope, subject.key]
-        name = "\0".join(parts)
-        seen[name] += 1
-        digest = sha256(f"{name}\0{seen[name]}".encode(errors="backslashreplace"))
-        yield replace(finding, fingerprint=digest.hexdigest()[:16])

@@ -28,7 +28,10 @@ def read_text(text: str, source: Source, template: str | None = None) -> Reading
     """Read a description or a comment. Lines left as `template` has them are no evidence."""
     if len(text) > DESCRIPTION_BYTES:
         return read_stream([text.encode(errors="replace")], source)
-    return read_description(text, source, template or "")
+    reading = read_description(text, source, template or "")
+    # In conversation, naming a test is no attempt to show its results.
+    is_talk = source.origin is Origin.COMMENT and reading.kind is Kind.NAMES_ONLY
+    return replace(reading, kind=Kind.NONE) if is_talk else reading
 
 
 def read_stream(

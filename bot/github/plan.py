@@ -1,9 +1,10 @@
 """Work out the writes that bring a pull request's comments in line with a review. Pure."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from bot.engine.fingerprints import successors
 from bot.engine.review import Review
 from bot.github.diff import Anchor, FileDiff, anchor_for, suggested_lines
 from bot.model import LEVELS, Finding
@@ -33,7 +34,6 @@ class Posted:
     """None once it is outdated, which hides it in the diff."""
     commit: str
     """The commit whose lines `anchor` counts."""
-    review: int | None
 
     @classmethod
     def read(cls, comment: Mapping[str, Any]) -> "Posted | None":
@@ -48,7 +48,6 @@ class Posted:
             comment["path"],
             Anchor(comment.get("start_line") or line, line) if line else None,
             comment["commit_id"],
-            comment.get("pull_request_review_id"),
         )
 
 
@@ -67,6 +66,22 @@ def same_text(stored: str | None, wanted: str) -> bool:
     return unify_line_ends(stored or "").strip() == unify_line_ends(wanted).strip()
 
 
+def follow_changes(review: Review, posted: Sequence[Posted]) -> list[Posted]:
+    """Hand an open comment on to its finding, where that was only moved or reworded and not fixed."""
+    current = {
+        finding.fingerprint for finding in (*review.findings, *(each.finding for each in review.waived))
+    }
+    unread = {item.path for item in review.comparison.not_analysed}
+    gone = {c.marker.fingerprint for c in posted if c.marker.status == "open" and c.path not in unread}
+    heirs = successors(gone - current, current.difference(c.marker.fingerprint for c in posted))
+    return [
+        replace(comment, marker=comment.marker._replace(fingerprint=heirs[comment.marker.fingerprint]))
+        if comment.marker.fingerprint in heirs
+        else comment
+        for comment in posted
+    ]
+
+
 def plan_edits(review: Review, posted: Sequence[Posted], head: str) -> list[Edit]:
     """Close the comments whose findings are gone, and restore those whose findings are back."""
     standing = {finding.fingerprint: finding for finding in review.findings}
@@ -77,7 +92,7 @@ def plan_edits(review: Review, posted: Sequence[Posted], head: str) -> list[Edit
         fingerprint, rule, status = comment.marker
         if finding := standing.get(fingerprint):
             anchor = comment.anchor if comment.commit == head else None
-            if status == "open" and anchor is None:
+            if status == "open" and anchor is None and read_inline(comment.body) == comment.marker:
                 continue
             body = inline_comment(finding, with_suggestion=anchor == suggested_lines(finding))
         elif fingerprint in waived:
@@ -105,12 +120,19 @@ def room_left(review: Review, posted: Sequence[Posted]) -> int:
 
 
 def plan_review(
-    review: Review, posted: Sequence[Posted], diffs: Mapping[str, FileDiff], head: str, *, ranges: bool = True
+    review: Review,
+    posted: Sequence[Posted],
+    diffs: Mapping[str, FileDiff],
+    head: str,
+    *,
+    ranges: bool = True,
+    sent: Collection[str] = (),
 ) -> NewReview | None:
+    """`sent` are the findings that earlier reviews had, whether or not their comments still stand."""
     placed = [
         (finding, anchor)
         for finding in unposted(review, posted)
-        if (anchor := anchor_for(finding, diffs, ranges=ranges))
+        if finding.fingerprint not in sent and (anchor := anchor_for(finding, diffs, ranges=ranges))
     ][: room_left(review, posted)]
     if not placed:
         return None

@@ -17,9 +17,10 @@ from bot.github.checks import current_check_run, plan_check, write_check
 from bot.github.client import GitHub
 from bot.github.diff import FileDiff
 from bot.github.errors import NotFoundError, UnprocessableError
-from bot.github.plan import NewReview, Posted, plan_edits, plan_review, room_left, same_text, unposted
+from bot.github.plan import Posted, follow_changes, plan_edits, plan_review, room_left, same_text, unposted
 from bot.github.pulls import Pull, get_diffs, get_pull, login_of
 from bot.report.markdown.check import check_output, failed_check_output
+from bot.report.markdown.inline import read_review
 from bot.report.markdown.state import SummaryState
 from bot.report.markdown.summary import needs_summary, summary_comment
 
@@ -50,7 +51,7 @@ class Publisher:
 
     async def publish(self, review: Review, summary: Summary, *, rerun: bool = False) -> None:
         github, pull = self.github, self.pull
-        posted = await self._posted()
+        posted = follow_changes(review, await self._posted())
         paths = {finding.path for finding in unposted(review, posted) if finding.path}
         diffs = await get_diffs(github, pull, paths) if paths and room_left(review, posted) else {}
         now = await get_pull(github, pull.repository, pull.number)
@@ -93,8 +94,9 @@ class Publisher:
         refused = None
         # One bad anchor fails the whole review, and GitHub does not say which. Ranges are the likeliest.
         for ranges in (True, False):
-            new = plan_review(review, posted, diffs, self.pull.head, ranges=ranges)
-            if new is None or new == refused or await self._was_sent(new, posted):
+            sent = await self._sent() if diffs else set()
+            new = plan_review(review, posted, diffs, self.pull.head, ranges=ranges, sent=sent)
+            if new is None or new == refused:
                 break
             try:
                 await self.github.post(f"{self.pull.api_path}/reviews", new.request)
@@ -105,16 +107,11 @@ class Publisher:
                 return new.fingerprints
         return frozenset()
 
-    async def _was_sent(self, new: NewReview, posted: Sequence[Posted]) -> bool:
-        """Find this review standing without its comments: refused, deleted, or not listed yet."""
-        with_comments = {comment.review for comment in posted}
-        return any(
-            login_of(each) == self.app.login
-            and each["commit_id"] == self.pull.head
-            and each["id"] not in with_comments
-            and same_text(each["body"], new.request["body"])
-            for each in await self.github.get_all(f"{self.pull.api_path}/reviews")
-        )
+    async def _sent(self) -> set[str]:
+        """A review cannot be deleted, so it recalls comments that were: or refused, or not yet listed."""
+        reviews = await self.github.get_all(f"{self.pull.api_path}/reviews")
+        ours = (each["body"] or "" for each in reviews if login_of(each) == self.app.login)
+        return {fingerprint for body in ours for fingerprint in read_review(body)}
 
     async def _write_summary(self, summary: Summary, body: str) -> None:
         if not summary.comments:

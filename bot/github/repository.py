@@ -1,5 +1,6 @@
 """Single facts about a repository: one file, its configuration, who may write to it."""
 
+from dataclasses import replace
 from urllib.parse import quote
 
 from bot import limits
@@ -36,10 +37,12 @@ async def config_of_tree(tree: Tree, files: RemoteFiles) -> Config:
 
 
 async def _organisation_config(github: GitHub, repository: str) -> Config:
+    shared = f"{repository.partition('/')[0]}/.github"
     try:
-        return await _config_at(github, f"{repository.partition('/')[0]}/.github", None) or Config()
+        config = await _config_at(github, shared, None)
     except ForbiddenError:
         return Config()
+    return replace(config, path=f"{shared}/{config.path}") if config else Config()
 
 
 async def _config_at(github: GitHub, repository: str, ref: str | None) -> Config | None:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, delete, select
 
+from bot.engine.fingerprints import successors
 from bot.engine.review import Review
 from bot.github.plan import Posted
 from bot.github.pulls import get_pull
@@ -75,12 +76,15 @@ def tally(reported: Iterable[Reported], last: Review, voted_down: set[str]) -> T
         | {each.finding.fingerprint: WAIVED for each in last.waived}
         | dict.fromkeys(voted_down, VOTED_DOWN)
     )
+    reported = list(reported)
+    # One that was only moved or reworded is counted once, under its later name.
+    renamed = successors({each.fingerprint for each in reported} - fates.keys(), fates)
     unread = {item.path for item in last.comparison.not_analysed}
     levels = last.comparison.config.rules
     return Counter(
         (rule, fates.get(fingerprint, WAIVED if levels.get(rule) == "off" else FIXED))
         for fingerprint, rule, path in reported
-        if fingerprint in fates or path not in unread
+        if fingerprint in fates or (path not in unread and fingerprint not in renamed)
     )
 
 

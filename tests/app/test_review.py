@@ -13,6 +13,7 @@ from tests.app.samples import (
     statuses,
     summary,
 )
+from tests.fake_github.base import MAINTAINER
 
 CONFIG = ".github/skipwarden.yml"
 
@@ -70,6 +71,50 @@ def test_no_finding_is_posted_twice_after_a_rebase_that_moves_it(app):
     assert statuses(pull) == ["open"]
     assert len(pull.reviews) == len(pull.bot_comments) == 1
     assert {each["start_line"] for each in pull.check.annotations} == {14}
+
+
+def test_a_finding_that_is_reworded_or_moved_keeps_its_comment(app):
+    pull = faulty_pull(app)
+    reworded = registered(call("no time estimate yet"))
+
+    for files in ({PATH: reworded}, {PATH: None, "test/registered/test_lru.py": reworded}):
+        pull.push(files)
+        app.settle()
+        assert (statuses(pull), len(pull.reviews)) == (["open"], 1)
+        assert "no time estimate yet" in pull.review_comments[0].body
+        assert review_again(app, pull) == []
+
+
+def test_a_comment_that_someone_deleted_is_not_posted_again(app):
+    pull = faulty_pull(app)
+
+    pull.review_comments[0].delete()
+    pull.push({"README.md": "More words\n"})
+    app.settle()
+
+    assert (statuses(pull), len(pull.reviews)) == ([], 1)
+    assert "disabled-but-timed" in summary(pull).body
+
+
+def test_deleting_the_summary_withdraws_its_waivers_at_once(app):
+    pull = faulty_pull(app)
+    pull.comment("/skipwarden waive disabled-but-timed measured later", by=MAINTAINER)
+    app.settle()
+    assert statuses(pull) == ["waived"]
+
+    summary(pull).delete()
+    app.settle()
+
+    assert statuses(pull) == ["open"]
+
+
+def test_naming_a_test_in_conversation_is_no_list_of_results(app):
+    pull = faulty_pull(app)
+    pull.edit(body="")
+    pull.comment("I looked at `test_hit`, and it cannot work here.", by=pull.user)
+    app.settle()
+
+    assert "**Warning** `missing-test-results`" not in summary(pull).body
 
 
 def test_a_file_that_can_no_longer_be_read_is_not_called_fixed(app):

@@ -10,7 +10,7 @@
         `status` is "open", "fixed" or "waived". To reopen, write `inline_comment` again.
     mark_fixed(body) -> str, mark_waived(body, waiver) -> str
         Made from any earlier form of the comment; a second time they change nothing.
-    review_body(findings) -> str
+    review_body(findings) -> str, read_review(body) -> its findings' fingerprints
 
 `summary`
     needs_summary(review) -> bool

@@ -18,6 +18,7 @@ _SUGGESTION_CHARACTERS = 15_000
 _UNPOSTABLE = re.compile("[\0\r\ud800-\udfff]")
 # Users' text starts a line only inside the suggestion, which is cut off before these are matched.
 _MARKER = re.compile(r"^<!-- skipwarden:finding v\d+ (\w+) ([\w-]+) (open|fixed|waived)\b.*-->", re.MULTILINE)
+_REVIEW_MARKER = re.compile(r"<!-- skipwarden:review v\d+ ([\w ]*)")
 _STATEMENT = re.compile(r"^(?:> )?(\*\*(?:Error|Warning|Note):\*\* .*)", re.MULTILINE)
 
 
@@ -65,9 +66,15 @@ def waived_how(waiver: Waiver) -> str:
 
 
 def review_body(findings: Iterable[Finding]) -> str:
-    """Count only these comments: the summary may hold more findings, and earlier reviews too."""
-    counted = count_levels(findings)
-    return f"<!-- skipwarden:review v1 -->\n\n{counted} below. The summary comment has the whole review."
+    listed = list(findings)
+    marker = " ".join(["<!-- skipwarden:review v1", *(finding.fingerprint for finding in listed), "-->"])
+    return f"{marker}\n\n{count_levels(listed)} below. The summary comment has the whole review."
+
+
+def read_review(body: str) -> list[str]:
+    """Return the fingerprints of the findings that a review was posted with."""
+    match = _REVIEW_MARKER.match(body)
+    return match[1].split() if match else []
 
 
 def count_levels(findings: Iterable[Finding]) -> str:
