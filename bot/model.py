@@ -148,6 +148,13 @@ class Change:
     def alters_condition(self) -> bool:
         return self.before is not None and self.before.condition != self.site.condition
 
+    @property
+    def needs_judging(self) -> bool:
+        """False for a removal, and for a condition that is spelled anew and means what it did."""
+        if self.before is None:
+            return self.change == "added"
+        return (self.before.guard, self.before.reason) != (self.site.guard, self.site.reason)
+
 
 @dataclass(frozen=True)
 class CoverageRow:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
+from bot.analysis.blame import blamed_in, platforms_called
 from bot.analysis.coverage import skip_condition
 from bot.analysis.logic import both, evaluate, on, simplify
 from bot.analysis.platforms import axis_of, usual_platforms
@@ -14,30 +15,18 @@ SitesByTest = Mapping[str, list[Site]]
 
 _CAPABILITY = "compute-capability"
 _WORDS = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+")
-_IS_A_NEED = re.compile(
-    r"\b(?:requires?|needs?|only|except|without|unless|other|all|also|even|non)\b", re.IGNORECASE
-)
-_BLAME = (
-    r"\b(?:on|under) (?:the |some )?{0}\b(?! (?:time|memory|usage|tensors?|arrays?|offload))"
-    r"|\b{0} (?:bug|compiler|backend|crash|lowering|driver|regression|does ?n[o']t|has no|lacks|fails)"
-)
+_ANY_GPU = OnPlatform("device", frozenset({"cuda", "rocm"}))
 
 
 def blamed_platforms(site: Site, others: SitesByTest, vocabulary: Vocabulary) -> list[str]:
     """Return the one platform that an unconditional skip's reason blames, if its tests ran on others."""
-    reason = site.reason or ""
-    if site.guard != ALWAYS or site.effect != "skip" or site.reached_when or _IS_A_NEED.search(reason):
+    if site.guard != ALWAYS or site.effect != "skip" or site.reached_when:
         return []
-    words = set(re.findall(r"[a-z]+(?:32)?", reason.lower()))
-    named = {word: found for word in words if (found := _platforms_called(word, vocabulary))}
-    # "AMD GPU" is one platform; "CPU and GPU" are several.
-    blamed = set.intersection(*map(set, named.values())) if named else set()
-    if not blamed or not any(re.search(_BLAME.format(word), reason, re.IGNORECASE) for word in named):
+    blamed = blamed_in(site.reason or "", vocabulary)
+    if not blamed:
         return []
     axis = axis_of(min(blamed), vocabulary)
-    if _names_a_platform(site, axis, vocabulary):
-        return []
-    spared = [platform for platform in usual_platforms(axis, vocabulary) if platform not in blamed]
+    spared = [platform for platform in _meant_for(site, axis, vocabulary) if platform not in blamed]
     return sorted(blamed) if any(_would_run(site, {axis: p}, others) for p in spared) else []
 
 
@@ -73,27 +62,29 @@ def _would_run(site: Site, platform: dict[str, str], others: SitesByTest) -> boo
     )
 
 
-def _platforms_called(word: str, vocabulary: Vocabulary) -> list[str]:
-    return [name for name, entry in vocabulary["platforms"].items() if word in entry.get("words", (name,))]
-
-
 def _words_of(texts: Iterable[str]) -> set[str]:
     return {word.lower() for text in texts for word in _WORDS.findall(text)}
 
 
-def _names_a_platform(site: Site, axis: str, vocabulary: Vocabulary) -> bool:
-    """A file, class or test that is named after a platform is likely run on that one alone."""
+def _meant_for(site: Site, axis: str, vocabulary: Vocabulary) -> list[str]:
+    """A file, class or test that is named after some platforms is likely run on those alone."""
     place = f"{site.path} {site.scope}"
-    named = (p for word in _words_of([place]) for p in _platforms_called(word, vocabulary))
-    is_vendors = axis == "device" and any(word in place.lower() for word in vocabulary["vendor_paths"])
-    return is_vendors or any(axis_of(platform, vocabulary) == axis for platform in named)
+    if axis == "device" and any(word in place.lower() for word in vocabulary["vendor_paths"]):
+        return []
+    named = {platform for word in _words_of([place]) for platform in platforms_called(word, vocabulary)}
+    return [p for p in named if axis_of(p, vocabulary) == axis] or usual_platforms(axis, vocabulary)
 
 
 def _is_for_one_vendor(site: Site, others: SitesByTest, vocabulary: Vocabulary) -> bool:
-    said = f"{site.scope} {site.reason or ''}"
-    beside = {other for test in site.tests[:1] for other in others.get(test, ()) if other.scope == site.scope}
-    text = " ".join([site.path, said, *(other.condition or "" for other in (site, *beside))]).lower()
-    names_vendor = any(
-        _platforms_called(word, vocabulary) == ["cuda"] for word in _words_of([site.path, said])
-    )
-    return names_vendor or any(word in text for word in vocabulary["vendor_paths"])
+    around = [site, *(other for test in site.tests[:1] for other in others.get(test, ()))]
+    names = [site.path, site.scope]
+    conditions = [other.condition or "" for other in around if other.scope == site.scope]
+    if any(
+        word in " ".join([*names, site.reason or "", *conditions]).lower()
+        for word in vocabulary["vendor_paths"]
+    ):
+        return True
+    # A reason that says CUDA shows the intent, unless the test is declared to be for any GPU.
+    if not any(_ANY_GPU in atoms(other.guard) for other in around):
+        names.append(site.reason or "")
+    return any(platforms_called(word, vocabulary) == ["cuda"] for word in _words_of(names))

@@ -1,5 +1,6 @@
 """Pair the sites of the base with those of the head. What stays unpaired was added or removed."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -41,6 +42,7 @@ def match_sites(base: Sequence[Site], head: Sequence[Site], renames: Mapping[str
 
     _drop_equal(old, new, lambda placed: (placed.content, placed.home))
     _drop_equal(old, new, lambda placed: (placed.content, placed.tests) if placed.tests else None)
+    _drop_equal(old, new, lambda placed: (placed.home, _meaning(placed.site)))
     changes = [Change("modified", after.site, before.site) for before, after in _take_edits(old, new)]
     _drop_moved(old, new, set(renames.values()))
     changes += [Change("added", placed.site) for placed in new]
@@ -57,6 +59,12 @@ def new_flaws(base: Sequence[Flaw], head: Sequence[Flaw]) -> tuple[Flaw, ...]:
     _drop_equal(old, new, lambda flaw: (flaw.rule, flaw.key, flaw.path, flaw.scope))
     _drop_equal(old, new, lambda flaw: (flaw.rule, flaw.key))
     return tuple(new)
+
+
+def _meaning(site: Site) -> Hashable:
+    """What stays the same when an import gets another alias, or a list of platforms another order."""
+    words = sorted(re.findall(r"\w++(?!\.)", site.condition or ""))
+    return site.kind, site.reason, site.guard, tuple(words)
 
 
 def _moved_homes(renames: Mapping[str, str]) -> dict[str, str]:

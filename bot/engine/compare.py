@@ -9,6 +9,7 @@ from bot.analysis.coverage import Coverage, compare_coverage
 from bot.analysis.renames import match_tests
 from bot.analysis.versions import may_bump, versions_around
 from bot.config.model import Config
+from bot.config.parse import with_edit
 from bot.engine.outdated import outdated_elsewhere
 from bot.model import Change, Finding, Flaw, NotAnalysed, Scan, Site, Versions
 from bot.scan.scanners import also_affected, scan
@@ -65,7 +66,7 @@ def compare(snapshot: Snapshot) -> Comparison:
     touched = tuple(
         change.site
         for change in (*changes, *definitions)
-        if change.change != "removed" and change.site.path not in affected
+        if change.needs_judging and change.site.path not in affected
     )
     before = after = Versions()
     if touched or may_bump(snapshot, vocabulary):
@@ -75,7 +76,7 @@ def compare(snapshot: Snapshot) -> Comparison:
     changes += tuple(change for change in definitions if change.change == "modified")
     kept = set(renames.values())
     return Comparison(
-        config=snapshot.config,
+        config=with_edit(snapshot),
         changes=changes,
         touched=touched,
         flaws=new_flaws(base.flaws, head.flaws),

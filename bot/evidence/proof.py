@@ -8,7 +8,7 @@ from bot.evidence.command import command_for, runner_for
 from bot.evidence.model import Evidence, Origin, Outcome, Proof, Reading, Result, Run, State, Status
 from bot.evidence.names import Index, Siblings
 
-__all__ = ["command_for", "prove", "skipped_in_every_ci_job", "skipped_throughout_ci"]
+__all__ = ["command_for", "prove", "skipped_throughout_ci"]
 
 _UNREAD = {State.PENDING: Outcome.PENDING, State.UNKNOWN: Outcome.UNKNOWN, State.EXPIRED: Outcome.EXPIRED}
 _SETTLED = (Outcome.FAILED, Outcome.PASSED, Outcome.SKIPPED, Outcome.NOT_RUN)
@@ -49,10 +49,6 @@ def skipped_throughout_ci(
     jobs = Evidence(tuple(r for r in evidence.readings if r.source.origin is Origin.CI))
     skipped = [proof.test for proof in prove(tests, jobs, known) if proof.outcome is Outcome.SKIPPED]
     return {p.test for p in prove(skipped, evidence.brought, known) if p.outcome is not Outcome.PASSED}
-
-
-def skipped_in_every_ci_job(test: str, evidence: Evidence | None, known: Sequence[str] = ()) -> bool:
-    return bool(skipped_throughout_ci([test], evidence, known))
 
 
 class _Witness:

@@ -5,7 +5,7 @@ from functools import cache
 from bot.analysis.coverage import skip_condition
 from bot.analysis.logic import evaluate, on
 from bot.analysis.platforms import axes_in, usual_platforms
-from bot.conditions import Condition
+from bot.conditions import Condition, negate
 from bot.model import Finding, Site
 from bot.rules.base import Example, Facts, Rule
 from bot.text import join_words, plural, quote
@@ -23,7 +23,7 @@ def check(facts: Facts) -> Iterator[Finding]:
         if suspects.isdisjoint(site.tests) or site.effect != "skip" or site.registration:
             continue
         tests = [test for test in _left_no_platform(site, namesakes, facts) if test not in reported]
-        if tests and axes_in([site.guard], facts.vocabulary):
+        if tests and evaluate(site.guard) is None:
             reported.update(tests)
             advice = "Loosen a guard, or skip it outright and say why."
             yield RULE.finding(site, _explain(site, tests, facts), advice)
@@ -50,9 +50,15 @@ def _suspects(facts: Facts) -> set[str]:
     suspects = set()
     for test, sites in facts.sites_by_test.items():
         lost = {place for site in sites for place in by_site.get(id(site), ())}
-        if lost and any(whole <= lost for whole in wholes):
+        if (lost and any(whole <= lost for whole in wholes)) or _are_opposites(sites):
             suspects.add(test)
     return suspects
+
+
+def _are_opposites(sites: Sequence[Site]) -> bool:
+    """Only of decorators: between two statements, a name can come to mean something else."""
+    guards = [site.guard for site in sites if site.source.lstrip().startswith("@")]
+    return len(guards) > 1 and any(negate(guard) in guards for guard in guards)
 
 
 def _by_file_and_name(tests: Iterable[str]) -> Namesakes:
@@ -98,26 +104,30 @@ def _explain(site: Site, tests: list[str], facts: Facts) -> str:
     others = [
         f"line {other.line}" if other.path == site.path else quote(f"{other.path}:{other.line}")
         for other in facts.sites_by_test[tests[0]]
-        if other is not site and other.effect == "skip" and axes_in([other.guard], facts.vocabulary)
+        if other is not site and other.effect == "skip" and _bears_on(other, site, facts.vocabulary)
     ]
     together = f"Together with {join_words(others[:4])}, this" if others else "This"
     return f"{together} leaves {_name(tests)} no platform to run on."
 
 
+def _bears_on(other: Site, site: Site, vocabulary: Vocabulary) -> bool:
+    return bool(axes_in([other.guard], vocabulary)) or other.guard == negate(site.guard)
+
+
 def _skipped_in_ci(facts: Facts, reported: set[str]) -> Iterator[Finding]:
     if facts.evidence is None or not facts.new_tests:
         return
-    from bot.evidence.proof import skipped_in_every_ci_job  # Slow to import, and seldom needed.
+    from bot.evidence.proof import skipped_throughout_ci  # Slow to import, and seldom needed.
 
     by_site: defaultdict[Site | None, list[str]] = defaultdict(list)
     touched = {id(site) for site in facts.sites}
+    skipped = skipped_throughout_ci(facts.new_tests, facts.evidence, facts.known_tests)
     for test in facts.new_tests:
         sites = facts.sites_by_test.get(test, [])
-        is_deliberate = any(evaluate(skip_condition(test, [site])) for site in sites)
         if (
-            test not in reported
-            and not is_deliberate
-            and skipped_in_every_ci_job(test, facts.evidence, facts.known_tests)
+            test in skipped
+            and test not in reported
+            and not any(evaluate(skip_condition(test, [s])) for s in sites)
         ):
             by_site[next((site for site in sites if id(site) in touched), None)].append(test)
     for site, tests in by_site.items():

@@ -1,12 +1,17 @@
+import re
 from collections.abc import Iterator
 
 from bot.analysis.breadth import blamed_platforms, drops_rocm
 from bot.analysis.logic import evaluate
 from bot.analysis.platforms import title_of
 from bot.analysis.uncalled import call_it, uncalled_name
+from bot.conditions import ALWAYS
 from bot.model import Finding
 from bot.rules.base import Example, Facts, Rule
 from bot.text import join_words, quote
+
+_OR_A_STRING = re.compile(r"\bor '\w+'(?=$|\)| or )")
+_A_CONDITION = re.compile(r"\{(?:not [\w.()]+|[\w.()]+ (?:[=!<>]=|[<>]) (?:[\w.']+|\([\d, ]+\)))\}")
 
 
 def check(facts: Facts) -> Iterator[Finding]:
@@ -20,6 +25,14 @@ def check(facts: Facts) -> Iterator[Finding]:
             )
             message = f"{quote(name)} is a function and is never called. It is always true, so {effect}."
             yield RULE.finding(site, message, "Call it.", call_it(site, name))
+        elif site.guard == ALWAYS and (bare := _OR_A_STRING.search(site.condition or "")):
+            message = f"{quote(bare[0])} compares nothing. A string is always true, so this skips everywhere."
+            yield RULE.finding(site, message, "Test `in (a, b)` instead.")
+        elif (
+            site.guard == ALWAYS and site.kind.endswith("skip") and _A_CONDITION.fullmatch(site.reason or "")
+        ):
+            message = f"{quote(site.kind)} takes a reason and no condition, so this skips everywhere."
+            yield RULE.finding(site, message, "Use `skipif` or `skipIf`, with the condition and a reason.")
         elif blamed := blamed_platforms(site, facts.sites_by_test, facts.vocabulary):
             titles = join_words([title_of(platform, facts.vocabulary) for platform in blamed])
             message = f"The reason names only {titles}, but the skip has no guard and applies everywhere."
@@ -40,7 +53,7 @@ RULE = Rule(
     summary="It skips more platforms or tests than meant.",
     why="Platforms that could run the test lose it, and nothing turns red to say so.",
     details=(
-        "It finds a reason that blames one platform with no guard, a predicate that is never called, a CUDA "
+        "It finds a reason that blames one platform with no guard, a guard that is true by mistake, a CUDA "
         "capability gate that also drops ROCm, and a list in lit's `config.unsupported`. It is silent where "
         "another skip, or the name of the file or test, already confines the test to one platform or vendor."
     ),

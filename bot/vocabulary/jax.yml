@@ -37,6 +37,8 @@ implicit_skips:
   - jax._src.test_util.with_explicit_mesh
   - jax._src.test_util.with_user_mesh
   - jax._src.test_util.with_and_without_mesh
+  # This one skips only where there is no case to run.
+  - jax._src.internal_test_util.test_harnesses.parameterized
 
 # The surplus processes of a multi-process test leave early on purpose.
 return_idioms: [process_index]

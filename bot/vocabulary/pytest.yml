@@ -29,3 +29,8 @@ platform_values:
   sys.platform: os
   os.name: os
   platform.system: os
+
+platform_spellings:
+  sys.platform: [linux, linux2, darwin, win32]
+  os.name: [posix, nt]
+  platform.system: [Linux, Darwin, Windows]

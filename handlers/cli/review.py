@@ -8,7 +8,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bot.config.parse import with_edit
 from bot.engine.compare import compare
 from bot.engine.review import Review, judge
 from bot.errors import InputError
@@ -82,7 +81,7 @@ def _collect_local(options: argparse.Namespace) -> Collected:
             repository, options.base, options.head, staged=options.staged, target_branch=options.target_branch
         )
         snapshot = replace(change.snapshot, config=output.with_fail_on(change.snapshot.config, options))
-        comparison = replace(compare(snapshot), config=with_edit(snapshot))
+        comparison = compare(snapshot)
         evidence = None
         if options.body is not None or options.results:
             from handlers.cli.brought import read_evidence

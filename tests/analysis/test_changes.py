@@ -140,3 +140,22 @@ def test_a_narrower_guard_is_a_gain_even_where_the_answer_still_depends():
     coverage = compared(in_test("-if a:", "+if a and b:", "   self.skipTest('x')")).coverage
     assert {(row.before, row.after) for row in coverage.rows} == {("depends", "depends")}
     assert coverage.enabled == ("tests/test_x.py::T::test_a",)
+
+
+def test_another_alias_or_order_is_no_change():
+    alias = "-import numpy\n+import numpy as np\n" + in_test(
+        "-if numpy.x:", "+if np.x:", "   pytest.skip('')"
+    )
+    order = "-@jtu.skip_on_devices('gpu', 'tpu')\n+@jtu.skip_on_devices('tpu', 'gpu')\n def test_a(): ...\n"
+    assert changes(alias) == changes(order) == []
+
+
+def test_a_condition_that_is_only_spelled_anew_is_not_judged_again():
+    diff = in_test("-if sys.platform == 'win32':", "+if os.name == 'nt':", "   pytest.skip('')")
+    assert (changes(diff), compared(diff).touched) == (["modified"], ())
+
+
+def test_a_file_that_conftest_starts_to_ignore_loses_its_tests():
+    conftest = " import sys\n+if sys.platform == 'win32':\n+    collect_ignore = ['test_x.py']\n"
+    review = review_diff({"t/conftest.py": conftest, "t/test_x.py": "def test_a(): ..."})
+    assert review.comparison.coverage.losses == {("t/test_x.py::test_a", "windows")}

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from bot.evidence.model import Evidence, Origin, Reading, Source, State
-from bot.evidence.proof import command_for, prove, skipped_in_every_ci_job
+from bot.evidence.proof import command_for, prove, skipped_throughout_ci
 from bot.evidence.read import read_stream, read_text
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -148,11 +148,11 @@ def test_a_proof_says_where_and_why():
 
 
 def test_skipped_in_every_ci_job():
-    assert skipped_in_every_ci_job(TEST, Evidence((job(SKIP), job("lint", "lint"), said(SKIP, 9))))
-    assert not skipped_in_every_ci_job(TEST, Evidence((job(SKIP), said(PASS, 0))))
-    assert not skipped_in_every_ci_job(TEST, Evidence((job(SKIP), job(PASS, "gpu"))))
-    assert not skipped_in_every_ci_job(TEST, Evidence((job(SKIP), unread(State.PENDING))))
-    assert not skipped_in_every_ci_job(TEST, Evidence((said(SKIP),)))
+    assert skipped_throughout_ci([TEST], Evidence((job(SKIP), job("lint", "lint"), said(SKIP, 9))))
+    assert not skipped_throughout_ci([TEST], Evidence((job(SKIP), said(PASS, 0))))
+    assert not skipped_throughout_ci([TEST], Evidence((job(SKIP), job(PASS, "gpu"))))
+    assert not skipped_throughout_ci([TEST], Evidence((job(SKIP), unread(State.PENDING))))
+    assert not skipped_throughout_ci([TEST], Evidence((said(SKIP),)))
 
 
 def test_commands_for_each_runner():

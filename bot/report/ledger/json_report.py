@@ -27,6 +27,7 @@ def ledger_json(ledger: Ledger) -> Json:
 def _entry_json(entry: Entry, ledger: Ledger) -> Json:
     return {
         **site_json(entry.site),
+        "comment": entry.comment or None,
         "class": "debt" if entry.standing.is_debt else "gate",
         "cause": entry.standing.cause,
         "due": entry.status == "due",

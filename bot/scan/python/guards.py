@@ -4,7 +4,6 @@ import ast
 import re
 from collections.abc import Iterable
 
-from bot.analysis.platforms import axis_of, on_any, platforms_named
 from bot.conditions import (
     Condition,
     Constant,
@@ -21,10 +20,10 @@ from bot.scan.python.expressions import (
     is_none,
     negated,
     replace_names,
-    string_in,
 )
 from bot.scan.python.layout import folders_above
 from bot.scan.python.outline import Function
+from bot.scan.python.platform_guards import on_platforms, platform_test, prefix_test
 from bot.scan.python.scope import OPAQUE, SELF, Scope
 from bot.scan.python.steps import Guard, Mentions, read_body
 from bot.scan.python.syntax import parse_expression
@@ -139,6 +138,8 @@ def _name(name: str, scope: Scope, depth: int) -> Condition | None:
     if is_function or target.name in vocabulary["predicates"]:
         return Uncalled(name)
     value = scope.definition(name)
+    if isinstance(value, ast.Lambda):
+        return Uncalled(name)
     there = Scope(scope.project, target.module or scope.module)
     meaning = meaning_of(value, there, depth + 1) if value else None
     return meaning if meaning and _says_something(meaning) else None
@@ -146,13 +147,14 @@ def _name(name: str, scope: Scope, depth: int) -> Condition | None:
 
 def _call(call: ast.Call, scope: Scope, depth: int) -> Condition | None:
     vocabulary = scope.project.vocabulary
+    if isinstance(call.func, ast.Attribute) and call.func.attr == "startswith":
+        return prefix_test(call.func.value, call, scope)
     if not isinstance(call.func, ast.Name):
-        is_prefix_test = isinstance(call.func, ast.Attribute) and call.func.attr == "startswith"
-        return _prefix_test(call.func.value, call, scope) if is_prefix_test else None  # type: ignore[attr-defined]
+        return None
     if call.func.id == "on":
-        return _on(call.args, scope)
+        return on_platforms(call.args, scope)
     if call.func.id.endswith(".startswith"):
-        return _prefix_test(ast.Name(call.func.id.removesuffix(".startswith")), call, scope)
+        return prefix_test(ast.Name(call.func.id.removesuffix(".startswith")), call, scope)
     target = scope.resolve(call.func.id)
     if predicate := vocabulary["predicates"].get(target.name):
         arguments = ast.Tuple([*call.args, *(keyword.value for keyword in call.keywords)])
@@ -175,43 +177,6 @@ def _returned(function: Function, call: ast.Call, scope: Scope, depth: int) -> C
     return meaning if meaning and _says_something(meaning) else None
 
 
-def _on(arguments: list[ast.expr], scope: Scope, axis: str | None = None) -> Condition:
-    """Read the vocabulary's `on("gpu", ["tpu"])`. A tag that names no known platform is unknown."""
-    vocabulary = scope.project.vocabulary
-    platforms, others = [], []
-    waiting = list(arguments)
-    while waiting:
-        node = waiting.pop(0)
-        if isinstance(node, ast.Tuple | ast.List | ast.Set):
-            waiting += node.elts
-            continue
-        named = platforms_named(string_in(node) or "", vocabulary)
-        named = [platform for platform in named if axis in (None, axis_of(platform, vocabulary))]
-        platforms += named
-        others += [] if named else [Unknown(f"on({ast.unparse(node)})")]
-    return any_of([on_any(platforms, vocabulary), *others])
-
-
-def _platform_axis(node: ast.expr, scope: Scope, depth: int = 0) -> str | None:
-    """Name the axis whose platform the expression gives, as `platform.system().lower()` does."""
-    if isinstance(node, ast.Call) and not node.args:
-        node = node.func
-    if isinstance(node, ast.Attribute) and node.attr == "lower":
-        return _platform_axis(node.value, scope, depth)
-    if not isinstance(node, ast.Name):
-        return None
-    name = node.id.removesuffix(".lower")
-    if axis := scope.project.vocabulary["platform_values"].get(name):
-        return str(axis)
-    value = scope.definition(name) if depth < 2 else None
-    return _platform_axis(value, scope, depth + 1) if value else None
-
-
-def _prefix_test(subject: ast.expr, call: ast.Call, scope: Scope) -> Condition | None:
-    axis = _platform_axis(subject, scope)
-    return _on(call.args, scope, axis) if axis else None
-
-
 def _comparison(node: ast.Compare, scope: Scope, depth: int) -> Condition | None:
     if len(node.ops) != 1:
         return None
@@ -221,19 +186,7 @@ def _comparison(node: ast.Compare, scope: Scope, depth: int) -> Condition | None
         flag = scope.project.vocabulary["flags"].get(left.id) if isinstance(left, ast.Name) else None
         meaning = negate(meaning_of(fill(flag, {}), scope, depth + 1)) if flag else None
     elif isinstance(operator, ast.Eq | ast.NotEq | ast.In | ast.NotIn):
-        meaning = _platform_test(left, operator, right, scope)
+        meaning = platform_test(left, operator, right, scope)
     if meaning and isinstance(operator, ast.IsNot | ast.NotEq | ast.NotIn):
         return negate(meaning)
     return meaning
-
-
-def _platform_test(left: ast.expr, operator: ast.cmpop, right: ast.expr, scope: Scope) -> Condition | None:
-    if tag := string_in(left):
-        # "win" is in "darwin" too.
-        if tag == "win" and isinstance(operator, ast.In | ast.NotIn):
-            left = ast.Tuple([left, ast.Constant("darwin")])
-        left, right = right, left
-    if not (string_in(right) or isinstance(right, ast.Tuple | ast.List | ast.Set)):
-        return None
-    axis = _platform_axis(left, scope)
-    return _on([right], scope, axis) if axis else None

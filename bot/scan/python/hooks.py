@@ -10,6 +10,7 @@ from bot.conditions import Unknown
 from bot.scan.python.drafts import Draft, site_at
 from bot.scan.python.expressions import strings_in
 from bot.scan.python.guards import read_guards
+from bot.scan.python.outline import Assignment
 from bot.scan.python.scope import Scope
 from bot.scan.python.steps import Step
 from bot.scan.python.syntax import parse_expression
@@ -43,10 +44,10 @@ def ignored_files(step: Step, scope: Scope) -> Draft | None:
     if not match or value is None or (isinstance(value, ast.List) and not value.elts):
         return None
     listed = [value]
-    for node in ast.walk(value):
-        for binding in scope.module.bindings.get(node.id, ()) if isinstance(node, ast.Name) else ():
-            assigned = getattr(binding, "value", None)
-            if assigned and node.id != match[1] and (more := parse_expression(assigned.text)):  # type: ignore[attr-defined]
+    for variable in {node.id for node in ast.walk(value) if isinstance(node, ast.Name)} - {match[1]}:
+        for binding in scope.module.bindings.get(variable, ()):
+            assigned = binding.value if isinstance(binding, Assignment) else None
+            if assigned and (more := parse_expression(assigned.text)):
                 listed.append(more)
     names = sorted({name for node in listed for name in strings_in(node)})
     spelled = f"path in {names}" if names else f"path in {ast.unparse(value)}"

@@ -14,6 +14,7 @@ from bot.vocabulary import Vocabulary
 _MAX_SEARCHED = 500
 _SKIPS = re.compile(rb"skip|xfail|expectedfailure|@[\w.]*(?:requires|needs|only|_on_)")
 _SHARED_CLASS = re.compile("Base|Mixin|Common|Abstract|Shared")
+_IGNORING = re.compile(r"^(?:(?:el)?if .*|.*(?:collect_ignore|\.py[\"']).*)", re.MULTILINE)
 _REACHES_ALL = re.compile(rb"autouse|def pytest_")
 
 
@@ -60,9 +61,18 @@ def _changed_names(path: str, snapshot: Snapshot) -> list[bytes]:
     before, after = _skipping_lines(path, snapshot.base), _skipping_lines(path, snapshot.head)
     changed = [name for name in before | after if before.get(name) != after.get(name)]
     sources = (before.get(name, b"") + after.get(name, b"") for name in changed)
-    if basename(path) == "conftest.py" and any(map(_REACHES_ALL.search, sources)):
+    if basename(path) == "conftest.py" and (
+        any(map(_REACHES_ALL.search, sources))
+        or _ignores(path, snapshot.base) != _ignores(path, snapshot.head)
+    ):
         return [b""]
     return [name.encode() for name in changed]
+
+
+def _ignores(path: str, tree: Tree) -> list[str]:
+    """Return the lines of a conftest file that can decide which files are collected."""
+    text = tree.text(path) or ""
+    return _IGNORING.findall(text) if "collect_ignore" in text else []
 
 
 def _skipping_lines(path: str, tree: Tree) -> dict[str, bytes]:

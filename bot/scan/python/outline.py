@@ -1,5 +1,6 @@
 """What a Python file defines. Bodies are read only on demand, and the tree is not kept."""
 
+import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -10,7 +11,15 @@ from tree_sitter import Node
 
 from bot.errors import UnreadableError
 from bot.scan.python.folding import Fold, folds
-from bot.scan.python.syntax import Source, Text, first_line, last_line, parse_parts, read_python
+from bot.scan.python.syntax import (
+    Source,
+    Text,
+    first_line,
+    last_line,
+    parse_expression,
+    parse_parts,
+    read_python,
+)
 
 COMPOUND = frozenset(
     {"if_statement", "try_statement", "with_statement", "for_statement", "while_statement", "match_statement"}
@@ -262,3 +271,11 @@ def _parameter_marks(source: Source) -> Iterator[Snippet]:
         if argument and value and argument.type == "keyword_argument":
             marks = value.named_children if value.type in ("list", "tuple") else [value]
             yield from (snippet(source, mark) for mark in marks if mark.type != "comment")
+
+
+def expression_of(snippet: Snippet) -> ast.expr | None:
+    """Parse a snippet. One that is a skip and cannot be parsed makes its file unreadable."""
+    node = parse_expression(snippet.text)
+    if node is None and re.match(r"[\w.]*(?:skip|xfail)", snippet.text, re.IGNORECASE):
+        raise UnreadableError(f"the skip at line {snippet.line} is too deeply nested, or has a syntax error")
+    return node

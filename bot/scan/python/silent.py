@@ -56,9 +56,14 @@ def blanked_tests(cls: Class, project: Project) -> Iterator[tuple[str, Draft]]:
     """Find `test_sum = None` in a subclass."""
     for name, bindings in cls.bindings.items():
         last = bindings[-1]
-        is_blank = isinstance(last, Assignment) and last.value and last.value.text == "None"
-        if is_blank and name.startswith("test") and project.method(cls, name, after=cls):
-            yield name, _silent(cls.module, f"{cls.scope}::{name}", last.value.line, "empty-override")  # type: ignore[union-attr]
+        value = last.value if isinstance(last, Assignment) else None
+        if (
+            value
+            and value.text == "None"
+            and name.startswith("test")
+            and project.method(cls, name, after=cls)
+        ):
+            yield name, _silent(cls.module, f"{cls.scope}::{name}", value.line, "empty-override")
 
 
 def commented_out(module: Module) -> Iterator[Draft]:
@@ -72,6 +77,8 @@ def commented_out(module: Module) -> Iterator[Draft]:
         if match[1]:
             commented_class = (start, match[1].decode())
             continue
+        if not match[3] and (indent or match[0].startswith(b"#   ")):
+            continue  # A function inside a test.
         classes = [(cls.start, cls.scope) for cls in module.classes if cls.start < start]
         owner = max([commented_class, *classes])[1] if match[3] else ""
         scope = f"{owner}::{match[2].decode()}".removeprefix("::")

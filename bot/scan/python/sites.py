@@ -2,13 +2,11 @@
 
 import ast
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
 from bot.conditions import Condition, Unknown
-from bot.errors import UnreadableError
 from bot.model import Flaw
 from bot.scan.python import mistakes, silent
 from bot.scan.python.drafts import Draft, draft_of, flaw_of
@@ -17,15 +15,14 @@ from bot.scan.python.fixtures import Fixtures, as_fixture
 from bot.scan.python.forms import Forms, Skip, Use
 from bot.scan.python.guards import read_guards
 from bot.scan.python.hooks import HOOKS, ignored_files, marks_tested
-from bot.scan.python.outline import Assignment, Class, Definition, Function, Module, Snippet
+from bot.scan.python.outline import Class, Definition, Function, Module, Snippet, expression_of
+from bot.scan.python.parameters import marked_parameters
 from bot.scan.python.project import Project
 from bot.scan.python.scope import Scope
 from bot.scan.python.steps import Step, read_body, read_top_level
-from bot.scan.python.syntax import parse_expression
 from bot.scan.python.when import When
 
 _HEAD = re.compile(r"[\w.]*")
-_SKIP_WORD = re.compile("skip|xfail", re.IGNORECASE)
 _CUSTOM_MARK = "pytest.mark."
 
 
@@ -66,7 +63,7 @@ class Sites:
         self.fixtures = Fixtures(project)
         self.of_function = cache(self._of_function)
         self.of_body = cache(self._of_body)
-        self.of_parameters = cache(self._of_parameters)
+        self.of_parameters = cache(lambda module: marked_parameters(module, self.forms, self._marks))
         self._hook_marks = cache(self._read_hook_marks)
         self._may_be_skip = cache(self._head_may_be_skip)
         # Equal text parses to one node, so a decorator that a file repeats is read once.
@@ -114,7 +111,7 @@ class Sites:
         return found
 
     def _statement(self, step: Step, scope: Scope, name: str, in_test: bool, found: Found) -> list[Draft]:
-        node = _expression(step.value)
+        node = expression_of(step.value)
         if node is None or step.kind == "decorator":
             return []
         is_name = step.kind in ("statement", "raise", "return") and not isinstance(node, ast.Constant)
@@ -145,7 +142,7 @@ class Sites:
     def _decorators(self, definition: Definition, decorators: list[Snippet], found: Found) -> None:
         module = definition.module
         for decorator in decorators:
-            node = _expression(decorator)
+            node = expression_of(decorator)
             if node is None:
                 continue
             step = Step("decorator", decorator, (), decorator.line, removable=decorator[1:3])
@@ -203,31 +200,24 @@ class Sites:
         return {mark: draft for hook in hooks for mark, draft in self.of_function(hook).by_mark.items()}
 
     def _pytestmark(self, step: Step, scope: Scope, name: str, found: Found) -> None:
-        node = _expression(step.value)
+        node = expression_of(step.value)
         if isinstance(node, ast.Call) and not step.target:  # `pytestmark.append(...)`
             node = node.args[0] if node.args else None
         if node is None:
             return
         when = read_guards(step.guards, scope)
-        is_list = isinstance(node, ast.List | ast.Tuple)
         for part in node.elts if isinstance(node, ast.List | ast.Tuple) else [node]:
             first, last = (
                 step.value.line + line - 1 for line in (part.lineno, part.end_lineno or part.lineno)
             )
             at = step._replace(value=step.value._replace(end_line=last), line=first, removable=None)
             for skip in self._marks(part, scope):
-                draft = draft_of(
-                    scope.module,
-                    name,
-                    at if is_list or not step.target else at._replace(line=first),
-                    skip,
-                    when,
-                )
+                draft = draft_of(scope.module, name, at, skip, when)
                 (found.marks if skip.use == "decorator" else found.statements).append(draft)
 
     def _marker(self, step: Step, scope: Scope, found: Found) -> None:
         """Read `posix_only = pytest.mark.skipif(...)`, so that its guard is judged once, here."""
-        node = _expression(step.value)
+        node = expression_of(step.value)
         skip = self.forms.direct(node, scope) if isinstance(node, ast.Call) else None
         if node is None or skip is None or skip.use != "decorator":
             return
@@ -239,51 +229,3 @@ class Sites:
             found.definitions.append(
                 draft_of(scope.module, step.target, at, skip, read_guards(step.guards, scope))
             )
-
-    def _of_parameters(self, module: Module) -> dict[Definition | str, list[Draft]]:
-        """Read each `param(marks=...)`, by the definition or the variable that holds it."""
-        drafts: dict[Definition | str, list[Draft]] = {}
-        for mark in module.parameter_marks:
-            node, holder = _expression(mark), _holder(mark, module)
-            scope = Scope(self.project, module)
-            if isinstance(holder, Function) and mark.offset > holder.body_start:
-                scope = Scope.inside(self.project, holder, self.forms.body(holder).variables)
-            name = holder if isinstance(holder, str) else holder.scope
-            some = When((), Unknown(f"some parameters of {name.rpartition('::')[2]}"))
-            step = Step("operand", mark, (), mark.line)
-            for skip in self._marks(node, scope) if node else ():
-                if skip.use == "decorator":
-                    drafts.setdefault(holder, []).append(draft_of(module, name, step, skip, some))
-        for name, bindings in module.bindings.items() if drafts else ():
-            values = " ".join(b.value.text for b in bindings if isinstance(b, Assignment) and b.value)
-            for other in dict.fromkeys(re.findall(r"\w+", values)):
-                if other != name and other in drafts:
-                    drafts[name] = [*drafts.get(name, ()), *drafts[other]]
-        return drafts
-
-
-def _expression(snippet: Snippet) -> ast.expr | None:
-    node = parse_expression(snippet.text)
-    head = _HEAD.match(snippet.text)
-    if node is None and head and _SKIP_WORD.search(head[0]):
-        raise UnreadableError(f"the skip at line {snippet.line} is too deeply nested, or has a syntax error")
-    return node
-
-
-def _holder(mark: Snippet, module: Module) -> Definition | str:
-    for function in module.functions:
-        if function.outer_start <= mark.offset < function.end:
-            return function
-    for cls in module.classes:
-        if cls.outer_start <= mark.offset < cls.start:
-            return cls
-    return next(_variables_holding(mark, module), "")
-
-
-def _variables_holding(mark: Snippet, module: Module) -> Iterator[str]:
-    for names in (module.bindings, *(cls.bindings for cls in module.classes)):
-        for name, bindings in names.items():
-            for binding in bindings:
-                value = binding.value if isinstance(binding, Assignment) else None
-                if value and value.line <= mark.line <= value.end_line:
-                    yield name

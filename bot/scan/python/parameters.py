@@ -1,0 +1,56 @@
+"""The marks on single parameters: `pytest.param(..., marks=...)`."""
+
+import ast
+import re
+from collections.abc import Callable, Iterator
+
+from bot.conditions import Unknown
+from bot.scan.python.drafts import Draft, draft_of
+from bot.scan.python.forms import Forms, Skip
+from bot.scan.python.outline import Assignment, Definition, Function, Module, Snippet, expression_of
+from bot.scan.python.scope import Scope
+from bot.scan.python.steps import Step
+from bot.scan.python.when import When
+
+
+def marked_parameters(
+    module: Module, forms: Forms, skips_of: Callable[[ast.expr, Scope], list[Skip]]
+) -> dict[Definition | str, list[Draft]]:
+    """Return the sites by the definition or the variable that holds them, directly or through another."""
+    drafts: dict[Definition | str, list[Draft]] = {}
+    for mark in module.parameter_marks:
+        node, holder = expression_of(mark), _holder(mark, module)
+        scope = Scope(forms.project, module)
+        if isinstance(holder, Function) and mark.offset > holder.body_start:
+            scope = Scope.inside(forms.project, holder, forms.body(holder).variables)
+        name = holder if isinstance(holder, str) else holder.scope
+        some = When((), Unknown(f"some parameters of {name.rpartition('::')[2]}"))
+        step = Step("operand", mark, (), mark.line)
+        for skip in skips_of(node, scope) if node else ():
+            if skip.use == "decorator":
+                drafts.setdefault(holder, []).append(draft_of(module, name, step, skip, some))
+    for name, bindings in module.bindings.items() if drafts else ():
+        values = " ".join(b.value.text for b in bindings if isinstance(b, Assignment) and b.value)
+        for other in dict.fromkeys(re.findall(r"\w+", values)):
+            if other != name and other in drafts:
+                drafts[name] = list(dict.fromkeys([*drafts.get(name, ()), *drafts[other]]))
+    return drafts
+
+
+def _holder(mark: Snippet, module: Module) -> Definition | str:
+    for function in module.functions:
+        if function.outer_start <= mark.offset < function.end:
+            return function
+    for cls in module.classes:
+        if cls.outer_start <= mark.offset < cls.start:
+            return cls
+    return next(_variables_holding(mark, module), "")
+
+
+def _variables_holding(mark: Snippet, module: Module) -> Iterator[str]:
+    for names in (module.bindings, *(cls.bindings for cls in module.classes)):
+        for name, bindings in names.items():
+            for binding in bindings:
+                value = binding.value if isinstance(binding, Assignment) else None
+                if value and value.line <= mark.line <= value.end_line:
+                    yield name

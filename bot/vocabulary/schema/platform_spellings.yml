@@ -1,0 +1,3 @@
+description: One of `platform_values`, and exactly how it spells the platforms that we know.
+type: object
+additionalProperties: { type: array, items: { type: string } }
