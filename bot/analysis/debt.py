@@ -149,6 +149,7 @@ def ends_with_an_upgrade(guard: Condition) -> bool:
 
 
 @lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)
 def _debt_named(text: str) -> Cause | None:
     if not any(words.search(text) for words in _DEBT_WORDS.values()):
         return None
@@ -177,5 +178,6 @@ def _gate_tested(guard: Condition) -> Cause | None:
 
 
 @lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)
 def _gate_named(text: str) -> Cause | None:
     return next((cause for cause, words in _GATE_WORDS.items() if words.search(text)), None)

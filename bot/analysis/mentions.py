@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from typing import Literal
 
 from bot.analysis.quantities import normalise
@@ -83,13 +84,21 @@ class Claim:
     """Whether the test needs those versions or fails on them, where the reason plainly says so."""
 
 
+@lru_cache(maxsize=4096)
 def prose(reason: str) -> str:
     """Lower the case and blank out links, issue numbers and computed parts, keeping every offset."""
-    text = "".join(c.lower() if c.isascii() else c for c in reason[:_MAX_LENGTH])
+    text = reason[:_MAX_LENGTH]
+    text = text.lower() if text.isascii() else "".join(c.lower() if c.isascii() else c for c in text)
     return re.sub(r"\s", " ", _NOT_PROSE.sub(lambda match: "…" * len(match[0]), text))
 
 
-def mentions_in(reason: str) -> Iterator[Mention]:
+@lru_cache(maxsize=4096)
+def mentions_in(reason: str) -> tuple[Mention, ...]:
+    """Several rules ask, and reasons repeat."""
+    return tuple(_mentions_in(reason))
+
+
+def _mentions_in(reason: str) -> Iterator[Mention]:
     text = prose(reason)
     for match in _NUMBER.finditer(text):
         lead, direction = _peel(_CLAUSE_END.split(text[: match.start()])[-1])
@@ -115,6 +124,7 @@ def claim_about(mention: Mention, words: Collection[str]) -> Claim | None:
     return None
 
 
+@lru_cache(maxsize=1024)
 def spelling_of(name: str) -> str:
     """Return a pattern for a name with any punctuation between its words."""
     return "[-_. ]?".join(map(re.escape, normalise(name).split("-")))
@@ -135,6 +145,7 @@ def _numbers(match: re.Match[str]) -> Numbers:
     return int(match["year"]), int(match["month"]), int(match["day"])
 
 
+@lru_cache(maxsize=4096)
 def _peel(text: str) -> tuple[str, Direction | None]:
     """Take the comparison and filler words off the end of a text."""
     direction = None

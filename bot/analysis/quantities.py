@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, Literal
 
 from bot.conditions import Operator, VersionCheck
@@ -12,6 +13,7 @@ Scale = Literal["release", "counter", "generation", "date"]
 OPPOSITE: dict[Operator, Operator] = {"<": ">=", "<=": ">", "==": "!=", "!=": "==", ">=": "<", ">": "<="}
 
 
+@lru_cache(maxsize=1024)
 def normalise(name: str) -> str:
     """Spell a distribution's name as package indexes compare it."""
     return re.sub(r"[-_.\s]+", "-", name.strip()).strip("-").lower()
