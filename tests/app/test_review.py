@@ -111,7 +111,7 @@ def test_deleting_the_summary_withdraws_its_waivers_at_once(app):
 def test_naming_a_test_in_conversation_is_no_list_of_results(app):
     pull = faulty_pull(app)
     pull.edit(body="")
-    pull.comment("I looked at `test_hit`, and it cannot work here.", by=pull.user)
+    pull.comment("I looked at `test_hit`, and it cannot work here.")
     app.settle()
 
     assert "**Warning** `missing-test-results`" not in summary(pull).body
