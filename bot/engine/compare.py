@@ -31,7 +31,6 @@ class Comparison:
     coverage: Coverage
     known_tests: tuple[str, ...]
     new_tests: tuple[str, ...]
-    versions_before: Versions
     versions: Versions
     outdated: tuple[Finding, ...]
     """Notes on sites that the pull request does not touch."""
@@ -84,7 +83,6 @@ def compare(snapshot: Snapshot) -> Comparison:
         coverage=compare_coverage(base, head, changes, renames, vocabulary),
         known_tests=tuple(test.id for test in head.tests),
         new_tests=tuple(test.id for test in head.tests if test.id not in kept),
-        versions_before=before,
         versions=after,
         outdated=outdated,
         not_analysed=_once_each((*not_analysed, *too_many, *unread)),

@@ -1,7 +1,7 @@
 """The checklist's items for a person, and waivers: both live in the summary's marker."""
 
 from bot.model import Waiver
-from bot.report.markdown.state import NO_STATE, read_state, with_state
+from bot.report.markdown.state import NO_STATE, read_state
 from tests.app.samples import FAULTY, PATH, call, faulty_pull, registered, review_again, statuses, summary
 
 ITEM = "is needed"
@@ -69,7 +69,10 @@ def test_an_edit_of_the_marker_is_taken_back(app):
     written = comment.body
 
     for edited in (
-        with_state(written, NO_STATE.with_waiver(Waiver("disabled-but-timed", "why", "boss"))),
+        written.replace(
+            read_state(written).marker,
+            NO_STATE.with_waiver(Waiver("disabled-but-timed", "why", "boss")).marker,
+        ),
         "Gone",
     ):
         comment.edit(edited, by="maintainer")

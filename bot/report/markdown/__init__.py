@@ -25,8 +25,6 @@
     edited_boxes(old_body, new_body) -> {item id: is now ticked}
         Only the items for a person. Render again after any edit: that puts the bot's own boxes back.
     SummaryState.with_edits(edits, by), SummaryState.with_waiver(waiver) -> SummaryState
-    with_state(body, state) -> str
-        Replaces the marker alone.
 
 `check`
     check_output(review, source_url=None) -> CheckOutput(title, summary, conclusion, annotations)

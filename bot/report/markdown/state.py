@@ -70,10 +70,6 @@ def read_state(body: str) -> SummaryState:
     return state
 
 
-def with_state(body: str, state: SummaryState) -> str:
-    return _MARKER.sub(lambda _: state.marker, body, count=1)
-
-
 def edited_boxes(old_body: str, new_body: str) -> dict[str, bool]:
     old, new = _boxes(old_body), _boxes(new_body)
     return {item: is_ticked for item, is_ticked in new.items() if old.get(item, is_ticked) != is_ticked}
