@@ -4,6 +4,7 @@ from bot.github.errors import TRANSIENT, GitHubError
 from bot.github.labels import add_label, has_label
 from bot.text import quote
 from handlers.commands.base import Answer, Call, Command
+from handlers.commands.replies import Receipt
 
 _READ_BACK_ATTEMPTS = 4
 
@@ -30,7 +31,16 @@ async def add_ci_label(call: Call) -> Answer:
 async def _tag(call: Call) -> Answer:
     if refusal := await call.access.refuse_label():
         return Answer("refused", refusal)
-    return await add_ci_label(call)
+    context, label = call.context, call.config.commands.label
+    if call.reply.receipt is None and not await has_label(
+        context.github, context.repository, call.number, label
+    ):
+        # The receipt tells a later attempt that the label is our doing.
+        await call.reply.write(f"Adding the label {quote(label)}.", Receipt(is_final=False))
+    answer = await add_ci_label(call)
+    if answer.verdict == "nothing" and call.reply.receipt:
+        return Answer("done", f"Added the label {quote(label)}.")
+    return answer
 
 
 COMMAND = Command(

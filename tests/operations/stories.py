@@ -80,8 +80,6 @@ def rerun(start):
 def labelled(start):
     pull = start({"README.md": "Other words\n"})
     yield pull
-    # A second attempt could not tell that the first one had added the label, and would reply differently.
-    pull.label("run-ci")
     pull.comment("/tag-run-ci-label", by="maintainer")
     pull.comment("/rerun-failed-ci", by="passer-by")
 
