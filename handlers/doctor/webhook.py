@@ -8,6 +8,7 @@ from bot.github.client import PAGE_SIZE, GitHub
 from bot.github.errors import NotFoundError
 from handlers.addresses import WEBHOOK_PATH, is_loopback, is_web_address
 from handlers.doctor.diagnosis import Diagnosis, Status
+from handlers.events import EVENTS
 
 Json = Mapping[str, Any]
 
@@ -58,14 +59,17 @@ async def check_deliveries(github: GitHub, page: str) -> list[Diagnosis]:
     sent = {each["guid"] for each in attempts}
     lost = sent - {each["guid"] for each in attempts if _arrived(each)}
     is_failing = not _arrived(attempts[0])
-    if not lost and not is_failing:
-        return [Diagnosis("deliveries", "ok", f"{len(sent)} of the last {len(sent)} arrived.")]
-    last = attempts[0] if is_failing else next(each for each in attempts if each["guid"] in lost)
+    # Nobody asks again for the rest, such as the echoes of our own writes while the server drains.
+    needed = lost & {each["guid"] for each in attempts if (each["event"], each["action"]) in EVENTS}
+    if not needed and not is_failing:
+        rest = " The server has no use for the rest." if lost else ""
+        return [Diagnosis("deliveries", "ok", f"{len(sent - lost)} of the last {len(sent)} arrived.{rest}")]
+    last = attempts[0] if is_failing else next(each for each in attempts if each["guid"] in needed)
     message = (
         f"{len(lost)} of the last {len(sent)} never arrived."
         f" The newest failure, at {last['delivered_at']}: {last['status']}."
     )
-    redeliver = f"Missed ones can be redelivered at {page}/advanced."
+    redeliver = f"The server asks for missed ones again, or you can redeliver them at {page}/advanced."
     if is_failing:
         return [
             Diagnosis("deliveries", "error", message, f"{_remedy(last['status_code'], page)} {redeliver}")

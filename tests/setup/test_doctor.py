@@ -21,8 +21,8 @@ def environment(github, tmp_path):
     return github.app_env() | places
 
 
-def deliver(github, status, event="pull_request"):
-    delivery = github.webhooks.send(event, {})
+def deliver(github, status, event="pull_request", action="opened"):
+    delivery = github.webhooks.send(event, {"action": action})
     delivery.status = status
     return delivery
 
@@ -163,6 +163,15 @@ def test_failed_deliveries(github, environment, status, text):
     github.webhooks.redeliver(failed).status = 202
     deliver(github, 403, "ping")
     assert faults(environment) == {}
+
+
+def test_a_missed_event_that_the_server_ignores_is_no_fault_once_others_arrive(github, environment):
+    deliver(github, 0, "check_run", "completed")
+    assert "Start the server" in only(environment, "deliveries error")
+    deliver(github, 202)
+    (found,) = [each for each in examine(environment) if each.check == "deliveries"]
+    assert found.status == "ok"
+    assert found.message == "2 of the last 3 arrived. The server has no use for the rest."
 
 
 def test_a_call_that_fails_leaves_its_check_unknown(github, environment):
