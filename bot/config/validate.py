@@ -108,6 +108,10 @@ def _unknown_key(place: Place, key: str, known: Iterable[str]) -> str:
     sections = _schema()["properties"]
     if not place and (homes := [name for name in sections if key in sections[name].get("properties", ())]):
         return f"{problem}; indent it under `{homes[0]}`"
+    # The docs name a nested key by its path.
+    section, _, inner = key.partition(".")
+    if not place and inner and "properties" in sections.get(section, ()):
+        return f"{problem}; write `{section}:`, and indent {quote(inner)} on the next line"
     if len(place) == 1 and key in sections:
         return f"{problem}; it belongs at the top level"
     listed = f"; the keys are {join_words([quote(name) for name in known])}"

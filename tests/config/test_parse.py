@@ -180,3 +180,19 @@ def test_any_edit_gives_a_config_or_problems_with_the_defaults(edits):
         text = text[:at] + piece + text[at:]
     config = parse_config(text.encode())
     assert not config.problems or replace(config, problems=()) == Config()
+
+
+def test_a_dotted_key_is_told_how_to_nest():
+    assert parse_config(b"ledger.issue: true").problems == (
+        "line 1: unknown key `ledger.issue`; write `ledger:`, and indent `issue` on the next line",
+    )
+    assert parse_config(b"ledger: { issue: true }").ledger.issue
+
+
+def test_every_config_example_in_the_docs_is_valid():
+    pages = (Path(__file__).parents[2] / "docs").glob("*.md")
+    # install.md's is pre-commit's file.
+    text = "".join(page.read_text(encoding="utf-8") for page in pages if page.name != "install.md")
+    examples = re.findall(r"(?s)```yaml\n(.*?)```", text)
+    assert examples
+    assert [problem for each in examples for problem in parse_config(each.encode()).problems] == []
