@@ -1,6 +1,6 @@
 # The App's manifest, in Probot's format. `skipwarden serve` registers the App from it.
 name: Skipwarden
-url: https://github.com/apps/skipwarden
+url: https://example.com/skipwarden # the App's home page: GitHub requires one, so give your own
 description: Reviews skipped tests on every pull request, and tracks each skip until it can go.
 public: false
 

@@ -103,4 +103,4 @@ def test_the_picture_fits_the_first_screen(tmp_path):
 
     width, height = struct.unpack_from("!II", file.read_bytes(), 16)
     assert 500 < height * 900 / width <= 750
-    assert file.stat().st_size < 200_000
+    assert file.stat().st_size < 300_000

@@ -23,6 +23,14 @@ def dotted(node: ast.expr) -> str | None:
     return node.id + attributes if isinstance(node, ast.Name) else None
 
 
+def source_of(node: ast.expr) -> str:
+    """Spell an expression free of formatting."""
+    try:
+        return ast.unparse(node)
+    except ValueError:  # Python 3.11 cannot write a backslash inside an f-string's braces.
+        return ast.dump(node)
+
+
 def callee_of(node: ast.expr) -> ast.expr:
     return node.func if isinstance(node, ast.Call) else node
 
@@ -146,14 +154,14 @@ def message_text(node: ast.expr, constant: Callable[[ast.expr], str | None]) -> 
         case ast.JoinedStr(values):
             return "".join(message_text(value, constant) for value in values)
         case ast.FormattedValue(value):
-            return message_text(value, constant) if string_in(value) else f"{{{ast.unparse(value)}}}"
+            return message_text(value, constant) if string_in(value) else f"{{{source_of(value)}}}"
         case ast.BinOp(left, ast.Add(), right):
             return message_text(left, constant) + message_text(right, constant)
         case ast.BinOp(ast.Constant(str(text)), ast.Mod()) | ast.Call(
             ast.Attribute(ast.Constant(str(text)), "format")
         ):
             return text
-    return constant(node) or f"{{{ast.unparse(node)}}}"
+    return constant(node) or f"{{{source_of(node)}}}"
 
 
 def negated(node: ast.expr) -> ast.expr:
@@ -168,7 +176,7 @@ def conjuncts(node: ast.expr) -> Iterator[str]:
         for value in node.values:
             yield from conjuncts(value)
     elif not (isinstance(node, ast.Constant) and node.value is True):
-        yield ast.unparse(node)
+        yield source_of(node)
 
 
 def conjunction(terms: list[str]) -> str | None:

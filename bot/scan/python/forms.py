@@ -17,6 +17,7 @@ from bot.scan.python.expressions import (
     message_text,
     negated,
     parse_parameters,
+    source_of,
     string_in,
 )
 from bot.scan.python.guards import read_guards, read_test
@@ -280,7 +281,7 @@ class Forms:
 
 def _spell_use(node: ast.expr) -> str:
     name = ast.Name(last_name(node))
-    return ast.unparse(ast.Call(name, node.args, node.keywords) if isinstance(node, ast.Call) else name)
+    return source_of(ast.Call(name, node.args, node.keywords) if isinstance(node, ast.Call) else name)
 
 
 def _element(node: ast.expr, position: int | None) -> ast.expr:

@@ -20,6 +20,7 @@ from bot.scan.python.expressions import (
     is_none,
     negated,
     replace_names,
+    source_of,
 )
 from bot.scan.python.layout import folders_above
 from bot.scan.python.outline import Function
@@ -118,8 +119,8 @@ def _unknown(node: ast.expr) -> Condition:
     if isinstance(node, ast.Compare) and len(node.ops) == 1:
         for negative, positive in opposites.items():
             if isinstance(node.ops[0], negative):
-                return negate(Unknown(ast.unparse(ast.Compare(node.left, [positive()], node.comparators))))
-    return Unknown(ast.unparse(node))
+                return negate(Unknown(source_of(ast.Compare(node.left, [positive()], node.comparators))))
+    return Unknown(source_of(node))
 
 
 def _says_something(condition: Condition) -> bool:
@@ -158,7 +159,7 @@ def _call(call: ast.Call, scope: Scope, depth: int) -> Condition | None:
     target = scope.resolve(call.func.id)
     if predicate := vocabulary["predicates"].get(target.name):
         arguments = ast.Tuple([*call.args, *(keyword.value for keyword in call.keywords)])
-        filled = fill(predicate, {"args": arguments, "unknown": ast.Name(ast.unparse(call))})
+        filled = fill(predicate, {"args": arguments, "unknown": ast.Name(source_of(call))})
         return meaning_of(filled, scope, depth + 1)
     function = target.only
     # A method may be overridden, so only plain functions are looked into.

@@ -8,7 +8,7 @@ from posixpath import dirname, join, normpath
 
 from bot.conditions import Unknown
 from bot.scan.python.drafts import Draft, site_at
-from bot.scan.python.expressions import strings_in
+from bot.scan.python.expressions import source_of, strings_in
 from bot.scan.python.guards import read_guards
 from bot.scan.python.outline import Assignment
 from bot.scan.python.scope import Scope
@@ -30,7 +30,7 @@ def marks_tested(step: Step, scope: Scope) -> list[str]:
     texts = []
     for guard in step.guards:
         node = parse_expression(guard.text) if guard.kind in ("if", "exit") else None
-        spelled = ast.unparse(scope.qualify(node)) if node else guard.text
+        spelled = source_of(scope.qualify(node)) if node else guard.text
         is_absent = spelled.startswith("not ") or spelled.endswith(" is None") or " not in " in spelled
         if guard.holds != is_absent or " and " in spelled:
             texts.append(spelled if guard.holds else spelled.replace(" not in ", " in "))
@@ -50,7 +50,7 @@ def ignored_files(step: Step, scope: Scope) -> Draft | None:
             if assigned and (more := parse_expression(assigned.text)):
                 listed.append(more)
     names = sorted({name for node in listed for name in strings_in(node)})
-    spelled = f"path in {names}" if names else f"path in {ast.unparse(value)}"
+    spelled = f"path in {names}" if names else f"path in {source_of(value)}"
     when = read_guards(step.guards, scope)
     when &= When((spelled,)) if names else When((spelled,), Unknown(spelled))
     draft = Draft(replace(site_at(scope.module, "", step, match[1], when), removal=None))

@@ -15,6 +15,8 @@ _DIRECT = ("skip", "xfail", "expectedfailure", "pytestmark", "collect_ignore", "
 _DISPATCH = ("super(", ".setup", "test.test", "self.test")
 _NAME_CHARACTER = re.compile(rb"\w")
 _DOCSTRING_OR_COMMENT = re.compile(rb"\A\s*r?(\"\"\"|''')(?s:.*?)\1|\n[ \t]*#.*")
+# Imported from product code, which is not searched, these may still skip.
+_GATE_PREFIXES = ("require_", "requires_", "needs_")
 _ALIAS = re.compile(rb"\w+ as (\w+)")
 
 _OFFSETS: WeakKeyDictionary[Module, dict[str, list[int]]] = WeakKeyDictionary()
@@ -47,7 +49,8 @@ class Interest:
         for name, bindings in module.bindings.items():
             for binding in bindings:
                 origin = _last(binding.target) if isinstance(binding, Import) else name
-                if origin != name and (origin in names or _is_direct(origin)):
+                is_gate = isinstance(binding, Import) and origin.startswith(_GATE_PREFIXES)
+                if is_gate or (origin != name and (origin in names or _is_direct(origin))):
                     names.add(name)
         # An import inside a function is not in the outline.
         aliases = (_ALIAS.match(module.data, offset) for offset in _find(module).offsets)

@@ -4,7 +4,7 @@ import ast
 
 from bot.analysis.platforms import axis_of, on_any, platforms_named
 from bot.conditions import Condition, Unknown, any_of
-from bot.scan.python.expressions import callee_of, dotted, string_in
+from bot.scan.python.expressions import callee_of, dotted, source_of, string_in
 from bot.scan.python.scope import Scope
 
 
@@ -21,7 +21,7 @@ def on_platforms(arguments: list[ast.expr], scope: Scope, axis: str | None = Non
         named = platforms_named(string_in(node) or "", vocabulary)
         named = [platform for platform in named if axis in (None, axis_of(platform, vocabulary))]
         platforms += named
-        others += [] if named else [Unknown(f"on({ast.unparse(node)})")]
+        others += [] if named else [Unknown(f"on({source_of(node)})")]
     return any_of([on_any(platforms, vocabulary), *others])
 
 

@@ -23,6 +23,7 @@ _TELLING_NAME = re.compile(
     r"|skip|xfail|available|version|platform|windows|linux|mac|(?-i:^_?[A-Z][A-Z0-9_]+$)",
     re.IGNORECASE,
 )
+_HELPER_FILE = re.compile(r"(?:marks|markers|skips?|fixtures|probes)\.py$")
 _KNOWN_SECTIONS = ("skips", "predicates", "flags", "platform_values", "implicit_skips")
 
 
@@ -100,7 +101,11 @@ class Project:
             if not place or not place[1]:
                 break
             path, rest = place
-            is_worth_opening = is_test_code(path) or _TELLING_NAME.search(name.rpartition(".")[2])
+            is_worth_opening = (
+                is_test_code(path)
+                or _HELPER_FILE.search(path)
+                or _TELLING_NAME.search(name.rpartition(".")[2])
+            )
             module = self.module(path) if is_worth_opening or path == importer else None
             if module is None:
                 break

@@ -10,7 +10,7 @@ from bot.conditions import Condition, Unknown
 from bot.model import Flaw
 from bot.scan.python import mistakes, silent
 from bot.scan.python.drafts import Draft, draft_of, flaw_of
-from bot.scan.python.expressions import calls_in, last_name
+from bot.scan.python.expressions import calls_in, last_name, source_of
 from bot.scan.python.fixtures import Fixtures, as_fixture
 from bot.scan.python.forms import Forms, Skip, Use
 from bot.scan.python.guards import read_guards
@@ -120,7 +120,7 @@ class Sites:
         )
         form = self.forms.direct(node, scope, unless=proper) if is_name else None
         if form and (mistake := mistakes.as_statement(form, node, step, in_test)):
-            found.flaws.append(flaw_of(scope.module, name, step, mistake, ast.unparse(node)))
+            found.flaws.append(flaw_of(scope.module, name, step, mistake, source_of(node)))
             return []
         skips = list(self.forms.executed(step, scope))
         is_whole = len(skips) == 1 and step.kind in ("statement", "raise") and not skips[0].is_borrowed
@@ -153,7 +153,7 @@ class Sites:
                 name = self.forms.target(node, Scope(self.project, module)).name
                 mistake = mistakes.misspelt_mark(name, node)
             if mistake:
-                found.flaws.append(flaw_of(module, definition.scope, step, mistake, ast.unparse(node)))
+                found.flaws.append(flaw_of(module, definition.scope, step, mistake, source_of(node)))
             else:
                 step = step if len(skips) == 1 else step._replace(removable=None)
                 found.marks += [draft_of(module, definition.scope, step, skip, When()) for skip in skips]
@@ -223,7 +223,7 @@ class Sites:
             return
         mistake = mistakes.misspelt_pytestmark(step.target)
         if mistake and scope.module.data.count(step.target.encode()) == 1:
-            found.flaws.append(flaw_of(scope.module, "", step, mistake, ast.unparse(node)))
+            found.flaws.append(flaw_of(scope.module, "", step, mistake, source_of(node)))
         else:
             at = step._replace(line=step.value.line, removable=None)
             found.definitions.append(

@@ -8,6 +8,7 @@ from bot.analysis.platforms import on_any
 from bot.analysis.quantities import OPPOSITE, normalise, scale_of
 from bot.analysis.version_order import Release
 from bot.conditions import Condition, Operator, Unknown, VersionCheck, all_of, any_of, negate
+from bot.scan.python.expressions import source_of
 from bot.scan.python.version_operands import Bound, Operands, Tested, literal, look_up
 from bot.vocabulary import Vocabulary
 
@@ -55,7 +56,7 @@ def _chain(node: ast.Compare, operands: Operands) -> Condition | None:
     if all(condition is None for condition in read):
         return None
     return all_of(
-        condition or Unknown(ast.unparse(ast.Compare(left, [operator], [right])))
+        condition or Unknown(source_of(ast.Compare(left, [operator], [right])))
         for condition, (left, operator, right) in zip(read, links, strict=True)
     )
 
@@ -108,7 +109,7 @@ def _helper(call: ast.Call, helper: Mapping[str, Any], operands: Operands) -> Co
     if check is None and not (helper.get("only_on") or helper.get("true_off")):
         return None
     if check is None or "variant" in arguments:
-        check = all_of(filter(None, [check, Unknown(ast.unparse(call))]))
+        check = all_of(filter(None, [check, Unknown(source_of(call))]))
     if platforms := helper.get("only_on"):
         return all_of([on_any(platforms, operands.vocabulary), check])
     if platforms := helper.get("true_off"):

@@ -184,3 +184,26 @@ def test_a_site_stands_on_the_first_line_of_its_call_and_keeps_the_comments_besi
     )
     assert (site.line, site.end_line, site.guard_line) == (9, 10, 8)
     assert site.comments == ("above", "beside", "after")
+
+
+def test_a_marker_in_product_code_is_found_by_its_modules_name():
+    files = {
+        "kit/markers.py": "import pytest\nlengthy = pytest.mark.skipif(fast(), reason='takes minutes')\n",
+        "tests/test_x.py": above("lengthy", "from kit.markers import lengthy"),
+    }
+    assert [site.kind for site in audit_files(files).survey.found.sites] == ["lengthy"]
+
+
+def test_a_backslash_that_is_inlined_into_an_f_string_is_survived():
+    [site] = sites(inside("end = '\\0'\nif text == f'{end}':\n  self.skipTest('x')"))
+    assert site.condition == "text == f'{end}'"
+
+
+def test_a_gate_in_product_code_is_found_by_its_own_name():
+    files = {
+        "kit/devices.py": "import unittest\ndef require_board():\n    raise unittest.SkipTest('no board')\n",
+        "tests/test_x.py": inside(
+            "require_board()", "import unittest\nfrom kit.devices import require_board"
+        ),
+    }
+    assert "require_board" in [site.kind for site in audit_files(files).survey.found.sites]
