@@ -1,6 +1,6 @@
 # The App's manifest, in Probot's format. `skipwarden serve` registers the App from it.
 name: Skipwarden
-url: https://example.com/skipwarden # the App's home page: GitHub requires one, so give your own
+url: https://example.com # required; set-up puts the server's own address here
 description: Reviews skipped tests on every pull request, and tracks each skip until it can go.
 public: false
 

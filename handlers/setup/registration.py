@@ -2,7 +2,7 @@
 
 import re
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 from bot.errors import InputError
 from bot.github.client import GitHub, Token, connect
@@ -51,6 +51,7 @@ def manifest_for(webhook: str, organisation: str, redirect_url: str) -> dict[str
     return manifest | {
         # No two Apps on one GitHub may share a name.
         "name": f"{manifest['name']} {organisation}"[:_NAME_CHARACTERS].rstrip(" -_"),
+        "url": urljoin(webhook, "/"),
         "hook_attributes": {"url": webhook, "active": True},
         "redirect_url": redirect_url,
     }
