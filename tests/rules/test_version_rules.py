@@ -167,6 +167,13 @@ def test_a_nested_project_has_its_own_minimums():
     assert findings("", "", files=files) == []
 
 
+def test_a_project_in_a_subfolder_speaks_for_the_tests_beside_it_and_not_for_other_packages():
+    dead = module("sys.version_info < (3, 9)", "old")
+    files = {"python/pyproject.toml": PYPROJECT, "tests/test_io.py": dead, "tests/__init__.py": ""}
+    files |= {"other/__init__.py": "", "other/test_io.py": dead}
+    assert [finding.path for finding in audit_files(files).findings] == ["tests/test_io.py"]
+
+
 def test_a_bump_lists_the_untouched_guard_that_it_kills():
     bump = " [project]\n-requires-python = '>=3.11'\n+requires-python = '>=3.12'\n"
     files = {"pyproject.toml": bump, "tests/test_io.py": module("sys.version_info < (3, 12)", "old")}

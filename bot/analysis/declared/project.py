@@ -24,6 +24,8 @@ def read_project(tree: Tree, config: Config) -> ScopedVersions:
     project = _Project(files, "")
     if not project.is_declared and not files.unreadable and (subfolder := main_subfolder(folders)):
         project = _Project(files, subfolder)
+        # Its manifest speaks for the tests beside it, but not for other packages there.
+        folders = {*folders, *_top_level_packages(tree)}
     if config.version_file:
         version = project.version_files.in_file(join(config.version_file))
     else:
@@ -36,6 +38,11 @@ def read_project(tree: Tree, config: Config) -> ScopedVersions:
         other_projects=tuple(sorted(folders - {"", project.folder})),
         is_complete=not files.unreadable,
     )
+
+
+def _top_level_packages(tree: Tree) -> list[str]:
+    places = (path.partition("/") for path in tree.entries if path.endswith("/__init__.py"))
+    return [folder for folder, _, rest in places if rest == "__init__.py" and "test" not in folder]
 
 
 class _Project:
