@@ -78,7 +78,6 @@ JTU = "from jax._src import test_util as jtu"
             None,
             "x",
         ),
-        (inside('self.skipTest(f"no {x["k"]}")'), "skipTest", None, 'no {x["k"]}'),
         (inside("match x:\n  case 1:\n    self.skipTest('x')"), "skipTest", None, "x"),
         (inside("self.skip_unless_fast()"), "skip_unless_fast", "skip_unless_fast()", None),
         ("pytestmark = [pytest.mark.slow, pytest.mark.skip('x')]\n", "pytest.mark.skip", None, "x"),
@@ -207,3 +206,8 @@ def test_a_gate_in_product_code_is_found_by_its_own_name():
         ),
     }
     assert "require_board" in [site.kind for site in audit_files(files).survey.found.sites]
+
+
+def test_an_f_string_of_python_3_12_is_read_by_any_interpreter():
+    [site] = sites(inside('self.skipTest(f"no {x["k"]}")'))
+    assert site.reason.replace("'", '"') == 'no {x["k"]}'
