@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from bot.errors import InputError
 from bot.github.client import DEFAULT_API_URL
+from bot.github.proxy import is_loopback_host
 
 WEBHOOK_PATH = "/api/github/webhooks"
 
@@ -36,6 +36,5 @@ def is_web_address(url: str) -> bool:
 
 def is_loopback(url: str) -> bool:
     with suppress(ValueError):
-        host = urlsplit(url).hostname or ""
-        return host == "localhost" or ip_address(host).is_loopback
+        return is_loopback_host(urlsplit(url).hostname or "")
     return False

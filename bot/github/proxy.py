@@ -8,7 +8,7 @@ from yarl import URL
 
 
 def proxy_for(url: URL) -> str | None:
-    if _is_loopback(url.host or ""):
+    if is_loopback_host(url.host or ""):
         return None
     proxies = getproxies_environment()
     proxy = proxies.get(url.scheme)
@@ -17,7 +17,7 @@ def proxy_for(url: URL) -> str | None:
     return proxy if "://" in proxy else f"http://{proxy}"
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback_host(host: str) -> bool:
     with suppress(ValueError):
         return host == "localhost" or ip_address(host).is_loopback
     return False

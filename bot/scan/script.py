@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from bot import limits
 from bot.errors import UnreadableError
-from bot.scan.python.syntax import parse_python
+from bot.scan.python.syntax import is_too_deep, parse_python
 
 _MUTATORS = frozenset({"add", "append", "extend", "insert", "setdefault", "update"})
 
@@ -73,10 +73,7 @@ def parse_module(data: bytes) -> ast.Module:
             module = ast.parse(data.decode())
     except (RecursionError, MemoryError):
         raise too_deep from None
-    level: list[ast.AST] = [module]
-    for _ in range(limits.NESTING_LEVELS):
-        level = [child for parent in level for child in ast.iter_child_nodes(parent)]
-    if level:
+    if is_too_deep(module):
         raise too_deep
     return module
 

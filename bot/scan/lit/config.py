@@ -13,6 +13,7 @@ from bot.conditions import ALWAYS, NEVER, Condition, Constant, Unknown, all_of, 
 from bot.errors import UnreadableError
 from bot.model import Flaw, Site, Suggestion
 from bot.scan.lit.expression import Meaning
+from bot.scan.python.expressions import negated
 from bot.scan.python.syntax import Source, parse_python
 from bot.scan.script import items_of, parse_module, plain_strings, strings_in
 from bot.text import join_words, quote
@@ -73,7 +74,7 @@ def _guarded(
     for node in body:
         if isinstance(node, ast.If):
             yield from _guarded(node.body, (*tests, node.test))
-            yield from _guarded(node.orelse, (*tests, ast.copy_location(_negated(node.test), node.test)))
+            yield from _guarded(node.orelse, (*tests, ast.copy_location(negated(node.test), node.test)))
         elif isinstance(node, ast.With):
             yield from _guarded(node.body, tests)
         elif hasattr(node, "body") or isinstance(node, ast.Match):
@@ -85,12 +86,6 @@ def _guarded(
                 yield from _guarded([each for block in blocks for each in block], (*tests, reached))
         else:
             yield node, tests
-
-
-def _negated(test: ast.expr) -> ast.expr:
-    if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
-        return test.operand
-    return ast.UnaryOp(ast.Not(), test)
 
 
 def _edit_in(node: ast.stmt) -> _Edit | None:
@@ -185,7 +180,7 @@ class _Reader:
             if site.kind == kind and evaluate(all_of([site.guard, runs])) is not False:
                 if not tests:
                     continue
-                unless = ast.unparse(_negated(_conjunction(tests)))
+                unless = ast.unparse(negated(_conjunction(tests)))
                 condition = " and ".join(filter(None, [site.condition, unless]))
                 site = replace(site, guard=all_of([site.guard, negate(runs)]), condition=condition)
             gates.append(Gate(site, name))

@@ -35,11 +35,15 @@ def callee_of(node: ast.expr) -> ast.expr:
     return node.func if isinstance(node, ast.Call) else node
 
 
+def last_part(name: str) -> str:
+    return name.rpartition(".")[2]
+
+
 def last_name(node: ast.expr) -> str:
     """Return `c` for `a.b.c`, `a().c` and `a.c(x)`."""
     while isinstance(node, ast.Call):
         node = node.func
-    return node.attr if isinstance(node, ast.Attribute) else (dotted(node) or "").rpartition(".")[2]
+    return node.attr if isinstance(node, ast.Attribute) else last_part(dotted(node) or "")
 
 
 def replace_names(node: ast.expr, replacement: Callable[[str], ast.expr | None]) -> ast.expr:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
+from bot.scan.python.expressions import last_part
 from bot.scan.python.outline import Function, Import, Module
 from bot.scan.python.project import Project
 from bot.scan.python.steps import Mentions
@@ -27,9 +28,9 @@ class Interest:
     def __init__(self, project: Project) -> None:
         self._project = project
         vocabulary = project.vocabulary
-        self._implicit = {_last(name) for name in vocabulary["implicit_skips"]}
+        self._implicit = {last_part(name) for name in vocabulary["implicit_skips"]}
         self._known = {
-            _last(name) for name, form in vocabulary["skips"].items() if form["use"] != "decorator"
+            last_part(name) for name, form in vocabulary["skips"].items() if form["use"] != "decorator"
         }
         self._names: dict[Module, set[str]] = {}
         self._mentions: dict[Module, Mentions] = {}
@@ -48,7 +49,7 @@ class Interest:
             names |= self._skipping_names(other)
         for name, bindings in module.bindings.items():
             for binding in bindings:
-                origin = _last(binding.target) if isinstance(binding, Import) else name
+                origin = last_part(binding.target) if isinstance(binding, Import) else name
                 is_gate = isinstance(binding, Import) and origin.startswith(_GATE_PREFIXES)
                 if is_gate or (origin != name and (origin in names or _is_direct(origin))):
                     names.add(name)
@@ -112,7 +113,3 @@ def _offsets(word: bytes, text: bytes) -> Iterator[int]:
     offset = -1
     while (offset := text.find(word, offset + 1)) >= 0:
         yield offset
-
-
-def _last(name: str) -> str:
-    return name.rpartition(".")[2]

@@ -117,7 +117,7 @@ def parse_expression(text: str) -> ast.expr | None:
     node = _parse(text)
     if node is None and _INTERPOLATED.search(text):
         node = _parse(_with_plain_strings(text))
-    return None if node and len(text) > 2 * limits.NESTING_LEVELS and _is_too_deep(node) else node
+    return None if node and len(text) > 2 * limits.NESTING_LEVELS and is_too_deep(node) else node
 
 
 def _parse(text: str) -> ast.expr | None:
@@ -143,7 +143,7 @@ def _with_plain_strings(text: str) -> str:
     return data.decode(errors="replace")
 
 
-def _is_too_deep(node: ast.AST) -> bool:
+def is_too_deep(node: ast.AST) -> bool:
     level = [node]
     for _ in range(limits.NESTING_LEVELS):
         level = [child for parent in level for child in ast.iter_child_nodes(parent)]

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from bot.analysis.quantities import normalise, quantity_of_module
 from bot.analysis.version_order import Release, parse_release
+from bot.scan.python.expressions import last_part
 from bot.vocabulary import Vocabulary
 
 _Entry = TypeVar("_Entry")
@@ -57,10 +58,6 @@ def literal(node: ast.expr | None) -> object:
 
 def _called(node: ast.expr) -> str:
     return node.func.id if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) else ""
-
-
-def _last(name: str) -> str:
-    return name.rpartition(".")[2]
 
 
 @dataclass(frozen=True)
@@ -117,7 +114,7 @@ class Operands:
         return None
 
     def _is_parser(self, name: str) -> bool:
-        return _last(name) in self.vocabulary["version_parsers"]
+        return last_part(name) in self.vocabulary["version_parsers"]
 
     def _name(self, name: str, depth: int) -> Tested | None:
         if quantity := look_up(name, self.vocabulary["version_values"]):
@@ -136,12 +133,12 @@ class Operands:
         name = _called(node)
         if isinstance(node.func, ast.Attribute):
             return self.tested(node.func.value, depth) if _splits_parts(node, node.func.attr) else None
-        if _splits_parts(node, _last(name)):
+        if _splits_parts(node, last_part(name)):
             return self._name(name.rpartition(".")[0], depth)
         if quantity := look_up(name, self.vocabulary["version_values"]):
             return Tested(normalise(quantity))
         if not node.args:
-            return None if node.keywords else _guess(_last(name))
+            return None if node.keywords else _guess(last_part(name))
         if name in _METADATA and isinstance(distribution := literal(node.args[0]), str):
             return Tested(normalise(distribution))
         if name in ("tuple", "list", "int", "str") or self._is_parser(name):
@@ -153,10 +150,10 @@ class Operands:
     def _attribute(self, node: ast.Attribute, depth: int) -> Tested | None:
         owner = node.value
         if isinstance(owner, ast.Call) and owner.args and isinstance(name := literal(owner.args[0]), str):
-            if node.attr == "__version__" and _last(_called(owner)) in _BY_MODULE:
+            if node.attr == "__version__" and last_part(_called(owner)) in _BY_MODULE:
                 quantity = self.package(owner.args[0])
                 return Tested(quantity) if quantity else None
-            if node.attr in _SAME_VERSION and _last(_called(owner)) in _BY_DISTRIBUTION:
+            if node.attr in _SAME_VERSION and last_part(_called(owner)) in _BY_DISTRIBUTION:
                 return Tested(normalise(name))
         if node.attr in ("major", "minor", *_SAME_VERSION) and (whole := self.tested(owner, depth)):
             return _part(whole, node.attr)
@@ -203,7 +200,7 @@ def _without_suffix(node: ast.expr) -> ast.expr | None:
     if isinstance(node, ast.Call) and node.args and literal(node.args[0]) in ("+", "-"):
         if isinstance(node.func, ast.Attribute) and node.func.attr in ("split", "partition"):
             return node.func.value
-        if _last(_called(node)) in ("split", "partition"):
+        if last_part(_called(node)) in ("split", "partition"):
             return ast.Name(_called(node).rpartition(".")[0])
     return None
 
