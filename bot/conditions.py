@@ -1,4 +1,4 @@
-"""When a site fires, as logic that is true, false or unknown. `analysis.logic` evaluates it."""
+"""When a site fires, as logic that is true, false or unknown. `logic` evaluates it."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

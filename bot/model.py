@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from bot.conditions import ALWAYS, Condition
+from bot.conditions import ALWAYS, Condition, all_of, any_of
 
 Level = Literal["note", "warning", "error"]
 LEVELS: tuple[Level, ...] = ("note", "warning", "error")
@@ -222,3 +222,8 @@ class Waiver:
     why: str
     by: str | None = None
     """The maintainer who waived it by command; None for a comment in the code."""
+
+
+def skip_condition(test: str, sites: Iterable[Site]) -> Condition:
+    """Return when any of the sites switches the test off."""
+    return any_of(all_of([site.guard, site.reached_when.get(test, ALWAYS)]) for site in sites)

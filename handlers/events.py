@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from bot.github.checks import pull_number
-from bot.jobs.finished_runs import RUN_FINISHED
-from bot.jobs.job import COMMENT, COUNT_FATES, RERUN_CHECKS, REVIEW, TICK, Job
-from bot.jobs.ledger import LEDGER
-from bot.report.markdown.state import is_summary
+from bot.jobs.ledger.update import LEDGER
+from bot.jobs.review.checks import pull_number
+from bot.jobs.review.finished_runs import RUN_FINISHED
+from bot.queue.job import COMMENT, COUNT_FATES, RERUN_CHECKS, REVIEW, TICK, Job
+from bot.report.review.state import is_summary
 
 Event = dict[str, Any]
 

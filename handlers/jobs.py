@@ -1,11 +1,11 @@
 """One table: the kind of a stored job -> the code that runs it. Stored jobs hold these names."""
 
-from bot.jobs.context import Context, JobKind
-from bot.jobs.fates import count_fates
-from bot.jobs.finished_runs import RUN_FINISHED, review_after_run
-from bot.jobs.job import COMMENT, COUNT_FATES, RERUN_CHECKS, REVIEW, TICK
-from bot.jobs.ledger import LEDGER, LEDGER_SWEEP, sweep_ledgers, update_ledger
-from bot.jobs.review import record_ticks, report_failure, rerun_checks, review_pull_request
+from bot.jobs.ledger.update import LEDGER, LEDGER_SWEEP, sweep_ledgers, update_ledger
+from bot.jobs.review.fates import count_fates
+from bot.jobs.review.finished_runs import RUN_FINISHED, review_after_run
+from bot.jobs.review.reconcile import record_ticks, report_failure, rerun_checks, review_pull_request
+from bot.queue.context import Context, JobKind
+from bot.queue.job import COMMENT, COUNT_FATES, RERUN_CHECKS, REVIEW, TICK
 from handlers.commands import audit, dispatch
 
 

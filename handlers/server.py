@@ -23,13 +23,13 @@ from bot.errors import InputError
 from bot.github.auth import App
 from bot.github.client import connect
 from bot.github.errors import TRANSIENT, GitHubError
-from bot.jobs import metrics
-from bot.jobs.analyst import Analyst
-from bot.jobs.database import cause_of
-from bot.jobs.job import Job
-from bot.jobs.logs import configure_logging, log_fields
-from bot.jobs.replica import Replica, open_replica
-from bot.jobs.runner import Runner
+from bot.queue import metrics
+from bot.queue.database import cause_of
+from bot.queue.job import Job
+from bot.queue.logs import configure_logging, log_fields
+from bot.queue.replica import Replica, open_replica
+from bot.queue.runner import Runner
+from bot.sandbox.pool import Analyst
 from bot.text import plural
 from handlers.addresses import WEBHOOK_PATH
 from handlers.events import EVENTS, jobs_for

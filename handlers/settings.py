@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 from bot.errors import InputError
-from bot.jobs.context import JobSettings
+from bot.queue.context import JobSettings
 from bot.text import decode, join_words
 from handlers.addresses import api_url
 

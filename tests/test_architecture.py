@@ -7,12 +7,19 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 LAYERS = ("templates", "bot", "handlers")
-PURE = ("bot.scan", "bot.analysis", "bot.evidence", "bot.rules", "bot.report", "bot.engine")
+# A folder of `bot` imports only those after it. What is not listed is shared, and imports none of them.
+FOLDERS = (
+    *("jobs", "queue", "sandbox", "github", "git", "report", "engine", "config_file"),
+    *("rules", "scan", "evidence", "reasons", "versions", "syntax"),
+)
+PURE = [f"bot.{name}" for name in FOLDERS[FOLDERS.index("report") :] if name != "config_file"]
+# The queue's calls into features, which a move alone cannot cut.
+UPWARD = {"bot.queue.metrics", "bot.queue.runner", "bot.queue.upkeep"}
 OUTSIDE_WORLD = (
     *("aiohttp", "asyncio", "dbos", "gidgethub", "glob", "http", "importlib", "logging", "multiprocessing"),
     *("os", "pathlib.Path", "random", "secrets", "shutil", "socket", "sqlalchemy", "sqlite3", "subprocess"),
     *("sys", "tempfile", "time", "urllib.request", "uuid"),
-    *("bot.folder", "bot.git", "bot.github", "bot.jobs"),
+    *("bot.folder", "bot.git", "bot.github", "bot.jobs", "bot.queue", "bot.sandbox"),
 )
 # The parser's deadline can only turn a file into "not analysed". The others touch nothing.
 ALLOWED = {"time.thread_time", "os.path.commonprefix", "sys.stdlib_module_names", "sys.intern"}
@@ -60,6 +67,23 @@ def test_imports_run_one_way(layer):
     modules = [module for module in MODULES if within(module, [layer])]
     assert modules
     assert [(module, name) for module in modules for name in imports(module) if within(name, above)] == []
+
+
+def depth(name):
+    folder = name.split(".")[1]
+    return FOLDERS.index(folder) if folder in FOLDERS else len(FOLDERS)
+
+
+def test_a_folder_imports_only_those_below_it():
+    ours = [
+        (m, name) for m in MODULES if m.startswith("bot.") for name in imports(m) if within(name, ["bot"])
+    ]
+    assert {module for module, name in ours if depth(name) < depth(module)} == UPWARD
+
+
+def test_every_folder_has_its_place_in_the_order():
+    folders = {file.parent.name for file in (ROOT / "bot").glob("*/__init__.py")}
+    assert folders == {*FOLDERS, "config", "vocabulary"}
 
 
 @pytest.mark.parametrize("package", PURE)

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 
-from bot.analysis.versions import read_versions
 from bot.config.model import Config
 from bot.engine.verdict import Waived, fails, run_rules, settle
 from bot.model import Declared, Finding, IssueRef, IssueState, Scan, Versions
 from bot.rules.base import Facts
 from bot.scan.scanners import scan
 from bot.snapshot import Tree
+from bot.versions.read import read_versions
 from bot.vocabulary import load_vocabulary
 
 

@@ -4,16 +4,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from bot import limits
-from bot.analysis.changes import match_sites, new_flaws
-from bot.analysis.coverage import Coverage, compare_coverage
-from bot.analysis.renames import match_tests
-from bot.analysis.versions import may_bump, versions_around
 from bot.config.model import Config
-from bot.config.parse import with_edit
+from bot.config_file.parse import with_edit
+from bot.engine.changes import match_sites, new_flaws
+from bot.engine.coverage import Coverage, compare_coverage
 from bot.engine.outdated import outdated_elsewhere
+from bot.engine.renames import match_tests
 from bot.model import Change, Finding, Flaw, NotAnalysed, Scan, Site, Versions
 from bot.scan.scanners import also_affected, scan
 from bot.snapshot import Snapshot
+from bot.versions.read import may_bump, versions_around
 from bot.vocabulary import load_vocabulary
 
 

@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
-from bot.analysis.edits import EditError, apply_edits, overlap
 from bot.engine.audit import Audit, audit
+from bot.engine.edits import EditError, apply_edits, overlap
 from bot.errors import UnreadableError
 from bot.model import Finding, Scan, Suggestion
-from bot.scan.python.syntax import parse_python
 from bot.scan.scanners import scan
 from bot.snapshot import Blobs, Entry, Tree, blob_id
+from bot.syntax.python import parse_python
 from bot.text import decode
 from bot.vocabulary import load_vocabulary
 

@@ -9,14 +9,14 @@ from functools import cache, cached_property
 from typing import Literal
 from urllib.parse import quote
 
-from bot.analysis.debt import Standing, classify
-from bot.analysis.logic import evaluate, on
-from bot.analysis.platforms import axes_in, title_of
-from bot.analysis.trackers import Tracker, remarks, trackers_of
 from bot.conditions import Condition
 from bot.engine.audit import Audit
+from bot.logic import evaluate, on
 from bot.model import Finding, IssueRef, IssueState, Site
+from bot.reasons.debt import Standing, classify
+from bot.reasons.trackers import Tracker, remarks, trackers_of
 from bot.vocabulary import Vocabulary, load_vocabulary
+from bot.vocabulary.platforms import axes_in, title_of
 
 Place = tuple[str, int]
 Status = Literal["due", "debt", "gate"]

@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from bot.errors import UnreadableError
-from bot.evidence import lines, unpack
-from bot.evidence.description import read_description
-from bot.evidence.junit import is_junit, read_junit
-from bot.evidence.log import LogReader
+from bot.evidence.descriptions.reader import read_description
+from bot.evidence.logs import lines, unpack
+from bot.evidence.logs.junit import is_junit, read_junit
+from bot.evidence.logs.reader import LogReader
 from bot.evidence.model import Kind, Origin, Reading, Source, State
 from bot.evidence.names import filter_for
 from bot.evidence.tally import Tally

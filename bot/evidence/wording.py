@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from bot.analysis.platforms import title_of
 from bot.evidence.command import command_for
 from bot.evidence.model import Origin, Proof, Source
 from bot.model import CoverageRow
 from bot.text import join_words, quote
 from bot.vocabulary import Vocabulary
+from bot.vocabulary.platforms import title_of
 
 MAX_NAMED = 3
 MAX_COMMAND = 1_000

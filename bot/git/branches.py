@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from bot.config.model import Config
-from bot.config.parse import config_in
+from bot.config_file.parse import config_in
 from bot.errors import InputError
 from bot.git.repository import Repository
 from bot.snapshot import Snapshot

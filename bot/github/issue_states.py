@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from bot.analysis.trackers import issues_on
 from bot.github.errors import GitHubError
 from bot.model import IssueRef, IssueState, Site
+from bot.reasons.trackers import issues_on
 
 if TYPE_CHECKING:
     from bot.github.client import GitHub

@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from bot import limits
 from bot.config.model import Config
-from bot.config.parse import config_in, config_path, parse_config
+from bot.config_file.parse import config_in, config_path, parse_config
 from bot.github.client import GitHub
 from bot.github.errors import ForbiddenError, NotFoundError, TooLargeError
 from bot.github.files import RemoteFiles

@@ -1,1 +1,1 @@
-"""The durable queue, and the use cases that it runs. Only `queue` imports DBOS."""
+"""The use cases that the queue runs."""

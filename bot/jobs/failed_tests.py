@@ -6,11 +6,11 @@ from bot.errors import UnreadableError
 from bot.github.errors import GitHubError
 from bot.github.files import RemoteFiles
 from bot.github.workflow_runs import FAILED_CONCLUSIONS
-from bot.jobs.analyst import WorkerError
-from bot.jobs.context import Context
-from bot.jobs.downloads import read_download
-from bot.jobs.tasks import read_failures
+from bot.queue.context import Context
 from bot.reruns import FailedTests
+from bot.sandbox.downloads import read_download
+from bot.sandbox.pool import WorkerError
+from bot.sandbox.tasks import read_failures
 
 _LOGS_OF_A_RUN = 4
 _SECONDS_FOR_A_LOG = 20

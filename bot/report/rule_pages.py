@@ -5,7 +5,7 @@ from textwrap import dedent
 
 from rich.text import Text
 
-from bot.report.markdown.safe import cell, fenced
+from bot.report.markdown import cell, fenced
 from bot.report.terminal import DIFF_STYLES, LEVEL_STYLES, columns, heading, sentence
 from bot.rules.base import Example, Rule
 from bot.rules.catalogue import RULES

@@ -1,15 +1,15 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from bot.analysis.declared.citation import cite
-from bot.analysis.declared.scope import governs
-from bot.analysis.logic import evaluate
-from bot.analysis.quantities import describe, name_of
-from bot.analysis.version_order import ignores_equality, parse_release, point, value_from
 from bot.conditions import Atom, VersionCheck, signed_atoms
+from bot.logic import evaluate
 from bot.model import Declared, Finding, Site, Versions
 from bot.rules.base import Example, Facts, Rule
 from bot.text import quote
+from bot.versions.citation import cite
+from bot.versions.order import ignores_equality, parse_release, point, value_from
+from bot.versions.quantities import describe, name_of
+from bot.versions.scope import governs
 
 
 def check(facts: Facts) -> Iterator[Finding]:

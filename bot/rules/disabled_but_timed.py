@@ -1,13 +1,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from bot.analysis.platforms import title_of
 from bot.conditions import NEVER
 from bot.model import Finding, Registration
 from bot.rules.base import Example, Facts, Rule
 from bot.scan.registration.estimates import ADVICE, message_for, only_wants_an_estimate
 from bot.text import join_words, quote
 from bot.vocabulary import Vocabulary
+from bot.vocabulary.platforms import title_of
 
 
 def check(facts: Facts) -> Iterator[Finding]:

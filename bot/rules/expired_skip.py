@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
-from bot.analysis.deadlines import dates_in, versions_in
-from bot.analysis.debt import classify, ends_with_an_upgrade
-from bot.analysis.trackers import awaited_trackers, remarks
 from bot.model import Declared, Finding, IssueRef, Site
+from bot.reasons.deadlines import dates_in, versions_in
+from bot.reasons.debt import classify, ends_with_an_upgrade
+from bot.reasons.trackers import awaited_trackers, remarks
 from bot.rules.base import Example, Facts, Rule
 from bot.text import join_words, quote
 

@@ -1,13 +1,13 @@
 from collections.abc import Iterator
 
-from bot.analysis.logic import evaluate, on
-from bot.analysis.platforms import axes_in
-from bot.analysis.uncalled import call_it, uncalled_name
 from bot.conditions import NEVER
+from bot.logic import evaluate, on
 from bot.model import Finding, Site
 from bot.rules.base import Example, Facts, Rule
+from bot.rules.uncalled import call_it, uncalled_name
 from bot.text import quote
 from bot.vocabulary import Vocabulary
+from bot.vocabulary.platforms import axes_in
 
 
 def check(facts: Facts) -> Iterator[Finding]:

@@ -2,14 +2,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
-from bot.analysis.coverage import skip_condition
-from bot.analysis.logic import evaluate, on
-from bot.analysis.platforms import axes_in, usual_platforms
 from bot.conditions import Condition, negate
-from bot.model import Finding, Site
+from bot.logic import evaluate, on
+from bot.model import Finding, Site, skip_condition
 from bot.rules.base import Example, Facts, Rule
 from bot.text import join_words, plural, quote
 from bot.vocabulary import Vocabulary
+from bot.vocabulary.platforms import axes_in, usual_platforms
 
 Namesakes = Mapping[tuple[str, str], list[str]]
 

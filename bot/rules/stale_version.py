@@ -1,14 +1,14 @@
 import re
 from collections.abc import Iterator
 
-from bot.analysis.boundaries import firing_checks
-from bot.analysis.declared.citation import cite
-from bot.analysis.mentions import Claim, Mention, claim_about, mentions_in, prose
-from bot.analysis.quantities import spell, words_for
-from bot.analysis.version_order import Release, may_follow, parse_release, point
 from bot.model import Finding, Site, Suggestion
+from bot.reasons.boundaries import firing_checks
+from bot.reasons.mentions import Claim, Mention, claim_about, mentions_in, prose
 from bot.rules.base import Example, Facts, Rule
 from bot.text import quote
+from bot.versions.citation import cite
+from bot.versions.order import Release, may_follow, parse_release, point
+from bot.versions.quantities import spell, words_for
 
 _THIS_RELEASE = ("this", "current")
 _PLACES_IT = re.compile(r"(?:^|\b(?:in|for|on|with|under|by|at|because|as|but|and|the)(?: [a-z]+)?)$")

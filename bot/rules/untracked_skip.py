@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
-from bot.analysis.debt import classify
-from bot.analysis.trackers import trackers_of
 from bot.model import Finding, Site
+from bot.reasons.debt import classify
+from bot.reasons.trackers import trackers_of
 from bot.rules.base import Example, Facts, Rule
 from bot.scan.registration.estimates import only_wants_an_estimate
 

@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
-from bot.analysis.boundaries import Boundary, boundaries_of, points_the_other_way, skips_any_of
-from bot.analysis.mentions import Claim
-from bot.analysis.quantities import describe, spell
 from bot.model import Finding
+from bot.reasons.boundaries import Boundary, boundaries_of, points_the_other_way, skips_any_of
+from bot.reasons.mentions import Claim
 from bot.rules.base import Example, Facts, Rule
 from bot.text import join_words, quote
+from bot.versions.quantities import describe, spell
 
 
 def check(facts: Facts) -> Iterator[Finding]:

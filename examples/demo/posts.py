@@ -3,8 +3,8 @@
 import re
 from typing import TypeVar
 
-from bot.report.markdown.inline import read_inline
-from bot.report.markdown.state import is_summary
+from bot.report.review.inline import read_inline
+from bot.report.review.state import is_summary
 from tests.fake_github import Comment, PullRequest, ReviewComment
 
 _Post = TypeVar("_Post")

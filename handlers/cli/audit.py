@@ -5,7 +5,7 @@ import sys
 from datetime import UTC, date, datetime
 
 from bot.config.model import Config
-from bot.config.parse import config_in
+from bot.config_file.parse import config_in
 from bot.engine.audit import Survey, audit, survey
 from bot.engine.ledger import Ages, Ledger, build_ledger
 from bot.errors import InputError

@@ -17,10 +17,10 @@ from bot.github import errors
 from bot.github.client import GitHub, Token, connect
 from bot.github.issue_states import cited_issues, issue_states, web_hosts
 from bot.github.pulls import Pull, get_pull, login_of
-from bot.jobs.analyst import Analyst, WorkerError
-from bot.jobs.assess import assess, collect
+from bot.jobs.review.assess import assess, collect
 from bot.model import Waiver
-from bot.report.markdown.state import is_summary, read_state
+from bot.report.review.state import is_summary, read_state
+from bot.sandbox.pool import Analyst, WorkerError
 from bot.text import plural
 from handlers.addresses import api_url, web_url
 from handlers.cli import output

@@ -8,9 +8,9 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from bot.errors import InputError
+from bot.evidence.logs.unpack import BLOCK
 from bot.evidence.model import Origin, Reading, Source, State
 from bot.evidence.read import read_stream
-from bot.evidence.unpack import BLOCK
 from bot.report.results import to_json, to_text
 
 

@@ -109,7 +109,7 @@ def _collect_pull_request(options: argparse.Namespace) -> Collected:
 
 
 def _append_summary(collected: Collected, path: str) -> None:
-    from bot.report.markdown.check import check_output
+    from bot.report.review.check import check_output
 
     summary = check_output(collected.review, collected.source_url).summary
     try:
@@ -143,10 +143,10 @@ def _print(collected: Collected, form: str) -> None:
         ):
             print(command)
     elif form == "markdown":
-        from bot.report.preview import preview
+        from bot.report.review.preview import preview
 
         print(preview(review))
     else:
-        from bot.report.review_text import review_lines
+        from bot.report.review.text import review_lines
 
         output.print_lines(review_lines(review, _proofs(review), collected.scope))

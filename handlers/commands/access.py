@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from bot.config.ci_permissions import PERMISSIONS_PATH, CiPermissions
 from bot.github.ci_setup import CiSetup, read_ci_permissions, read_ci_setup
 from bot.github.repository import can_write
-from bot.jobs.context import Context
-from bot.report.markdown.safe import prose
+from bot.queue.context import Context
+from bot.report.markdown import prose
 from bot.text import plural, quote
 from handlers.commands.replies import read_receipt
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from bot.config.model import CONFIG_PATH
 from bot.github.repository import load_config
-from bot.jobs.context import Context
-from bot.jobs.ledger import update_ledger_now
+from bot.jobs.ledger.update import update_ledger_now
+from bot.queue.context import Context
 from bot.report.ledger.wording import totals
-from bot.report.markdown.safe import prose
+from bot.report.markdown import prose
 from bot.text import quote
 from handlers.commands.base import Answer, Call, Command
 from handlers.commands.replies import Receipt, Reply

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from bot.config.model import Config
-from bot.jobs.context import Context
+from bot.queue.context import Context
 from handlers.commands.access import Access
 from handlers.commands.replies import Receipt, Reply
 

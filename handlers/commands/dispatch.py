@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from bot.config.model import CONFIG_PATH, Config
 from bot.github.reactions import has_reacted, react
 from bot.github.repository import load_config
-from bot.jobs.context import Context
-from bot.report.markdown.safe import prose
+from bot.queue.context import Context
+from bot.report.markdown import prose
 from handlers.commands import help, rerun_failed_ci, tag_and_rerun_ci, tag_run_ci_label
 from handlers.commands.access import Access
 from handlers.commands.base import Call, Command

@@ -6,7 +6,7 @@ from base64 import b64decode, b64encode
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
-from bot.jobs.context import Context
+from bot.queue.context import Context
 
 _MARKER = re.compile(r"<!-- skipwarden:reply v\d+ (\w+) (\S*) -->")
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 from bot.github.ci_failures import outside_failures
 from bot.github.workflow_runs import get_run, newest_runs, start_again
 from bot.jobs.failed_tests import failed_tests
-from bot.report.markdown.reruns import rerun_reply, starting_reply
+from bot.report.reruns import rerun_reply, starting_reply
 from bot.reruns import RunState, WorkflowRun
 from handlers.commands.base import Answer, Call, Command
 from handlers.commands.replies import Receipt

@@ -1,7 +1,7 @@
 from difflib import get_close_matches
 
 from bot.model import Waiver
-from bot.report.markdown.state import WAIVER_CHARACTERS
+from bot.report.review.state import WAIVER_CHARACTERS
 from bot.rules.catalogue import RULES_BY_ID
 from bot.text import one_line, quote
 from handlers.commands.base import Answer, Call, Command

@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from bot.jobs.database import SQLITE, is_sqlite
+from bot.queue.database import SQLITE, is_sqlite
 from handlers.doctor.diagnosis import Diagnosis
 
 _CONNECT_SECONDS = 10

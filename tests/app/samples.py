@@ -1,7 +1,7 @@
 """Small pull requests, and ways to look at what the App made of them."""
 
-from bot.report.markdown.inline import read_inline
-from bot.report.markdown.state import is_summary
+from bot.report.review.inline import read_inline
+from bot.report.review.state import is_summary
 
 PATH = "test/registered/test_cache.py"
 RESULTS = "```\n===== 3 passed in 0.12s =====\n```"

@@ -8,9 +8,9 @@ import pytest
 from bot import limits
 from bot.github.client import GitHub, Token, connect
 from bot.github.pulls import get_pull
-from bot.jobs.analyst import Analyst
-from bot.jobs.assess import assess, collect
-from bot.jobs.ci_evidence import MAX_LOGS
+from bot.jobs.review.assess import assess, collect
+from bot.jobs.review.ci_evidence import MAX_LOGS
+from bot.sandbox.pool import Analyst
 from tests.app.commanding import quietly
 from tests.app.samples import review_again, summary
 
@@ -346,10 +346,10 @@ def read_with_a_token(github, pull):
 @pytest.mark.parametrize(
     ("setting", "value", "cause"),
     [
-        ("bot.jobs.ci_evidence._DOWNLOAD_SECONDS", 0, "took longer than the limit"),
-        ("bot.jobs.ci_evidence._START_SECONDS", -1, "for downloads in a review"),
-        ("bot.jobs.ci_evidence._SPARE_CALLS", 10**6, "too few API calls"),
-        ("bot.jobs.ci_evidence.MAX_RESULTS", 1, "results in a review"),
+        ("bot.jobs.review.ci_evidence._DOWNLOAD_SECONDS", 0, "took longer than the limit"),
+        ("bot.jobs.review.ci_evidence._START_SECONDS", -1, "for downloads in a review"),
+        ("bot.jobs.review.ci_evidence._SPARE_CALLS", 10**6, "too few API calls"),
+        ("bot.jobs.review.ci_evidence.MAX_RESULTS", 1, "results in a review"),
         ("tempfile.tempdir", __file__, "could not save it"),
     ],
 )

@@ -12,7 +12,7 @@ from bot.config.model import Config
 from bot.engine.audit import survey
 from bot.github.client import GitHub, Token, connect
 from bot.github.files import RemoteFiles
-from bot.jobs.analyst import Analyst
+from bot.sandbox.pool import Analyst
 from tests.app import worker_tasks
 from tests.app.samples import ENABLED, FAULTY, PATH, RESULTS, statuses
 from tests.fake_github import Submodule, Symlink

@@ -7,11 +7,11 @@ import pytest
 
 from bot.github.auth import App
 from bot.github.client import connect
-from bot.jobs import ledger
-from bot.jobs.analyst import Analyst
-from bot.jobs.context import JobSettings
-from bot.jobs.job import Job
-from bot.jobs.runner import DONE, Runner
+from bot.jobs.ledger import update as ledger
+from bot.queue.context import JobSettings
+from bot.queue.job import Job
+from bot.queue.runner import DONE, Runner
+from bot.sandbox.pool import Analyst
 from handlers.jobs import JOBS
 from tests.app.commanding import CONFIG, STRANGER, say
 

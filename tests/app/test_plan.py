@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from bot.github.diff import FileDiff
-from bot.github.plan import plan_review
+from bot.jobs.review.plan import plan_review
 from bot.model import Finding, Site, Suggestion
 from tests.support import review_diff
 

@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from bot.errors import InputError
-from bot.jobs.job import Job
+from bot.queue.job import Job
 from handlers.settings import read_settings
 from tests.app.harness import RunningApp, post
 from tests.app.samples import faulty_pull, statuses

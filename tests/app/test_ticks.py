@@ -1,7 +1,7 @@
 """The checklist's items for a person, and waivers: both live in the summary's marker."""
 
 from bot.model import Waiver
-from bot.report.markdown.state import NO_STATE, read_state
+from bot.report.review.state import NO_STATE, read_state
 from tests.app.samples import FAULTY, PATH, call, faulty_pull, registered, review_again, statuses, summary
 
 ITEM = "is needed"

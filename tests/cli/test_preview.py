@@ -8,7 +8,7 @@ import pytest
 
 from bot.errors import InputError
 from bot.model import Waiver
-from bot.report.markdown.state import SummaryState
+from bot.report.review.state import SummaryState
 from handlers.addresses import web_url
 from handlers.cli.preview import parse_reference
 from tests.app.harness import RunningApp

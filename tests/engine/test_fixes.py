@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.analysis.edits import EditError, apply_edits
 from bot.config.model import Config
 from bot.engine import fixes
 from bot.engine.audit import audit, survey
+from bot.engine.edits import EditError, apply_edits
 from bot.model import Suggestion
 from bot.snapshot import Tree
 from tests.support import TODAY

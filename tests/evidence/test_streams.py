@@ -8,7 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.evidence import junit, log, read, tally, unpack
+from bot.evidence import read, tally
+from bot.evidence.logs import junit, unpack
+from bot.evidence.logs import reader as log
 from bot.evidence.model import Evidence, Origin, Source
 from bot.evidence.proof import prove
 from bot.evidence.read import read_stream, read_text

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from bot.jobs.logs import LogFormatter, log_fields
+from bot.queue.logs import LogFormatter, log_fields
 from tests.app.samples import faulty_pull
 
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.analysis.version_order import point, value_at, value_from
 from bot.conditions import VersionCheck
+from bot.versions.order import point, value_at, value_from
 from tests.support import apply_suggestion, audit_files, found, review_diff
 
 RULES = ("stale-version", "dead-version-guard", "version-mismatch", "inverted-guard")

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from bot.analysis.debt import DEBT_CAUSES
 from bot.engine.ledger import Entry, Ledger
+from bot.reasons.debt import DEBT_CAUSES
 from bot.text import one_line
 
 _AGES = (

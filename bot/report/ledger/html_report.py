@@ -6,8 +6,8 @@ from hashlib import sha256
 
 from markupsafe import Markup
 
-from bot.analysis.debt import DEBT_CAUSES
 from bot.engine.ledger import Ledger
+from bot.reasons.debt import DEBT_CAUSES
 from bot.report.ledger.charts import charts
 from bot.report.ledger.wording import unknowns
 from bot.text import one_line

@@ -9,8 +9,8 @@ from bot.engine.ledger import Entry, Ledger
 from bot.model import Finding
 from bot.report.ledger.memory import Memory, finding_key, recall, seal, site_key
 from bot.report.ledger.wording import totals, tracker_labels, unknowns
-from bot.report.markdown.safe import link, place, prose
-from bot.report.markdown.section import Section, bullets, table
+from bot.report.markdown import link, place, prose
+from bot.report.review.section import Section, bullets, table
 from bot.text import quote
 from templates.environment import render
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from bot import limits
-from bot.analysis.platforms import on_any
 from bot.conditions import Condition, Constant, Unknown, all_of, any_of, negate
-from bot.scan.gtest.syntax import CppSource, spelled, too_deep
+from bot.syntax.cpp import CppSource, spelled, too_deep
 from bot.vocabulary import Vocabulary
+from bot.vocabulary.platforms import on_any
 
 _CONDITIONAL = re.compile(
     rb"#(?<![^\s]#)[ \t]*(if|ifdef|ifndef|elif|elifdef|elifndef|else|endif)\b((?:\\\n|[^\n])*)"

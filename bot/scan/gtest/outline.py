@@ -9,7 +9,7 @@ from hashlib import sha256
 
 from tree_sitter import Node
 
-from bot.scan.gtest.syntax import CppSource
+from bot.syntax.cpp import CppSource
 
 DISABLED = "DISABLED_"
 

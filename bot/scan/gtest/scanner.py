@@ -6,7 +6,7 @@ from bot.errors import UnreadableError
 from bot.model import NotAnalysed, Scan
 from bot.scan.base import Scanner, ScanRequest
 from bot.scan.gtest.sites import GoogleTestFile
-from bot.scan.gtest.syntax import CppSource
+from bot.syntax.cpp import CppSource
 from bot.text import decode
 
 _SUFFIXES = (".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip", ".mm", ".h", ".hh", ".hpp")

@@ -11,7 +11,7 @@ from bot.conditions import ALWAYS, NEVER, Unknown, all_of
 from bot.model import Flaw, Scan, Site, Suggestion, Test
 from bot.scan.gtest.guards import Guard, Guards, conjunction
 from bot.scan.gtest.outline import DISABLED, Case, Outline, plain
-from bot.scan.gtest.syntax import CppSource, spelled
+from bot.syntax.cpp import CppSource, spelled
 from bot.vocabulary import Vocabulary
 
 SKIP = "GTEST_SKIP"

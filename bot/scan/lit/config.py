@@ -8,14 +8,14 @@ from difflib import get_close_matches
 from functools import lru_cache
 from typing import NamedTuple
 
-from bot.analysis.logic import evaluate
 from bot.conditions import ALWAYS, NEVER, Condition, Constant, Unknown, all_of, any_of, negate
 from bot.errors import UnreadableError
+from bot.logic import evaluate
 from bot.model import Flaw, Site, Suggestion
 from bot.scan.lit.expression import Meaning
-from bot.scan.python.expressions import negated
-from bot.scan.python.syntax import Source, parse_python
-from bot.scan.script import items_of, parse_module, plain_strings, strings_in
+from bot.syntax.expressions import negated
+from bot.syntax.python import Source, parse_python
+from bot.syntax.script import items_of, parse_module, plain_strings, strings_in
 from bot.text import join_words, quote
 
 UNSUPPORTED = "config.unsupported"

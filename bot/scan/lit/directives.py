@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from bot.analysis.logic import evaluate
 from bot.conditions import ALWAYS, Constant
+from bot.logic import evaluate
 from bot.model import Flaw, Scan, Site, Suggestion, Test
 from bot.scan.lit.expression import (
     Expression,

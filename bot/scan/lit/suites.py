@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from bot.analysis.platforms import on_any
 from bot.conditions import NEVER, Condition, Unknown
 from bot.errors import UnreadableError
 from bot.scan.lit.config import EXCLUDES, Gate, LitConfig, read_config
@@ -14,6 +13,7 @@ from bot.scan.lit.script import LitScript
 from bot.snapshot import Tree
 from bot.text import decode
 from bot.vocabulary import Vocabulary
+from bot.vocabulary.platforms import on_any
 
 _ROOT = re.compile(r"lit(\.site)?\.cfg(\.py)?(\.in)?")
 _ROOT_NAMES = ("lit.cfg.py", "lit.cfg")

@@ -5,12 +5,12 @@ from typing import Any
 
 from bot.conditions import ALWAYS, Condition, any_of, is_always
 from bot.model import Flaw, Site, Suggestion
-from bot.scan.python.expressions import conjunction
 from bot.scan.python.forms import Skip
 from bot.scan.python.mistakes import Mistake
 from bot.scan.python.outline import Module
 from bot.scan.python.steps import Step
 from bot.scan.python.when import When
+from bot.syntax.expressions import conjunction
 
 # A guard further above than this has its own business, and its comments are not about the skip.
 _NEAR_LINES = 12

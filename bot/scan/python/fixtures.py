@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Set
 from functools import cache
 from typing import NamedTuple
 
-from bot.scan.python.expressions import parameter_names, string_in, strings_in
 from bot.scan.python.layout import folders_above
 from bot.scan.python.outline import Class, Function, Import, Module, Snippet
 from bot.scan.python.project import Project
-from bot.scan.python.syntax import parse_expression
+from bot.syntax.expressions import parameter_names, string_in, strings_in
+from bot.syntax.python import parse_expression
 
 _WORD = re.compile(r"\w+")
 _FIXTURE = re.compile(r"(?:\w+\.)*(?:yield_)?fixture\b")

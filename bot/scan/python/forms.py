@@ -7,7 +7,14 @@ from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from bot.conditions import Condition, Unknown, all_of, any_of
-from bot.scan.python.expressions import (
+from bot.scan.python.guards import read_guards, read_test
+from bot.scan.python.interest import Interest
+from bot.scan.python.outline import Assignment, Binding, Function, Import
+from bot.scan.python.project import Project, Target
+from bot.scan.python.scope import Scope
+from bot.scan.python.steps import Body, Step, read_body
+from bot.scan.python.when import When
+from bot.syntax.expressions import (
     bind,
     callee_of,
     calls_in,
@@ -20,14 +27,7 @@ from bot.scan.python.expressions import (
     source_of,
     string_in,
 )
-from bot.scan.python.guards import read_guards, read_test
-from bot.scan.python.interest import Interest
-from bot.scan.python.outline import Assignment, Binding, Function, Import
-from bot.scan.python.project import Project, Target
-from bot.scan.python.scope import Scope
-from bot.scan.python.steps import Body, Step, read_body
-from bot.scan.python.syntax import parse_expression
-from bot.scan.python.when import When
+from bot.syntax.python import parse_expression
 
 Use = Literal["decorator", "call", "exception"]
 

@@ -14,7 +14,14 @@ from bot.conditions import (
     atoms,
     negate,
 )
-from bot.scan.python.expressions import (
+from bot.scan.python.layout import folders_above
+from bot.scan.python.outline import Function
+from bot.scan.python.platform_guards import on_platforms, platform_test, prefix_test
+from bot.scan.python.scope import OPAQUE, SELF, Scope
+from bot.scan.python.steps import Guard, Mentions, read_body
+from bot.scan.python.version_guards import read_version_guard
+from bot.scan.python.when import When
+from bot.syntax.expressions import (
     conjuncts,
     fill,
     is_none,
@@ -22,14 +29,7 @@ from bot.scan.python.expressions import (
     replace_names,
     source_of,
 )
-from bot.scan.python.layout import folders_above
-from bot.scan.python.outline import Function
-from bot.scan.python.platform_guards import on_platforms, platform_test, prefix_test
-from bot.scan.python.scope import OPAQUE, SELF, Scope
-from bot.scan.python.steps import Guard, Mentions, read_body
-from bot.scan.python.syntax import parse_expression
-from bot.scan.python.version_guards import read_version_guard
-from bot.scan.python.when import When
+from bot.syntax.python import parse_expression
 
 _MAX_DEPTH = 4
 _DOTTED_NAME = re.compile(r"[^\W\d][\w.]*")

@@ -8,13 +8,13 @@ from posixpath import dirname, join, normpath
 
 from bot.conditions import Unknown
 from bot.scan.python.drafts import Draft, site_at
-from bot.scan.python.expressions import source_of, strings_in
 from bot.scan.python.guards import read_guards
 from bot.scan.python.outline import Assignment
 from bot.scan.python.scope import Scope
 from bot.scan.python.steps import Step
-from bot.scan.python.syntax import parse_expression
 from bot.scan.python.when import When
+from bot.syntax.expressions import source_of, strings_in
+from bot.syntax.python import parse_expression
 
 HOOKS = ("pytest_collection_modifyitems", "pytest_runtest_setup", "pytest_runtest_call")
 

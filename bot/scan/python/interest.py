@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
-from bot.scan.python.expressions import last_part
 from bot.scan.python.outline import Function, Import, Module
 from bot.scan.python.project import Project
 from bot.scan.python.steps import Mentions
+from bot.syntax.expressions import last_part
 
 # All in lower case, as is the text that they are sought in.
 _DIRECT = ("skip", "xfail", "expectedfailure", "pytestmark", "collect_ignore", "applymarker", "add_marker")

@@ -4,9 +4,9 @@ import ast
 import re
 from typing import NamedTuple
 
-from bot.scan.python.expressions import last_name
 from bot.scan.python.forms import Skip
 from bot.scan.python.steps import Step
+from bot.syntax.expressions import last_name
 from bot.text import quote
 
 _MISSPELT_MARK = re.compile(r"pytest\.mark\.(skipIf|skipUnless|expectedFailure|Skip|xFail|XFAIL|SKIP)")

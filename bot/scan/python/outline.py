@@ -11,7 +11,7 @@ from tree_sitter import Node
 
 from bot.errors import UnreadableError
 from bot.scan.python.folding import Fold, folds
-from bot.scan.python.syntax import (
+from bot.syntax.python import (
     Source,
     Text,
     first_line,

@@ -2,10 +2,10 @@
 
 import ast
 
-from bot.analysis.platforms import axis_of, on_any, platforms_named
 from bot.conditions import Condition, Unknown, any_of
-from bot.scan.python.expressions import callee_of, dotted, source_of, string_in
 from bot.scan.python.scope import Scope
+from bot.syntax.expressions import callee_of, dotted, source_of, string_in
+from bot.vocabulary.platforms import axis_of, on_any, platforms_named
 
 
 def on_platforms(arguments: list[ast.expr], scope: Scope, axis: str | None = None) -> Condition:

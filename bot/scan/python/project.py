@@ -6,12 +6,12 @@ from functools import cache
 from typing import NamedTuple
 
 from bot.errors import UnreadableError
-from bot.scan.python.expressions import dotted
 from bot.scan.python.layout import Layout, is_test_code
 from bot.scan.python.outline import Assignment, Binding, Class, Function, Import, Module, outline
-from bot.scan.python.syntax import parse_expression
 from bot.scan.python.when import When
 from bot.snapshot import Tree
+from bot.syntax.expressions import dotted
+from bot.syntax.python import parse_expression
 from bot.vocabulary import Vocabulary
 
 _MAX_HOPS = 8

@@ -8,12 +8,12 @@ from functools import cache
 from bot.conditions import ALWAYS, Condition, all_of, any_of
 from bot.scan.python.collection import Group
 from bot.scan.python.drafts import Draft
-from bot.scan.python.expressions import dotted
 from bot.scan.python.fixtures import asked_by, may_ask_for, used_by_marks
 from bot.scan.python.layout import folders_above
 from bot.scan.python.outline import Assignment, Class, Definition, Function, Module
 from bot.scan.python.scope import SELF
 from bot.scan.python.sites import Onward, Sites
+from bot.syntax.expressions import dotted
 
 Reached = dict[Draft, Condition]
 

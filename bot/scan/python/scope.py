@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
-from bot.scan.python.expressions import (
+from bot.scan.python.outline import Assignment, Binding, Class, Function, Module
+from bot.scan.python.project import Project, Target, import_target
+from bot.syntax.expressions import (
     Arguments,
     bind,
     parameter_names,
@@ -14,9 +16,7 @@ from bot.scan.python.expressions import (
     string_in,
     with_attributes,
 )
-from bot.scan.python.outline import Assignment, Binding, Class, Function, Module
-from bot.scan.python.project import Project, Target, import_target
-from bot.scan.python.syntax import parse_expression
+from bot.syntax.python import parse_expression
 
 SELF = ("self", "cls")
 # The bindings of a parameter, whose value we do not know.

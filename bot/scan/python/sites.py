@@ -10,7 +10,6 @@ from bot.conditions import Condition, Unknown
 from bot.model import Flaw
 from bot.scan.python import mistakes, silent
 from bot.scan.python.drafts import Draft, draft_of, flaw_of
-from bot.scan.python.expressions import calls_in, last_name, source_of
 from bot.scan.python.fixtures import Fixtures, as_fixture
 from bot.scan.python.forms import Forms, Skip, Use
 from bot.scan.python.guards import read_guards
@@ -21,6 +20,7 @@ from bot.scan.python.project import Project
 from bot.scan.python.scope import Scope
 from bot.scan.python.steps import Step, read_body, read_top_level
 from bot.scan.python.when import When
+from bot.syntax.expressions import calls_in, last_name, source_of
 
 _HEAD = re.compile(r"[\w.]*")
 _CUSTOM_MARK = "pytest.mark."

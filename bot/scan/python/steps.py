@@ -25,7 +25,7 @@ from bot.scan.python.outline import (
     check_syntax,
     snippet,
 )
-from bot.scan.python.syntax import Source, first_line, last_line, parse_parts
+from bot.syntax.python import Source, first_line, last_line, parse_parts
 
 # A test of skipping itself: the skip is expected, and caught.
 _CATCHES_SKIP = re.compile(r"raises\w*\(\s*[\w.]*skip", re.IGNORECASE)

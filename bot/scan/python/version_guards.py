@@ -4,13 +4,13 @@ import ast
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from bot.analysis.platforms import on_any
-from bot.analysis.quantities import OPPOSITE, normalise, scale_of
-from bot.analysis.version_order import Release
 from bot.conditions import Condition, Operator, Unknown, VersionCheck, all_of, any_of, negate
-from bot.scan.python.expressions import source_of
 from bot.scan.python.version_operands import Bound, Operands, Tested, literal, look_up
+from bot.syntax.expressions import source_of
+from bot.versions.order import Release
+from bot.versions.quantities import OPPOSITE, normalise, scale_of
 from bot.vocabulary import Vocabulary
+from bot.vocabulary.platforms import on_any
 
 _OPERATORS: dict[type[ast.cmpop], Operator] = {
     ast.Lt: "<",

@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from bot.analysis.quantities import normalise, quantity_of_module
-from bot.analysis.version_order import Release, parse_release
-from bot.scan.python.expressions import last_part
+from bot.syntax.expressions import last_part
+from bot.versions.order import Release, parse_release
+from bot.versions.quantities import normalise, quantity_of_module
 from bot.vocabulary import Vocabulary
 
 _Entry = TypeVar("_Entry")

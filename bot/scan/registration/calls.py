@@ -9,8 +9,8 @@ from functools import cached_property
 from tree_sitter import Node
 
 from bot.model import Suggestion
-from bot.scan.python.syntax import Source, first_line, last_line, parse_expression
 from bot.scan.registration.contract import Contract, Signature
+from bot.syntax.python import Source, first_line, last_line, parse_expression
 
 SUITE_JOINT = "-test-"
 

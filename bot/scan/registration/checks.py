@@ -8,10 +8,10 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from bot.model import Suggestion
-from bot.scan.python.syntax import Source
 from bot.scan.registration.calls import SUITE_JOINT, Argument, Call, replaced, without_argument
 from bot.scan.registration.contract import Contract, Signature
-from bot.scan.script import plain_strings
+from bot.syntax.python import Source
+from bot.syntax.script import plain_strings
 from bot.text import join_words, quote
 
 INVALID = "invalid-registration"

@@ -10,8 +10,8 @@ from typing import Any
 from bot.errors import UnreadableError
 from bot.model import NotAnalysed
 from bot.scan.registration.folders import Folder, matches, read_folders
-from bot.scan.script import Script, items_of, plain_strings, read_script, strings_in
 from bot.snapshot import Tree
+from bot.syntax.script import Script, items_of, plain_strings, read_script, strings_in
 from bot.vocabulary import Vocabulary
 
 FUNCTION = re.compile(r"register_(\w+)_ci")

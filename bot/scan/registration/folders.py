@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
-from bot.scan.script import Script, assignment, plain_strings
+from bot.syntax.script import Script, assignment, plain_strings
 
 _MAX_STEPS = 2000
 _LONGEST_PATH = 4096

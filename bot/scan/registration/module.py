@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
 
-from bot.analysis.platforms import on_any, platforms_named, title_of
 from bot.conditions import NEVER, Unknown, all_of
 from bot.model import Flaw, NotAnalysed, Registration, Scan, Site, Test
-from bot.scan.python.syntax import Source
 from bot.scan.registration.calls import Call, find_calls, has_main_block, without_argument
 from bot.scan.registration.checks import Problem, ignored_arguments, rejection, unknown_suite
 from bot.scan.registration.contract import Contract
 from bot.scan.registration.estimates import ADVICE, message_for, only_wants_an_estimate
-from bot.scan.script import parse_module
+from bot.syntax.python import Source
+from bot.syntax.script import parse_module
 from bot.text import join_words, quote
 from bot.vocabulary import Vocabulary
+from bot.vocabulary.platforms import on_any, platforms_named, title_of
 
 _DEFINITION = re.compile(rb"\b(?:class|def) +(\w+)")
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 from bot.errors import UnreadableError
 from bot.model import NotAnalysed, Scan
 from bot.scan.base import Scanner, ScanRequest
-from bot.scan.python.syntax import parse_python
 from bot.scan.registration.calls import SUITE_JOINT
 from bot.scan.registration.contract import Contract, read_contract
 from bot.scan.registration.module import RegisteredFile
 from bot.snapshot import Snapshot
+from bot.syntax.python import parse_python
 from bot.text import decode, detect_encoding
 from bot.vocabulary import Vocabulary
 

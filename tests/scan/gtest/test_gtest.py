@@ -1,7 +1,7 @@
 import pytest
 
-from bot.analysis.logic import evaluate, on
 from bot.conditions import ALWAYS
+from bot.logic import evaluate, on
 from bot.scan.base import ScanRequest
 from bot.scan.gtest.scanner import SCANNER
 from bot.snapshot import Tree

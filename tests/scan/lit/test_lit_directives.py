@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.analysis.logic import evaluate
 from bot.conditions import ALWAYS
+from bot.logic import evaluate
 from bot.scan.base import ScanRequest
 from bot.scan.lit.scanner import SCANNER
 from bot.snapshot import Tree

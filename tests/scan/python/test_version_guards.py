@@ -3,8 +3,8 @@ import ast
 import jsonschema
 import pytest
 
-from bot.analysis.logic import evaluate, on
 from bot.conditions import OnPlatform, Unknown, VersionCheck, all_of, any_of, atoms
+from bot.logic import evaluate, on
 from bot.scan.python.version_guards import read_version_guard
 from bot.vocabulary import load_vocabulary, section_schemas
 

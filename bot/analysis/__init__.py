@@ -1,1 +1,0 @@
-"""What sites mean: their conditions, versions, changes and coverage."""

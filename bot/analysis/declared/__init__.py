@@ -1,1 +1,0 @@
-"""Read what a project declares about versions, without running any of it."""

@@ -1,0 +1,1 @@
+"""Read and check a repository's `.github/skipwarden.yml`."""

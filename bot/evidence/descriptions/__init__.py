@@ -1,0 +1,1 @@
+"""What a person's description or comment shows of testing."""

@@ -1,0 +1,51 @@
+"""Hands each line of a log to the runners' readers; one log may hold runs of several."""
+
+import re
+from collections.abc import Iterable
+
+from bot.evidence.logs.bazel import BazelReader
+from bot.evidence.logs.ctest import CTestReader
+from bot.evidence.logs.gtest import GTestReader
+from bot.evidence.logs.lines import shorten
+from bot.evidence.logs.lit import LitReader
+from bot.evidence.logs.pytest import PytestReader
+from bot.evidence.logs.unittest import UnittestReader
+from bot.evidence.logs.unpack import StreamError
+from bot.evidence.tally import Tally
+
+# In the order in which they are asked: pytest's lines have the loosest shapes.
+_READERS = (GTestReader, LitReader, CTestReader, BazelReader, UnittestReader, PytestReader)
+_STARTS = "|".join(reader.STARTS for reader in _READERS)
+# Most lines of a big log concern no runner, and are passed over without leaving the regex engine.
+_CANDIDATE = re.compile(rf"\n[ \t]*+(?=\S)(?:{PytestReader.PLAIN_PASS}|((?:{_STARTS}).*))")
+_BLANK_LINES = re.compile(r"\n\n+")
+# Real runners' lines reach the limit on bytes first; this bounds the time that a flood of tiny ones takes.
+MAX_LINES = 8_000_000
+
+
+class LogReader:
+    def __init__(self, tally: Tally) -> None:
+        self._tally = tally
+        self._pytest = PytestReader(tally)
+        gtest = GTestReader(tally)
+        others = (LitReader(tally), CTestReader(tally), BazelReader(tally), UnittestReader(tally, gtest))
+        self._readers = (gtest.read, *(reader.read for reader in others), self._pytest.read)
+
+    def read_line(self, line: str) -> bool:
+        """Read one stripped line, and say whether it was a runner's."""
+        for read in self._readers:  # noqa: SIM110 (a generator here doubles the time a line takes)
+            if read(line):
+                return True
+        return False
+
+    def read_blocks(self, blocks: Iterable[str]) -> None:
+        for block in blocks:
+            candidates = _CANDIDATE.findall(_BLANK_LINES.sub("\n", block))
+            self._tally.lines += len(candidates)
+            if self._tally.lines > MAX_LINES:
+                raise StreamError(f"it has over {MAX_LINES:,} lines of test output")
+            for passed, passed_on_worker, line in candidates:
+                if line:
+                    self.read_line(shorten(line).rstrip())
+                else:
+                    self._pytest.read_pass(passed or passed_on_worker)

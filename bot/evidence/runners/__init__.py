@@ -1,5 +1,0 @@
-"""One reader for each test runner's text output.
-
-`read` takes a stripped line and says whether it was this runner's. `STARTS` is a pattern that matches
-at the start of every line that the reader needs.
-"""

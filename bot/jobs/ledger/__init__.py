@@ -1,0 +1,1 @@
+"""Keep a repository's ledger issue up to date."""

@@ -1,0 +1,145 @@
+"""The jobs that keep a repository's "Skip ledger" issue up to date.
+
+Whatever writes the issue has no `number`, so a repository's updates run one at a time.
+"""
+
+import asyncio
+import logging
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import UTC, datetime
+from fnmatch import fnmatchcase
+from functools import partial
+from typing import Any
+from urllib.parse import quote
+
+from bot.config.model import Config
+from bot.engine.audit import audit, survey
+from bot.engine.ledger import Ledger, Origin, build_ledger
+from bot.errors import InputError
+from bot.github.errors import TRANSIENT, GitHubError, NotFoundError
+from bot.github.files import RemoteFiles
+from bot.github.issue_states import cited_issues, issue_states
+from bot.github.repository import load_config
+from bot.jobs.ledger.issue import Issue, find_ledger_issues, write_ledger_issue
+from bot.jobs.review.assess import raise_if_passing
+from bot.queue.context import Context
+from bot.report.ledger.issue import issue_body
+from bot.versions.refs import version_of_refs
+
+logger = logging.getLogger(__name__)
+
+LEDGER = "ledger"
+"""Update the issue. Its data may hold `branch`, which was just created."""
+LEDGER_SWEEP = "ledger-sweep"
+"""Update the issue of each repository of an installation that opts in. Its data may hold `page`.
+
+Its `repository` is not read. Each sweep needs a `delivery` of its own, which its jobs inherit.
+"""
+
+# One job's share of a sweep, so that a rate limit or a time-out repeats little.
+_REPOSITORIES_A_JOB = 50
+# Audits start this many write intervals apart, which leaves the workers free for reviews.
+_SPACING = 30
+
+
+async def sweep_ledgers(context: Context) -> None:
+    job, github = context.job, context.github
+    page = job.data.get("page", 1)
+    reply = await github.get("/installation/repositories", per_page=_REPOSITORIES_A_JOB, page=page)
+    names = [repository["full_name"] for repository in reply["repositories"] if _takes_issues(repository)]
+    delay = 0.0
+    for name in names:
+        if await _opts_in(context, name):
+            update = replace(job, kind=LEDGER, repository=name, number=None, data={}, attempt=1)
+            await context.enqueue(update, delay=delay)
+            delay += _SPACING * context.settings.write_interval
+    if page * _REPOSITORIES_A_JOB < reply["total_count"]:
+        await context.enqueue(replace(job, data={"page": page + 1}, attempt=1), delay=delay)
+
+
+async def update_ledger(context: Context) -> None:
+    """Nobody asked for this update, so it leaves alone an issue that a maintainer has closed."""
+    config = await load_config(context.github, context.repository)
+    branch = context.job.data.get("branch")
+    is_wanted = not branch or any(fnmatchcase(branch, name) for name in config.ledger.release_branches)
+    if not (config.ledger.issue and is_wanted):
+        return
+    repository = await context.github.get(f"/repos/{context.repository}")
+    if not _takes_issues(repository):
+        return
+    found = await find_ledger_issues(context.github, context.repository, context.bot_login)
+    if found and found[0]["state"] != "open":
+        return
+    if commit := await _tip(context, branch or repository["default_branch"]):
+        await _publish(context, await _read_ledger(context, repository, config, commit, branch), reopen=False)
+
+
+async def update_ledger_now(context: Context) -> tuple[Ledger, Issue]:
+    """Audit the default branch for a maintainer who asked, and reopen the issue if it is closed."""
+    repository = await context.github.get(f"/repos/{context.repository}")
+    if not _takes_issues(repository):
+        raise InputError("issues are switched off in this repository")
+    commit = await _tip(context, repository["default_branch"])
+    if commit is None:
+        raise InputError("the repository has no default branch")
+    config = await load_config(context.github, context.repository)
+    ledger = await _read_ledger(context, repository, config, commit, None)
+    return ledger, await _publish(context, ledger, reopen=True)
+
+
+def _takes_issues(repository: Mapping[str, Any]) -> bool:
+    return bool(repository.get("has_issues", True)) and not (
+        repository.get("archived") or repository.get("disabled")
+    )
+
+
+async def _opts_in(context: Context, repository: str) -> bool:
+    try:
+        return (await load_config(context.github, repository)).ledger.issue
+    except TRANSIENT:
+        raise
+    except GitHubError as error:
+        logger.warning("The ledger sweep passes over %s: %s", repository, error)
+        return False
+
+
+async def _tip(context: Context, branch: str) -> str | None:
+    try:
+        reply = await context.github.get(f"/repos/{context.repository}/git/ref/heads/{quote(branch)}")
+    except NotFoundError:
+        return None
+    return str(reply["object"]["sha"])
+
+
+async def _read_ledger(
+    context: Context, repository: Mapping[str, Any], config: Config, commit: str, release_branch: str | None
+) -> Ledger:
+    github = context.github
+    files = RemoteFiles(github, context.repository)
+    branch = release_branch or repository["default_branch"]
+    task = partial(survey, await files.tree(commit), config, branch=branch, tags=files.tags)
+    surveyed = await context.analyst.run(task, files)
+    cited = cited_issues((*surveyed.found.sites, *surveyed.found.definitions), github.connection.api_url)
+    issues = await issue_states(github, context.repository, cited, on_failure=raise_if_passing)
+    release = _release_in(release_branch, surveyed.versions.names) if release_branch else None
+    today = datetime.now(UTC).date()
+    audited = await asyncio.to_thread(audit, surveyed, today=today, issues=issues, release=release)
+    origin = Origin(context.repository, commit, repository["html_url"], branch=release_branch)
+    return await asyncio.to_thread(build_ledger, audited, today=today, issues=issues, origin=origin)
+
+
+def _release_in(branch: str, project_names: tuple[str, ...]) -> str | None:
+    # The configuration calls it a release branch, so its folder may have any name, as in `ship/2.0`.
+    declared = version_of_refs(project_names, branch.rpartition("/")[2], ())
+    declared = declared or version_of_refs(project_names, branch, ())
+    return declared.version if declared else None
+
+
+async def _publish(context: Context, ledger: Ledger, *, reopen: bool) -> Issue:
+    # Looked for only now: an audit can take a minute, in which someone may close the issue.
+    found = await find_ledger_issues(context.github, context.repository, context.bot_login)
+    if found and found[0]["state"] != "open" and not reopen:
+        return found[0]
+    body = await asyncio.to_thread(issue_body, ledger, found[0].get("body") if found else None)
+    return await write_ledger_issue(context.github, context.repository, found, body)

@@ -1,0 +1,1 @@
+"""Review a pull request, and publish the result."""

@@ -1,0 +1,115 @@
+"""What became of each finding by the time its pull request closed. It shows which rules earn their place."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, delete, select
+
+from bot.engine.fingerprints import successors
+from bot.engine.review import Review
+from bot.github.pulls import get_pull
+from bot.jobs.review.assess import assess, collect
+from bot.jobs.review.plan import Posted
+from bot.queue import tables
+from bot.queue.context import Context
+from bot.queue.store import Store, insert
+from bot.report.review.state import NO_STATE, is_summary, read_state
+
+FATES = FIXED, WAIVED, VOTED_DOWN, IGNORED = "fixed", "waived", "voted_down", "ignored"
+"""The database keeps these words."""
+
+Totals = Mapping[tuple[str, str], int]
+"""By rule and fate."""
+
+
+class Reported(NamedTuple):
+    fingerprint: str
+    rule: str
+    path: str | None
+
+
+async def note_findings(store: Store, pull: str, review: Review) -> None:
+    """Once it is fixed, a finding that stood in the summary alone leaves no trace on GitHub."""
+    rows = [
+        {"pull": pull, "stored_at": time.time(), **Reported(each.fingerprint, each.rule, each.path)._asdict()}
+        for each in review.findings
+    ]
+
+    def transaction(database: Connection) -> None:
+        database.execute(insert(database, tables.reported_findings).on_conflict_do_nothing(), rows)
+
+    if rows:
+        await store.run(transaction)
+
+
+async def count_fates(context: Context) -> None:
+    store, job, github = context.store, context.job, context.github
+    assert job.number is not None
+    reported = await store.run(partial(_uncounted, job.partition)) if store else []
+    if not store or not reported:
+        return
+    pull = await get_pull(github, job.repository, job.number)
+    if pull.is_open:
+        return  # Reopened. It is counted when it closes again.
+    comments = await github.get_all(pull.comments_path)
+    summary = next((each for each in comments if context.is_ours(each) and is_summary(each["body"])), None)
+    state = read_state(summary["body"]) if summary else NO_STATE
+    # Judged afresh, because a fix is often merged before its review has run.
+    review = await assess(await collect(github, context.analyst, pull), comments, state.waivers)
+    voted_down = {
+        posted.marker.fingerprint
+        for each in await github.get_all(f"{pull.api_path}/comments")
+        if context.is_ours(each) and _has_thumbs_down(each) and (posted := Posted.read(each))
+    }
+    if summary and _has_thumbs_down(summary):
+        voted_down |= {finding.fingerprint for finding in reported if finding.path is None}
+    await store.run(partial(_add, job.partition, tally(reported, review, voted_down)))
+
+
+def tally(reported: Iterable[Reported], last: Review, voted_down: set[str]) -> Totals:
+    """Give each finding one fate. One that we can no longer see, in a file that cannot be read, gets none."""
+    fates = (
+        {each.fingerprint: IGNORED for each in last.findings}
+        | {each.finding.fingerprint: WAIVED for each in last.waived}
+        | dict.fromkeys(voted_down, VOTED_DOWN)
+    )
+    reported = list(reported)
+    # One that was only moved or reworded is counted once, under its later name.
+    renamed = successors({each.fingerprint for each in reported} - fates.keys(), fates)
+    unread = {item.path for item in last.comparison.not_analysed}
+    levels = last.comparison.config.rules
+    return Counter(
+        (rule, fates.get(fingerprint, WAIVED if levels.get(rule) == "off" else FIXED))
+        for fingerprint, rule, path in reported
+        if fingerprint in fates or (path not in unread and fingerprint not in renamed)
+    )
+
+
+def read_totals(database: Connection) -> Totals:
+    return {(row.rule, row.fate): row.total for row in database.execute(select(tables.fates))}
+
+
+def _has_thumbs_down(comment: Mapping[str, Any]) -> bool:
+    return bool((comment.get("reactions") or {}).get("-1"))
+
+
+def _uncounted(pull: str, database: Connection) -> list[Reported]:
+    findings, counted = tables.reported_findings.c, tables.counted_pulls.c
+    query = select(findings.fingerprint, findings.rule, findings.path).where(
+        findings.pull == pull, ~select(counted.pull).where(counted.pull == pull).exists()
+    )
+    return [Reported(*row) for row in database.execute(query)]
+
+
+def _add(pull: str, totals: Totals, database: Connection) -> None:
+    first = insert(database, tables.counted_pulls).values(pull=pull, stored_at=time.time())
+    if database.scalar(first.on_conflict_do_nothing().returning(tables.counted_pulls.c.pull)):
+        # Sorted, so that two replicas lock the rows in the same order.
+        for (rule, fate), total in sorted(totals.items()):
+            row = insert(database, tables.fates).values(rule=rule, fate=fate, total=total)
+            more = {"total": tables.fates.c.total + total}
+            database.execute(row.on_conflict_do_update(index_elements=["rule", "fate"], set_=more))
+    database.execute(delete(tables.reported_findings).where(tables.reported_findings.c.pull == pull))

@@ -1,0 +1,89 @@
+"""Put attempts into DBOS's queue. Those that arrive together share one commit.
+
+A commit waits for the disk, and SQLite makes one at a time. Without sharing, each delivery of a
+burst would wait for the commits of all the others.
+"""
+
+import asyncio
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from dbos import DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
+from sqlalchemy import Connection, select
+
+from bot.queue.store import Store
+from bot.queue.tables import workflows
+
+# The database holds these names. If one changed, an older release's jobs would never run.
+APPLICATION, QUEUE, WORKFLOW, STEP = "skipwarden", "jobs", "job", "run"
+# DBOS runs only the jobs of its own "version", which by default changes with every release.
+APPLICATION_VERSION = "1"
+
+_MOST_AT_ONCE = 100
+
+
+class Entry(NamedTuple):
+    name: str
+    """The job's partition, a colon, and whatever tells it from other jobs."""
+    serial: int
+    stored: str
+    delay: float = 0
+
+    @property
+    def id(self) -> str:
+        return f"{self.name}:{self.serial}"
+
+
+class Intake:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._client = DBOSClient(
+            system_database_engine=store.engine,
+            serializer=DBOSPortableJSONSerializer(),
+            application_name=APPLICATION,
+            lazy=True,
+        )
+        self._waiting: list[tuple[Entry, asyncio.Future[bool]]] = []
+        self._writer: asyncio.Task[None] | None = None
+
+    async def add(self, entry: Entry) -> bool:
+        """It is durable on return. False means that its id was taken already."""
+        is_new: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
+        self._waiting.append((entry, is_new))
+        if self._writer is None or self._writer.done():
+            self._writer = asyncio.create_task(self._write())
+        return await is_new
+
+    async def _write(self) -> None:
+        while self._waiting:
+            batch, self._waiting = self._waiting[:_MOST_AT_ONCE], self._waiting[_MOST_AT_ONCE:]
+            try:
+                taken = await self._store.run(partial(self._insert, [entry for entry, _ in batch]))
+            except Exception as error:
+                for _, is_new in batch:
+                    if not is_new.cancelled():
+                        is_new.set_exception(error)
+            else:
+                for entry, is_new in batch:
+                    if not is_new.cancelled():
+                        is_new.set_result(entry.id not in taken)
+
+    def _insert(self, entries: Sequence[Entry], database: Connection) -> set[str]:
+        """Return the ids that were taken. If another replica takes one meanwhile, DBOS keeps the first."""
+        ids = workflows.c.workflow_uuid
+        taken: set[str] = set(database.scalars(select(ids).where(ids.in_([entry.id for entry in entries]))))
+        # Sorted, so that two replicas lock the rows in the same order.
+        for entry in sorted(entries):
+            options: EnqueueOptions = {
+                "workflow_name": WORKFLOW,
+                "queue_name": QUEUE,
+                "app_version": APPLICATION_VERSION,
+                "workflow_id": entry.id,
+                "queue_partition_key": entry.name.partition(":")[0],
+            }
+            if entry.delay:
+                options["delay_seconds"] = entry.delay
+            if entry.id not in taken:
+                self._client.enqueue_in_transaction(database, options, entry.stored, entry.serial)
+        return taken

@@ -1,0 +1,183 @@
+"""Tell a permanent gate (the test cannot run here) from debt (it should run, and does not)."""
+
+import re
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from bot.conditions import ALWAYS, Atom, Condition, OnPlatform, VersionCheck, atoms
+from bot.logic import evaluate
+from bot.model import Site
+from bot.reasons.trackers import awaited_trackers, remarks, trackers_in
+
+Cause = Literal[
+    "broken",
+    "flaky",
+    "waiting",
+    "unexplained",
+    "hardware",
+    "platform",
+    "dependency",
+    "version",
+    "parameters",
+    "design",
+]
+DEBT_CAUSES: tuple[Cause, ...] = ("broken", "flaky", "waiting", "unexplained")
+
+
+class Standing(NamedTuple):
+    cause: Cause
+    needs_tracker: bool = False
+    """Nothing in the code will ever bring the test back: only an issue can."""
+
+    @property
+    def is_debt(self) -> bool:
+        return self.cause in DEBT_CAUSES
+
+
+def _words(*alternatives: str) -> re.Pattern[str]:
+    """Match whole words in lower-case text."""
+    return re.compile(rf"\b(?:{'|'.join(alternatives)})(?!\w)")
+
+
+_DEBT_WORDS: dict[Cause, re.Pattern[str]] = {
+    "flaky": _words(
+        r"flak(?:e?y|es?|ing|iness)|intermittent(?:ly)?|sporadic(?:ally)?|racy|races?|unreliable|unstable",
+        r"(?:sometimes|occasionally|randomly) (?:fails|hangs|crashes)|(?:fails|hangs|deadlocks) sometimes",
+    ),
+    "broken": _words(
+        r"broken?|breaks|breakages?|fail(?:s|ed|ing|ures?)?|crash(?:es|ed|ing)?|seg ?faults?",
+        r"aborts|bug(?:s|gy)?|corrupt\w*|out of memory",
+        r"segmentation fault|hang(?:s|ing)?|hung|deadlocks?|regress(?:ed|ions?)|miscompil\w+|ooms?",
+        r"due to (?:[\w-]+ ){1,3}issues?",
+        r"time[sd]? out|timing out|memory leaks?|(?:wrong|incorrect) (?:results?|outputs?|values?)",
+        r"(?:numerical|internal|assertion|compiler|compilation|lowering|llvm|accuracy) (?:errors?|issues?)",
+        r"(?:numerical|accuracy|parity) mismatch\w*|known issues?|not working|stopped working",
+    ),
+    "waiting": _words(
+        r"todo|fixme|until|yet|for now|temporar(?:y|ily)|re-?enable\w*|pending|waiting|blocked (?:on|by)|wip",
+        r"enable (?:this |it )?(?:test )?(?:after|once|when)|investigat\w+|not currently|currently not",
+        r"(?:un|not )implemented|missing implementation|deferred",
+    ),
+}
+# Words of breakage that here describe the test's subject, or an environment that lacks something.
+_NOT_BREAKAGE = _words(
+    r"(?:failed|fails|failure) to (?:import|load|find)|import (?:failed|fails|failure)|regression tests?",
+    r"(?:not|never|no) (?:expecting )?(?:fail|crash|hang|race)\w*|numerically unstable",
+    r"(?:linear|logistic) regression|(?:oom|crash|failure|race|deadlock) tests|only a bug|can only fail",
+    r"(?:(?:tests?|checks?) (?:for|that)|covers) [^.;]*|(?<=--)[\w-]+ [^.;]*|unavailable (?:/|or) failed",
+)
+_BY_DESIGN = _words(
+    r"helpers?|fixtures?|support module|not a test|no tests|(?:base|abstract) (?:test )?class|standalone",
+    r"manual(?:ly)?|by design|on purpose|intentional(?:ly)?|deliberate(?:ly)?|self-skips|negative test",
+    r"not (?:applicable|relevant|meaningful|intended)|n/a|irrelevant|(?:not|n't) (?:apply|make sense)",
+    r"(?:already )?(?:covered|tested|executed) (?:by|in|elsewhere)|split into|moved? to|superseded|redundant",
+    r"(?:local(?:ly)?|debugging|benchmarking) only|for (?:local|debugging|benchmarking)",
+)
+_OLD_RELEASE = _words(
+    r"too old|(?:old|older|earlier) (?:versions?|releases?)|(?:on|with|in) older(?! [cgt]pus?\b)",
+    r"(?:build|version|release) (?:lacks|predates|does not (?:include|have))",
+)
+_GATE_WORDS: dict[Cause, re.Pattern[str]] = {
+    "hardware": _words(
+        r"(?:multi-)?(?:[cgtxn]pu|device|accelerator|core|chip)s?|tpu ?v\w+|cuda|rocm|sm_?\d+\w?",
+        r"capability|ampere|hopper|blackwell",
+    ),
+    "version": _words(r"newer|versions?|or later"),
+    "platform": _words(r"windows|linux|mac ?os|darwin|posix|platforms?|pypy|32-bit|arm64|aarch64"),
+    "dependency": _words(
+        r"installed|import\w*|(?:not |un)available|not found",
+        r"(?:requires?|needs?|no) (?![\w.-]*64)[\w.-]+(?: (?:and|or) [\w.-]+)?$",
+    ),
+    "design": _BY_DESIGN,
+}
+_LACKING = _words(r"not installed|(?:not |un)available")
+_ONE_DEVICE = re.compile(r"(?:\w+ )?(?:[cgtxn]pu|cuda|rocm|nvidia|amd)[- ]only\.?")
+_HAS_FLAG = re.compile(r"not (?:\w+\.)*_?ha(?:s|ve)_\w+", re.IGNORECASE)
+_DEPENDENCY_KINDS = ("importorskip", "REQUIRES")
+# These keep files that are no tests away from the runner.
+_COLLECTION_KINDS = ("collect_ignore", "collect_ignore_glob", "excludes")
+
+
+def classify(site: Site) -> Standing:
+    reason, comments = (site.reason or "").lower(), remarks(site)
+    if site.kind.endswith("importorskip"):
+        return Standing("dependency")
+    if ends_with_an_upgrade(site.guard):
+        return Standing("version")
+    always = is_unconditional(site)
+    if not always and _OLD_RELEASE.search(reason):
+        return Standing("version")
+    # Beside a reason, a comment is as often about the test as about the skip, unless it is a to-do.
+    is_comment_relevant = always or not reason or "TODO" in comments or "FIXME" in comments
+    texts = [site.reason or "", comments] if is_comment_relevant else [site.reason or ""]
+    cause = _debt_named(" . ".join(texts).lower())
+    if cause:
+        is_breakage = _debt_named(reason or comments.lower()) in ("broken", "flaky")
+        # A lit gate has no reason of its own, and the comment that explains it is no promise to remove it.
+        return Standing(cause, always or (is_breakage and not site.kind.startswith("lit.")))
+    if any(map(trackers_in, texts)) and awaited_trackers(site):
+        return Standing("waiting", always)
+    if site.effect == "silent":
+        return Standing("design" if _BY_DESIGN.search(comments.lower()) else "unexplained")
+    if site.kind.endswith(_COLLECTION_KINDS) or (always and _BY_DESIGN.search(reason or comments.lower())):
+        return Standing("design")
+    if site.effect == "xfail" and (always or not _LACKING.search(reason)):
+        return Standing("broken", always)
+    if site.registration and _ONE_DEVICE.fullmatch(reason):
+        return Standing("hardware")
+    return Standing("unexplained", True) if always else Standing(_gate(site, reason))
+
+
+def is_unconditional(site: Site) -> bool:
+    """A disabled registration is: its guard only says which backend's call it is."""
+    if site.registration:
+        return True
+    return site.guard == ALWAYS and not (site.tests and site.reached_when.keys() >= set(site.tests))
+
+
+@lru_cache(maxsize=4096)
+def ends_with_an_upgrade(guard: Condition) -> bool:
+    """Tell whether new enough software stops the guard from firing, with no edit."""
+
+    def in_the_future(atom: Atom) -> bool | None:
+        if isinstance(atom, VersionCheck) and atom.scale != "generation":
+            return atom.operator in (">", ">=", "!=")
+        return None
+
+    is_versioned = any(in_the_future(atom) is not None for atom in atoms(guard))
+    return is_versioned and evaluate(guard, in_the_future) is False
+
+
+@lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)
+def _debt_named(text: str) -> Cause | None:
+    if not any(words.search(text) for words in _DEBT_WORDS.values()):
+        return None
+    text = _NOT_BREAKAGE.sub(" ", text)
+    return next((cause for cause, words in _DEBT_WORDS.items() if words.search(text)), None)
+
+
+def _gate(site: Site, reason: str) -> Cause:
+    if cause := _gate_tested(site.guard) or _gate_named(reason):
+        return cause
+    if site.kind.endswith(_DEPENDENCY_KINDS):
+        return "dependency"
+    condition = site.condition or ""
+    named = _gate_named(condition.lower().replace("_", " "))
+    return named or ("dependency" if _HAS_FLAG.search(condition) else "parameters")
+
+
+@lru_cache(maxsize=4096)
+def _gate_tested(guard: Condition) -> Cause | None:
+    for atom in atoms(guard):
+        if isinstance(atom, OnPlatform):
+            return "hardware" if atom.axis == "device" else "platform"
+        if isinstance(atom, VersionCheck):
+            return "hardware" if atom.scale == "generation" else "version"
+    return None
+
+
+@lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)
+def _gate_named(text: str) -> Cause | None:
+    return next((cause for cause, words in _GATE_WORDS.items() if words.search(text)), None)

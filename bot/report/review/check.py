@@ -1,0 +1,80 @@
+"""The check run: its title, summary, conclusion and annotations."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from bot.engine.review import Review
+from bot.model import LEVELS, Finding
+from bot.report.markdown import prose
+from bot.report.review.headline import headline
+from bot.report.review.inline import count_levels
+from bot.report.review.outcomes import proofs_of
+from bot.report.review.sections import sections
+from bot.report.review.summary import render_to_fit
+from bot.text import one_line, plural
+
+SUMMARY_BYTES = 65_535
+TITLE_CHARACTERS = 255
+# One request takes no more, and a second would append its annotations again on every retry.
+ANNOTATIONS = 50
+
+Conclusion = Literal["success", "neutral", "failure"]
+_ANNOTATION_LEVELS = {"note": "notice", "warning": "warning", "error": "failure"}
+
+
+@dataclass(frozen=True)
+class CheckOutput:
+    title: str
+    summary: str
+    conclusion: Conclusion
+    annotations: tuple[dict[str, str | int], ...] = ()
+
+
+def check_output(review: Review, source_url: str | None = None) -> CheckOutput:
+    lead, concerns = headline(review), _concerns(review)
+    summary = render_to_fit(
+        lambda text: len(text.encode()) <= SUMMARY_BYTES,
+        sections(review, proofs_of(review), (), source_url),
+        marker=None,
+        headline=lead,
+        inline=None,
+        checklist=(),
+    )
+    # Notes on untouched sites are numbered by the lines of the merged tree, not of the head.
+    placed = [finding for finding in review.findings if finding.path and finding.cause == "change"]
+    placed.sort(key=lambda finding: -LEVELS.index(finding.level))
+    return CheckOutput(
+        one_line(", ".join(concerns) or lead.removesuffix("."), TITLE_CHARACTERS),
+        summary,
+        "failure" if review.fails else "neutral" if concerns else "success",
+        tuple(map(_annotation, placed[:ANNOTATIONS])),
+    )
+
+
+def failed_check_output(cause: str) -> CheckOutput:
+    """For a review that could not be finished, which must not look like a clean one."""
+    summary = f"Skipwarden could not finish this review: {prose(cause)}\n\nRe-run this check to try again."
+    return CheckOutput("Not reviewed", summary, "neutral")
+
+
+def _concerns(review: Review) -> list[str]:
+    comparison = review.comparison
+    counted = [finding for finding in review.findings if finding.level != "note" or review.fails]
+    concerns = [count_levels(counted)] if counted else []
+    if comparison.not_analysed:
+        concerns.append(f"{plural(len(comparison.not_analysed), 'file')} not analysed")
+    if problems := comparison.config.lasting_problems:
+        concerns.append(f"{plural(len(problems), 'problem')} in the configuration")
+    return concerns
+
+
+def _annotation(finding: Finding) -> dict[str, str | int]:
+    line = finding.line or 1
+    return {
+        "path": (finding.path or "").encode(errors="replace").decode(),
+        "start_line": line,
+        "end_line": max(line, finding.end_line or line),
+        "annotation_level": _ANNOTATION_LEVELS[finding.level],
+        "title": finding.rule,
+        "message": f"{prose(finding.message)}\n{prose(finding.advice)}".strip(),
+    }

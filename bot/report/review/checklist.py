@@ -1,0 +1,133 @@
+"""The maintainers' checklist: what the bot can prove, then what only a person can judge."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+
+from bot.conditions import VersionCheck, atoms
+from bot.engine.review import Review
+from bot.evidence.model import Kind, Outcome, Proof
+from bot.model import Change, Site, Versions
+from bot.report.markdown import prose
+from bot.text import plural, quote
+
+# The checklist is never cut: the configuration's schema keeps it to this, and to 20 items.
+_ITEM_CHARACTERS = 300
+
+_VERSION_RULES = ("stale-version", "dead-version-guard", "version-mismatch")
+_REGISTRATION_RULES = ("invalid-registration", "missing-registration", "unknown-suite", "disabled-but-timed")
+_RESULT_RULES = ("missing-test-results", "enabled-but-skipped", "failing-results")
+# An item is plain text, where a Markdown link would come out in pieces.
+_LINK = re.compile(r"\[([^][]+)\]\(([^()\s]+)\)")
+_RELEASE_NUMBER = re.compile(r"\d\.\d")
+
+
+@dataclass(frozen=True)
+class Item:
+    text: str
+    is_ticked: bool
+    remark: str = ""
+    id: str | None = None
+    """Only an item for a person has one."""
+
+
+def checklist(review: Review, proofs: Sequence[Proof], ticks: Mapping[str, str]) -> list[Item]:
+    items = [item for item in _provable(review, proofs) if item]
+    for key, text, changes in _for_a_person(review):
+        item_id = _digest(key, changes)
+        by = ticks.get(item_id)
+        items.append(Item(text, by is not None, f"ticked by {quote(by)}" if by else "", item_id))
+    return items
+
+
+def _provable(review: Review, proofs: Sequence[Proof]) -> Iterator[Item | None]:
+    comparison = review.comparison
+    touched, changes = comparison.touched, comparison.changes
+    yield _judge(review, "Each skip gives a reason", ("missing-reason",), any(s.reason for s in touched))
+
+    known = [_versions_known(site, comparison.versions) for site in touched]
+    is_blind = not comparison.versions.project and any(map(_names_release, touched))
+    doubt = "the project's version could not be found" if is_blind else ""
+    # A guard on a driver or a system library has no declared minimum, and nobody could ever tick it.
+    applies = True in known or is_blind
+    yield _judge(review, "Versions in skips are current", _VERSION_RULES, applies, doubt)
+
+    disabled = sum(site.registration is not None for site in touched)
+    applies = any(change.site.registration for change in changes)
+    doubt = f"{disabled:,} disabled" if disabled else ""
+    yield _judge(review, "CI registrations are valid and run", _REGISTRATION_RULES, applies, doubt)
+
+    applies = bool(comparison.coverage.enabled) or any(change.alters_condition for change in changes)
+    yield _judge(review, "Test results are shown", _RESULT_RULES, applies, _results_doubt(review, proofs))
+
+
+def _judge(review: Review, text: str, rules: Sequence[str], applies: bool, doubt: str = "") -> Item | None:
+    # The first rule of each group is the one that proves the item.
+    if review.comparison.config.rules.get(rules[0]) == "off":
+        return None
+    against = [f for f in review.findings if f.rule in rules and f.cause == "change"]
+    if against and (applies or any(finding.level != "note" for finding in against)):
+        return Item(text, False, plural(len(against), "finding"))
+    is_waived = any(waived.finding.rule in rules for waived in review.waived)
+    if not applies and not is_waived:
+        return None
+    if review.comparison.not_analysed:
+        return Item(text, False, "some files were not analysed")
+    return Item(text, True, "waived") if is_waived else Item(text, not doubt, doubt)
+
+
+def _versions_known(site: Site, versions: Versions) -> bool | None:
+    """Whether there is something to compare a site's versions with; None if it names none."""
+    checks = [atom for atom in atoms(site.guard) if isinstance(atom, VersionCheck)]
+    if quantities := {check.quantity for check in checks if check.scale == "release"}:
+        own = versions.names if versions.project else ()
+        return all(quantity in versions.minimums or quantity in own for quantity in quantities)
+    return versions.project is not None if _names_release(site) else None
+
+
+def _names_release(site: Site) -> bool:
+    return _RELEASE_NUMBER.search(site.reason or "") is not None
+
+
+def _results_doubt(review: Review, proofs: Sequence[Proof]) -> str:
+    if review.evidence is None:
+        return "none were given"
+    enabled = set(review.comparison.coverage.enabled)
+    if enabled:
+        unproven = [p for p in proofs if p.test in enabled and p.outcome is not Outcome.PASSED]
+        if not unproven:
+            return ""
+    elif review.evidence.brought.kind is Kind.RESULTS or any(p.outcome is Outcome.PASSED for p in proofs):
+        return ""
+    else:
+        unproven = list(proofs)
+    if any(proof.outcome is Outcome.PENDING for proof in unproven):
+        return "waiting for CI"
+    if review.evidence.brought.kind is Kind.LINK:
+        return "linked, not verified"
+    return f"no pass seen for {plural(len(unproven), 'test')}" if unproven else "none seen"
+
+
+def _for_a_person(review: Review) -> Iterator[tuple[str, str, Sequence[Change]]]:
+    changes = review.comparison.changes
+    if new := [c for c in changes if c.change == "added" or c.alters_condition]:
+        yield "needed", "Each new or changed skip is needed, and no wider than it must be", new
+    if lifted := [c for c in changes if c.change == "removed" and not c.tests_deleted]:
+        yield "lifted", "The cause of each removed skip is gone", lifted
+    if deleted := [c for c in changes if c.tests_deleted]:
+        yield "deleted", "The deleted tests are no longer needed", deleted
+    if changes or review.findings:
+        for text in dict.fromkeys(review.comparison.config.checklist):
+            yield f"own {text}", prose(_LINK.sub(r"\1 (\2)", text), _ITEM_CHARACTERS), changes
+
+
+def _digest(key: str, changes: Sequence[Change]) -> str:
+    """Leave out lines and reach, which a rebase changes. Comments store these ids: keep them stable."""
+    described = sorted(
+        "\0".join(
+            (c.change, c.site.path, c.site.scope, c.site.kind, c.site.condition or "", c.site.reason or "")
+        )
+        for c in changes
+    )
+    return sha256("\n".join((key, *described)).encode(errors="backslashreplace")).hexdigest()[:12]

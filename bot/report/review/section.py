@@ -1,0 +1,30 @@
+"""A titled list or table, which folds when it is long and can be cut to fit."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from bot.report.markdown import cell
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    """Our own words only: when folded it stands in HTML."""
+    rows: Sequence[str]
+    header: str = ""
+    remark: str = ""
+    open_rows: int = 5
+    """With more rows than this it is folded."""
+
+
+def bullets(title: str, items: Iterable[str], *, remark: str = "", open_rows: int = 5) -> Section:
+    return Section(title, [f"- {item}" for item in items], remark=remark, open_rows=open_rows)
+
+
+def table(title: str, columns: Sequence[str], rows: Iterable[Sequence[str]], *, remark: str = "") -> Section:
+    header = f"{_row(columns)}\n|{'---|' * len(columns)}"
+    return Section(title, [_row(row) for row in rows], header, remark)
+
+
+def _row(cells: Sequence[str]) -> str:
+    return f"| {' | '.join(map(cell, cells))} |"

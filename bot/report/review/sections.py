@@ -1,0 +1,138 @@
+"""The parts of a summary, in the order in which they are read."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from bot.config.model import Config
+from bot.engine.review import Review
+from bot.evidence.model import Proof
+from bot.model import Change, Finding
+from bot.report.markdown import place, prose
+from bot.report.review.coverage import coverage_section
+from bot.report.review.inline import waived_how
+from bot.report.review.outcomes import outcomes_section
+from bot.report.review.section import Section, bullets
+from bot.text import join_words, plural, quote
+
+_VERBS = {"added": "Added", "removed": "Removed", "modified": "Changed"}
+_REGISTRATION_VERBS = {"added": "Disabled", "removed": "Removed `disabled` from", "modified": "Changed"}
+_SHOWN_CHARACTERS = 120
+_CONTEXT_WORDS = 2
+# A long word counts as several, so that a difference at the end of an address is in view.
+_WORD = re.compile(r"\s*\S{1,30}")
+
+
+def sections(
+    review: Review, proofs: Sequence[Proof], posted: Collection[str], source_url: str | None
+) -> list[Section]:
+    comparison = review.comparison
+    unposted = [finding for finding in review.findings if finding.fingerprint not in posted]
+    serious = sorted((f for f in unposted if f.level != "note"), key=lambda f: f.level != "error")
+    notes = [f for f in unposted if f.level == "note" and f.cause != "bump"]
+    outdated = [f for f in unposted if f.cause == "bump"]
+    unread = comparison.not_analysed
+    every = [
+        bullets(
+            "Other findings" if posted else "Findings",
+            (_finding(f, source_url) for f in serious),
+            open_rows=20,
+        ),
+        bullets(_count_changes(comparison.changes), (_change(c, source_url) for c in comparison.changes)),
+        coverage_section(comparison),
+        outcomes_section(review, proofs),
+        bullets(plural(len(notes), "note"), (_finding(f, source_url) for f in notes)),
+        bullets(
+            f"{plural(len({(f.path, f.line) for f in outdated}), 'untouched skip')} to look at again",
+            (_finding(f, source_url) for f in outdated),
+        ),
+        bullets("Waived", _waivers(review, source_url)),
+        bullets(
+            f"{plural(len(unread), 'file')} not analysed",
+            (f"{place(item.path)}: {prose(item.why, 300)}" for item in unread),
+        ),
+        _config_section(comparison.config),
+    ]
+    return [section for section in every if section.rows]
+
+
+def _config_section(config: Config) -> Section:
+    latest = config.edited or config
+    rows = [f"{quote(latest.path)}: {prose(problem, 400)}" for problem in latest.problems]
+    if config.problems:
+        mended = f"{quote(config.path)} is broken on the target branch. Merging this pull request mends it."
+        return bullets("The configuration was not used, so the defaults apply", rows or [mended])
+    remark = "If it is merged like this, the whole file is ignored and the defaults apply."
+    return bullets("This pull request breaks the configuration", rows, remark=remark)
+
+
+def _finding(finding: Finding, source_url: str | None) -> str:
+    level = "" if finding.level == "note" else f"**{finding.level.capitalize()}** "
+    where = f" at {place(finding.path, finding.line, source_url)}" if finding.path else ""
+    advice = "" if finding.cause == "bump" else finding.advice
+    return f"{level}{quote(finding.rule)}{where}: {prose(finding.message)} {prose(advice)}".rstrip()
+
+
+def _count_changes(changes: Sequence[Change]) -> str:
+    counts = {verb: sum(change.change == kind for change in changes) for kind, verb in _VERBS.items()}
+    return "Skips: " + join_words([f"{count:,} {verb.lower()}" for verb, count in counts.items() if count])
+
+
+def _change(change: Change, source_url: str | None) -> str:
+    site, before = change.site, change.before
+    # A removed site's line is the base's, so a link into the head would point at something else.
+    where = place(site.path, site.line, None if change.change == "removed" else source_url)
+    reach = plural(len(site.tests), "test") if site.tests else "reach unknown"
+    if change.tests_deleted:
+        reach += ", deleted"
+    parts = []
+    if before and change.alters_condition:
+        parts.append(" → ".join(map(_when, _from_difference(before.condition, site.condition))))
+    elif site.condition and not (before or site.registration):
+        parts.append(_when(site.condition))
+    if before and before.reason != site.reason:
+        parts.append(" → ".join(map(_reason, _from_difference(before.reason, site.reason))))
+    elif site.reason and not before:
+        parts.append(_reason(site.reason))
+    details = f": {', '.join(parts)}" if parts else ""
+    verb = (_REGISTRATION_VERBS if site.registration and not change.tests_deleted else _VERBS)[change.change]
+    return f"{verb} {quote(site.kind)} at {where} ({reach}){details}"
+
+
+def _from_difference(old: str | None, new: str | None) -> tuple[str | None, str | None]:
+    """Drop the words that two long texts share, or cutting their ends could leave them looking the same."""
+    if not old or not new or max(len(old), len(new)) <= _SHOWN_CHARACTERS:
+        return old, new
+    old_words, new_words = _WORD.findall(old), _WORD.findall(new)
+    start = _shared(old_words, new_words)
+    end = _shared(old_words[start:][::-1], new_words[start:][::-1])
+
+    def cut(words: list[str]) -> str:
+        return f"{'…' * bool(start)}{''.join(words[start : len(words) - end])}{' …' * bool(end)}"
+
+    return cut(old_words), cut(new_words)
+
+
+def _shared(old: Sequence[str], new: Sequence[str]) -> int:
+    """Count the leading words that both have, less a few for context."""
+    shortest = min(len(old), len(new))
+    alike = next((at for at in range(shortest) if old[at] != new[at]), shortest)
+    return max(alike - _CONTEXT_WORDS, 0)
+
+
+def _when(condition: str | None) -> str:
+    return f"if {quote(condition, _SHOWN_CHARACTERS)}" if condition else "always"
+
+
+def _reason(reason: str | None) -> str:
+    return f"“{quote(reason, _SHOWN_CHARACTERS)}”" if reason else "no reason"
+
+
+def _waivers(review: Review, source_url: str | None) -> Iterator[str]:
+    for waiver in review.waivers:
+        count = sum(waived.waiver == waiver for waived in review.waived)
+        yield f"{quote(waiver.rule)} ({plural(count, 'finding')}), {waived_how(waiver)}"
+    for waived in review.waived:
+        finding = waived.finding
+        if waived.waiver.by is None and finding.path:
+            where = place(finding.path, finding.line, source_url)
+            yield f"{quote(finding.rule)} at {where}, {waived_how(waived.waiver)}"

@@ -1,0 +1,60 @@
+"""The summary comment, which is edited in place."""
+
+from collections.abc import Callable, Collection, Sequence
+
+from bot.engine.review import Review
+from bot.report.review.checklist import checklist
+from bot.report.review.headline import headline
+from bot.report.review.inline import count_levels
+from bot.report.review.outcomes import proofs_of
+from bot.report.review.section import Section
+from bot.report.review.sections import sections
+from bot.report.review.state import NO_STATE, SummaryState
+from templates.environment import render
+
+COMMENT_CHARACTERS = 65_536
+_ROW_LIMITS = (200, 100, 50, 25, 12, 6, 3, 1)
+
+
+def needs_summary(review: Review) -> bool:
+    """Waivers count, since the summary is where they are kept. The check run tells the rest."""
+    edited = review.comparison.config.edited
+    return bool(
+        review.comparison.changes or review.findings or review.waivers or (edited and edited.problems)
+    )
+
+
+def summary_comment(
+    review: Review,
+    state: SummaryState = NO_STATE,
+    posted: Collection[str] = (),
+    source_url: str | None = None,
+) -> str:
+    """`posted` holds the fingerprints that have an inline comment; `source_url` is the head's web address.
+
+    It stores the ticks of `state` that still apply, and `review.waivers`: give `state.waivers` to `judge`.
+    """
+    proofs = proofs_of(review)
+    items = checklist(review, proofs, state.ticks)
+    ticks = {item.id: state.ticks[item.id] for item in items if item.id and item.is_ticked}
+    if review.comparison.not_analysed:
+        # Skips that are out of sight, as behind a passing syntax error, may be just as they were.
+        ticks = dict(state.ticks)
+    posted = {finding.fingerprint for finding in review.findings if finding.is_inline}.intersection(posted)
+    return render_to_fit(
+        lambda text: len(text) <= COMMENT_CHARACTERS,
+        sections(review, proofs, posted, source_url),
+        marker=SummaryState(ticks, review.waivers).marker,
+        headline=headline(review),
+        inline=count_levels(finding for finding in review.findings if finding.fingerprint in posted),
+        checklist=items,
+    )
+
+
+def render_to_fit(fits: Callable[[str], bool], parts: Sequence[Section], **context: object) -> str:
+    """Show fewer rows of each section until the whole fits. Nothing else is ever cut."""
+    for limit in _ROW_LIMITS:
+        text = render("comments/summary.md.j2", sections=parts, limit=limit, **context).strip()
+        if fits(text):
+            return text
+    return render("comments/summary.md.j2", sections=parts, limit=0, **context).strip()

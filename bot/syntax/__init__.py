@@ -1,0 +1,1 @@
+"""Reading source text, with no notion of a test or a skip."""

@@ -1,0 +1,1 @@
+"""What a project declares: its own version, and the minimums of what it needs."""

@@ -1,0 +1,67 @@
+"""The sentence that leads the summary, from real pull requests."""
+
+import pytest
+
+from bot.report.review.headline import headline
+from tests.support import review_diff
+
+WINDOWS = 'sys.platform == "win32"'
+
+
+def lead(*lines):
+    return headline(review_diff({"tests/test_a.py": "\n".join((" import os, sys, pytest", *lines))}))
+
+
+def skip_if(condition, form="skipif"):
+    return f'@pytest.mark.{form}({condition}, reason="see #1")'
+
+
+SKIP, XFAIL = '@pytest.mark.skip(reason="see #1")', '@pytest.mark.xfail(reason="see #1")'
+SLOW = skip_if('os.environ.get("QUICK")')
+TEST = " def test_a(): assert 1"
+
+
+@pytest.mark.parametrize(
+    ("lines", "sentence"),
+    [
+        ([f"-{SKIP}", TEST], "1 test now runs everywhere."),
+        ([f"+{SKIP}", TEST], "1 test no longer runs anywhere."),
+        ([f"-{skip_if(WINDOWS)}", TEST], "1 test now runs on Windows."),
+        ([f"+{skip_if(WINDOWS)}", TEST], "1 test no longer runs on Windows."),
+        ([f"-{SKIP}", f"+{skip_if(WINDOWS)}", TEST], "1 test now runs on Linux and macOS."),
+        ([f" {SLOW}", f"-{skip_if(WINDOWS)}", TEST], "1 test now runs on Windows, under some conditions."),
+        ([f"+{SLOW}", TEST], "1 test is skipped in more cases."),
+        ([f" {SLOW}", f"-{skip_if('os.getuid()')}", TEST], "1 test is skipped in fewer cases."),
+        (
+            [f"-{SLOW}", f"+{skip_if('os.getuid()')}", TEST],
+            "1 test is switched off under different conditions.",
+        ),
+        ([f"+{XFAIL}", TEST], "1 test is now expected to fail everywhere."),
+        ([f"-{skip_if(WINDOWS, 'xfail')}", TEST], "1 test is no longer expected to fail on Windows."),
+        ([f"-{SKIP}", f"+{XFAIL}", TEST], "1 test is now expected to fail everywhere."),
+        ([f"-{XFAIL}", f"+{SKIP}", TEST], "1 test no longer runs anywhere."),
+        ([f"-{SKIP}", "-def test_a(): assert 1"], "1 test is deleted along with its skip."),
+        ([f"+{skip_if(WINDOWS)}", "+def test_a(): assert 1"], "1 new test is skipped on Windows."),
+        ([f"-{SKIP}", f"+{SKIP.replace('#1', '#2')}", TEST], "No test starts or stops running."),
+        ([f" {SKIP}", f"-{skip_if(WINDOWS)}", TEST], "No test starts or stops running."),
+        ([f" {SKIP}", TEST, "+x = 1"], "No skips changed."),
+        (["+def broken(:"], "No skips changed in the files that were analysed."),
+    ],
+)
+def test_the_sentence(lines, sentence):
+    assert lead(*lines) == sentence
+
+
+def test_losses_come_first_and_tests_are_counted():
+    sentence = lead(
+        f"-{skip_if(WINDOWS)}",
+        " class TestA:",
+        "     def test_a(self): assert 1",
+        f"     {SLOW}",
+        "     def test_b(self): assert 2",
+        f"+{SKIP}",
+        " def test_c(): assert 3",
+    )
+    assert sentence == (
+        "1 test no longer runs anywhere. 2 tests now run on Windows (1 of them under some conditions)."
+    )
