@@ -52,7 +52,7 @@ class Site:
     reason: str | None = None
     lacks_reason: bool = False
     """The form takes a reason and was given none."""
-    is_borrowed: bool = False
+    is_indirect: bool = False
     """Its guard and reason are written in a marker or helper, and are judged there."""
     covers: tuple[str, ...] = ()
     """Node ids of the files, classes or tests affected."""

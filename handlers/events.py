@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from bot.jobs.kinds import COMMENT, COUNT_FINDINGS, RERUN_CHECKS, REVIEW, TICK
 from bot.jobs.ledger.update import LEDGER
 from bot.jobs.review.checks import pull_number
 from bot.jobs.review.finished_runs import RUN_FINISHED
-from bot.queue.job import COMMENT, COUNT_FATES, RERUN_CHECKS, REVIEW, TICK, Job
+from bot.queue.job import Job
 from bot.report.review.state import is_summary
 
 Event = dict[str, Any]
@@ -33,7 +34,7 @@ def _pull_request_edited(event: Event) -> Iterator[Job]:
 
 
 def _pull_request_closed(event: Event) -> Iterator[Job]:
-    yield _job(event, COUNT_FATES, event["pull_request"]["number"])
+    yield _job(event, COUNT_FINDINGS, event["pull_request"]["number"])
 
 
 def _comment_changed(event: Event) -> Iterator[Job]:

@@ -1,11 +1,12 @@
 """One table: the kind of a stored job -> the code that runs it. Stored jobs hold these names."""
 
+from bot.jobs.kinds import COMMENT, COUNT_FINDINGS, RERUN_CHECKS, REVIEW, TICK
 from bot.jobs.ledger.update import LEDGER, LEDGER_SWEEP, sweep_ledgers, update_ledger
-from bot.jobs.review.fates import count_fates
+from bot.jobs.review.finding_counts import count_findings
 from bot.jobs.review.finished_runs import RUN_FINISHED, review_after_run
 from bot.jobs.review.reconcile import record_ticks, report_failure, rerun_checks, review_pull_request
 from bot.queue.context import Context, JobKind
-from bot.queue.job import COMMENT, COUNT_FATES, RERUN_CHECKS, REVIEW, TICK
+from bot.queue.metrics import REVIEW_SECONDS
 from handlers.commands import audit, dispatch
 
 
@@ -14,11 +15,11 @@ async def _answer_comment(context: Context) -> None:
 
 
 JOBS = {
-    REVIEW: JobKind(review_pull_request, report_failure),
+    REVIEW: JobKind(review_pull_request, report_failure, reads_afresh=True, on_done=REVIEW_SECONDS.observe),
     TICK: JobKind(record_ticks, report_failure),
     RERUN_CHECKS: JobKind(rerun_checks),
     COMMENT: JobKind(_answer_comment, dispatch.give_up),
-    COUNT_FATES: JobKind(count_fates),
+    COUNT_FINDINGS: JobKind(count_findings),
     RUN_FINISHED: JobKind(review_after_run),
     LEDGER: JobKind(update_ledger),
     LEDGER_SWEEP: JobKind(sweep_ledgers),

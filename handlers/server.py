@@ -11,6 +11,7 @@ import threading
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from dataclasses import replace
+from functools import partial
 from urllib.parse import unquote
 
 from aiohttp import web
@@ -23,13 +24,15 @@ from bot.errors import InputError
 from bot.github.auth import App
 from bot.github.client import connect
 from bot.github.errors import TRANSIENT, GitHubError
+from bot.jobs.ledger.update import sweep_weekly
+from bot.jobs.review.finding_counts import findings_metric
 from bot.queue import metrics
 from bot.queue.database import cause_of
 from bot.queue.job import Job
 from bot.queue.logs import configure_logging, log_fields
 from bot.queue.replica import Replica, open_replica
-from bot.queue.runner import Runner
-from bot.sandbox.pool import Analyst
+from bot.queue.runner import JobRunner
+from bot.sandbox.pool import Sandbox
 from bot.text import plural
 from handlers.addresses import WEBHOOK_PATH
 from handlers.events import EVENTS, jobs_for
@@ -136,7 +139,9 @@ async def report_metrics(request: web.Request) -> web.Response:
     replica, stored = request.app[REPLICA], None
     try:
         async with asyncio.timeout(_DATABASE_SECONDS / 2):
-            stored = await replica.store.run(metrics.read_stored)
+            stored = await replica.store.run(
+                lambda database: [*metrics.read_stored(database), findings_metric(database)]
+            )
     except (SQLAlchemyError, TimeoutError) as error:
         _log_outage(error)
     body = metrics.exposition(replica.runner.app, stored)
@@ -171,15 +176,16 @@ async def running(settings: Settings) -> AsyncIterator[str]:
         )
         app = App(connection, settings.app_id, settings.private_key)
         await _sign_in(app, settings)
-        analyst = Analyst(deadline=jobs.parse_deadline, memory_mib=jobs.worker_memory_mib)
-        runner = Runner(JOBS, app, await stack.enter_async_context(analyst), jobs)
+        sandbox = Sandbox(deadline=jobs.parse_deadline, memory_mib=jobs.worker_memory_mib)
+        runner = JobRunner(JOBS, app, await stack.enter_async_context(sandbox), jobs)
         address = f"{socket.gethostname()}/{settings.host}:{port}"
         replica = await stack.enter_async_context(open_replica(runner, settings.database_url, address))
         http = web.AppRunner(make_app(settings, replica), access_log=None, shutdown_timeout=_CLOSE_SECONDS)
         await http.setup()
         stack.push_async_callback(http.cleanup)
         await web.SockSite(http, listener, backlog=1024).start()
-        await stack.enter_async_context(replica.keeping_up(EVENTS))
+        sweep = partial(sweep_weekly, app.upkeep, replica.store, replica.queue.enqueue)
+        await stack.enter_async_context(replica.keeping_up(EVENTS, {"start the weekly ledger sweep": sweep}))
         yield f"http://{f'[{settings.host}]' if ':' in settings.host else settings.host}:{port}"
 
 

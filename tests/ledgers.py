@@ -1,9 +1,9 @@
 """Small ledgers for the tests of its reports."""
 
-from bot.engine.ledger import Ages, Origin, build_ledger
+from bot.engine.ledger import Ages, Checkout, build_ledger
 from tests.support import TODAY, audit_files
 
-ORIGIN = Origin("acme/widgets", "c0ffee12" * 5, "https://github.com/acme/widgets")
+ORIGIN = Checkout("acme/widgets", "c0ffee12" * 5, "https://github.com/acme/widgets")
 
 
 def skipped(*reasons):

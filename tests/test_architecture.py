@@ -13,8 +13,6 @@ FOLDERS = (
     *("rules", "scan", "evidence", "reasons", "versions", "syntax"),
 )
 PURE = [f"bot.{name}" for name in FOLDERS[FOLDERS.index("report") :] if name != "config_file"]
-# The queue's calls into features, which a move alone cannot cut.
-UPWARD = {"bot.queue.metrics", "bot.queue.runner", "bot.queue.upkeep"}
 OUTSIDE_WORLD = (
     *("aiohttp", "asyncio", "dbos", "gidgethub", "glob", "http", "importlib", "logging", "multiprocessing"),
     *("os", "pathlib.Path", "random", "secrets", "shutil", "socket", "sqlalchemy", "sqlite3", "subprocess"),
@@ -78,7 +76,7 @@ def test_a_folder_imports_only_those_below_it():
     ours = [
         (m, name) for m in MODULES if m.startswith("bot.") for name in imports(m) if within(name, ["bot"])
     ]
-    assert {module for module, name in ours if depth(name) < depth(module)} == UPWARD
+    assert [(module, name) for module, name in ours if depth(name) < depth(module)] == []
 
 
 def test_every_folder_has_its_place_in_the_order():

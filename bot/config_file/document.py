@@ -14,7 +14,7 @@ from bot import limits
 from bot.text import one_line, quote
 
 Schema = Mapping[str, Any]
-Place = tuple[str | int, ...]
+KeyPath = tuple[str | int, ...]
 
 # More than a file within the size limit can hold without aliases.
 _MAX_VALUES = limits.CONFIG_BYTES // 2
@@ -31,8 +31,8 @@ class BrokenYamlError(Exception):
 
 class Document:
     def __init__(self, text: str, schema: Schema) -> None:
-        self.lines: dict[Place, int] = {(): 1}
-        self.repeats: list[tuple[int, Place]] = []
+        self.lines: dict[KeyPath, int] = {(): 1}
+        self.repeats: list[tuple[int, KeyPath]] = []
         """The line and place of each key that was given before."""
         self._values = self._characters = 0
         try:
@@ -41,7 +41,7 @@ class Document:
         except RecursionError:
             raise BrokenYamlError("the file is nested too deeply, or an alias holds itself") from None
 
-    def _convert(self, node: Node, schema: Schema, root: Schema, place: Place) -> Any:
+    def _convert(self, node: Node, schema: Schema, root: Schema, place: KeyPath) -> Any:
         self._spend(node)
         if len(place) > limits.NESTING_LEVELS:
             raise RecursionError
@@ -60,7 +60,9 @@ class Document:
             ]
         return _scalar(node, forms, types)
 
-    def _mapping(self, node: MappingNode, forms: list[Schema], root: Schema, place: Place) -> dict[str, Any]:
+    def _mapping(
+        self, node: MappingNode, forms: list[Schema], root: Schema, place: KeyPath
+    ) -> dict[str, Any]:
         known = {_fold(name): name for form in forms for name in known_keys(form)}
         merged: dict[str, Any] = {}
         values: dict[str, Any] = {}

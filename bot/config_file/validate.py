@@ -11,7 +11,7 @@ import yaml
 from jsonschema import Draft202012Validator, FormatChecker, ValidationError
 from jsonschema.exceptions import best_match
 
-from bot.config_file.document import BrokenYamlError, Document, Place, Schema
+from bot.config_file.document import BrokenYamlError, Document, KeyPath, Schema
 from bot.model import LEVELS
 from bot.rules.catalogue import RULES_BY_ID
 from bot.spelling import did_you_mean
@@ -87,7 +87,7 @@ def _schema() -> Schema:
     return schema
 
 
-def _describe(error: ValidationError) -> Iterator[tuple[Place, str]]:
+def _describe(error: ValidationError) -> Iterator[tuple[KeyPath, str]]:
     error = best_match([error]) or error
     place = tuple(error.absolute_path)
     schema: Any = error.schema
@@ -103,7 +103,7 @@ def _describe(error: ValidationError) -> Iterator[tuple[Place, str]]:
         yield place, f"{_name(place)} {_fault(error)}"
 
 
-def _unknown_key(place: Place, key: str, known: Iterable[str]) -> str:
+def _unknown_key(place: KeyPath, key: str, known: Iterable[str]) -> str:
     problem = f"unknown rule {quote(key)}" if place == ("rules",) else f"unknown key {_name((*place, key))}"
     sections = _schema()["properties"]
     if not place and (homes := [name for name in sections if key in sections[name].get("properties", ())]):
@@ -152,6 +152,6 @@ def _shown(value: object) -> str:
     return "empty" if value is None else quote(str(value), 60)
 
 
-def _name(place: Place) -> str:
+def _name(place: KeyPath) -> str:
     name = "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in place)
     return quote(name.removeprefix(".")) if place else "the file"

@@ -13,14 +13,14 @@ from bot.conditions import Condition
 from bot.engine.audit import Audit
 from bot.logic import evaluate, on
 from bot.model import Finding, IssueRef, IssueState, Site
-from bot.reasons.debt import Standing, classify
+from bot.reasons.debt import Classification, classify
 from bot.reasons.trackers import Tracker, remarks, trackers_of
 from bot.vocabulary import Vocabulary, load_vocabulary
 from bot.vocabulary.platforms import axes_in, title_of
 
 Place = tuple[str, int]
-Status = Literal["due", "debt", "gate"]
-STATUSES: tuple[Status, ...] = ("due", "debt", "gate")
+Urgency = Literal["due", "debt", "gate"]
+STATUSES: tuple[Urgency, ...] = ("due", "debt", "gate")
 DUE_RULES = ("expired-skip", "dead-version-guard", "stale-version", "disabled-but-timed")
 _COMMENTED_CODE = re.compile(r"@[\w.]+(?:\(|$)|(?:async )?def \w+\(|class \w+[(:]")
 
@@ -34,7 +34,7 @@ class Ages:
 
 
 @dataclass(frozen=True)
-class Origin:
+class Checkout:
     """What was audited, and where it can be read on the web."""
 
     name: str = ""
@@ -60,9 +60,9 @@ class Origin:
 
 
 @dataclass(frozen=True)
-class Entry:
+class LedgerRow:
     site: Site
-    standing: Standing
+    classification: Classification
     platforms: tuple[str, ...]
     """Those that it can skip on; empty where its guard singles out none."""
     trackers: tuple[Tracker, ...]
@@ -83,25 +83,25 @@ class Entry:
         return self.site.reason or self.comment
 
     @property
-    def status(self) -> Status:
+    def status(self) -> Urgency:
         if self.inherited or any(map(is_due, self.findings)):
             return "due"
-        return "debt" if self.standing.is_debt else "gate"
+        return "debt" if self.classification.is_debt else "gate"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Ledger:
     audit: Audit
-    entries: tuple[Entry, ...]
+    entries: tuple[LedgerRow, ...]
     """What is due, then other debt, then the gates; debt from the oldest."""
     today: date
     ages: Ages | None
     """None where nobody asked."""
     issues: Mapping[IssueRef, IssueState]
-    origin: Origin
+    origin: Checkout
 
     @cached_property
-    def counts(self) -> Counter[Status]:
+    def counts(self) -> Counter[Urgency]:
         return Counter(entry.status for entry in self.entries)
 
     @property
@@ -120,7 +120,7 @@ class Ledger:
         return [f for f in self.audit.findings if f.level != "note" and not is_due(f)]
 
     @property
-    def debt(self) -> list[Entry]:
+    def debt(self) -> list[LedgerRow]:
         return [entry for entry in self.entries if entry.status != "gate"]
 
     @property
@@ -133,7 +133,7 @@ class Ledger:
     def vocabulary(self) -> Vocabulary:
         return load_vocabulary(self.audit.survey.config.vocabulary)
 
-    def platform_titles(self, entry: Entry) -> list[str]:
+    def platform_titles(self, entry: LedgerRow) -> list[str]:
         return [title_of(platform, self.vocabulary) for platform in entry.platforms]
 
     def state_of(self, tracker: Tracker) -> str:
@@ -153,7 +153,7 @@ def build_ledger(
     today: date,
     ages: Ages | None = None,
     issues: Mapping[IssueRef, IssueState] | None = None,
-    origin: Origin | None = None,
+    origin: Checkout | None = None,
 ) -> Ledger:
     vocabulary = load_vocabulary(audit.survey.config.vocabulary)
     platforms = cache(lambda guard: tuple(_platforms(guard, vocabulary)))
@@ -161,7 +161,7 @@ def build_ledger(
     for finding in audit.findings:
         findings[finding.path, finding.line].append(finding)
 
-    def entry_of(site: Site) -> Entry:
+    def entry_of(site: Site) -> LedgerRow:
         # Several sites can share a line, as parameters do.
         own = tuple(
             finding
@@ -169,7 +169,7 @@ def build_ledger(
             if finding.subject == site or not isinstance(finding.subject, Site)
         )
         since = ages.since.get((site.path, site.line)) if ages else None
-        return Entry(site, classify(site), platforms(site.guard), trackers_of(site), own, since)
+        return LedgerRow(site, classify(site), platforms(site.guard), trackers_of(site), own, since)
 
     entries = [entry_of(site) for site in audit.survey.found.sites]
     entries = list(_with_definitions(entries, map(entry_of, audit.survey.found.definitions)))
@@ -180,38 +180,38 @@ def build_ledger(
         today=today,
         ages=ages,
         issues=issues or {},
-        origin=origin or Origin(),
+        origin=origin or Checkout(),
     )
 
 
-def _with_definitions(entries: list[Entry], markers: Iterable[Entry]) -> Iterator[Entry]:
+def _with_definitions(entries: list[LedgerRow], markers: Iterable[LedgerRow]) -> Iterator[LedgerRow]:
     """Give the uses of a marker or helper what is written and found there: rules judge only that place."""
     by_name = defaultdict(list)
     for entry in (*entries, *markers):
-        if not entry.site.is_borrowed:
+        if not entry.site.is_indirect:
             by_name[entry.site.scope.rpartition("::")[2]].append((entry, frozenset(entry.site.tests)))
     for entry in entries:
         site = entry.site
         # Names repeat across files. The right one reaches the same tests.
-        named = by_name.get(site.kind, ()) if site.is_borrowed else ()
+        named = by_name.get(site.kind, ()) if site.is_indirect else ()
         sources = [source for source, tests in named if not tests.isdisjoint(site.tests)]
         yield _inherit(entry, sources) if sources else entry
 
 
-def _inherit(use: Entry, sources: list[Entry]) -> Entry:
+def _inherit(use: LedgerRow, sources: list[LedgerRow]) -> LedgerRow:
     trackers = {t.label: t for entry in (use, *sources) for t in entry.trackers}
     # A helper with several skips is still needed while any of them is.
     is_over = all(source.status == "due" for source in sources)
-    is_debt = all(source.standing.is_debt for source in sources)
+    is_debt = all(source.classification.is_debt for source in sources)
     return replace(
         use,
-        standing=sources[0].standing if is_debt else use.standing,
+        classification=sources[0].classification if is_debt else use.classification,
         trackers=tuple(trackers.values()),
         inherited=tuple(f for source in sources for f in source.findings if is_over and is_due(f)),
     )
 
 
-def _urgency(entry: Entry) -> tuple[int, date]:
+def _urgency(entry: LedgerRow) -> tuple[int, date]:
     status = entry.status
     return STATUSES.index(status), entry.since if entry.since and status != "gate" else date.max
 

@@ -35,7 +35,7 @@ def settle(
     findings: Iterable[Finding], config: Config, waivers: Sequence[Waiver] = ()
 ) -> tuple[tuple[Finding, ...], tuple[Waived, ...]]:
     """Return the findings that stand and those that are waived. `findings` come in the rules' order."""
-    standing, waived = [], []
+    remaining, waived = [], []
     commented = set()
     for finding in fingerprinted(findings):
         level = config.rules.get(finding.rule, finding.level)
@@ -48,11 +48,11 @@ def settle(
         place = (finding.path, finding.line)
         if is_mild or finding.cause != "change" or place in commented:
             level = "note"
-        standing.append(replace(finding, level=level))
-        if standing[-1].is_inline:
+        remaining.append(replace(finding, level=level))
+        if remaining[-1].is_inline:
             commented.add(place)
-    standing.sort(key=lambda finding: (finding.path or "", finding.line or 0))
-    return tuple(standing), tuple(waived)
+    remaining.sort(key=lambda finding: (finding.path or "", finding.line or 0))
+    return tuple(remaining), tuple(waived)
 
 
 def fails(findings: Iterable[Finding], config: Config) -> bool:

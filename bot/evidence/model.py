@@ -132,14 +132,14 @@ class Evidence:
 
     @property
     def kind(self) -> Kind:
-        """The strongest kind; unknown if what the author brought is unread and might be results."""
+        """The strongest kind; unknown if what the author gave is unread and might be results."""
         kinds = {reading.kind for reading in self.readings}
         strongest = next((kind for kind in Kind if kind in kinds), Kind.UNKNOWN)
         unread = any(r.kind is Kind.UNKNOWN and r.source.origin is not Origin.CI for r in self.readings)
         return Kind.UNKNOWN if unread and strongest not in (Kind.RESULTS, Kind.LINK) else strongest
 
     @property
-    def brought(self) -> "Evidence":
+    def from_author(self) -> "Evidence":
         """What the author supplied, without CI, whose results may concern other tests."""
         return Evidence(tuple(r for r in self.readings if r.source.origin is not Origin.CI))
 

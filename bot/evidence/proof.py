@@ -32,9 +32,9 @@ def prove(tests: Iterable[str], evidence: Evidence | None, known: Iterable[str] 
     tests = tuple(dict.fromkeys(tests))
     if evidence is None or not evidence.readings:
         return tuple(Proof(test, Outcome.UNKNOWN) for test in tests)
-    witnesses = _witnesses(evidence.readings, Siblings(tests, known)) if tests else []
-    proofs = (_newest(test, _except_jobs(witnesses, evidence.jobs_elsewhere.get(test))) for test in tests)
-    return tuple(_on_a_device(p, witnesses) if p.test in evidence.needs_device else p for p in proofs)
+    readings = _indexed(evidence.readings, Siblings(tests, known)) if tests else []
+    proofs = (_newest(test, _except_jobs(readings, evidence.jobs_elsewhere.get(test))) for test in tests)
+    return tuple(_on_a_device(p, readings) if p.test in evidence.needs_device else p for p in proofs)
 
 
 def skipped_throughout_ci(
@@ -48,12 +48,10 @@ def skipped_throughout_ci(
         return set()
     jobs = Evidence(tuple(r for r in evidence.readings if r.source.origin is Origin.CI))
     skipped = [proof.test for proof in prove(tests, jobs, known) if proof.outcome is Outcome.SKIPPED]
-    return {p.test for p in prove(skipped, evidence.brought, known) if p.outcome is not Outcome.PASSED}
+    return {p.test for p in prove(skipped, evidence.from_author, known) if p.outcome is not Outcome.PASSED}
 
 
-class _Witness:
-    """One reading, indexed."""
-
+class _IndexedReading:
     def __init__(self, reading: Reading, siblings: Siblings) -> None:
         self.source = reading.source
         self._is_cut = reading.cut
@@ -62,7 +60,7 @@ class _Witness:
         if reading.tests:
             self._runs.append((Run(""), Index(reading.tests), Index(())))
 
-    def testify(self, test: str) -> Proof | None:
+    def proof_of(self, test: str) -> Proof | None:
         proof = self._from_runs(test)
         if proof and proof.outcome in (Outcome.PASSED, Outcome.FAILED):
             return proof
@@ -145,65 +143,71 @@ class _Witness:
         return Proof(test, outcome, self.source, ", ".join(parts) if len(results) > 1 else "")
 
 
-def _witnesses(readings: Iterable[Reading], siblings: Siblings) -> list[_Witness]:
+def _indexed(readings: Iterable[Reading], siblings: Siblings) -> list[_IndexedReading]:
     """Oldest first."""
-    return [_Witness(reading, siblings) for reading in sorted(readings, key=lambda r: r.source.time)]
+    return [_IndexedReading(reading, siblings) for reading in sorted(readings, key=lambda r: r.source.time)]
 
 
-def _except_jobs(witnesses: Sequence[_Witness], labels: frozenset[str] | None) -> Sequence[_Witness]:
+def _except_jobs(
+    readings: Sequence[_IndexedReading], labels: frozenset[str] | None
+) -> Sequence[_IndexedReading]:
     if not labels:
-        return witnesses
-    return [w for w in witnesses if w.source.origin is not Origin.CI or w.source.label not in labels]
+        return readings
+    return [
+        each for each in readings if each.source.origin is not Origin.CI or each.source.label not in labels
+    ]
 
 
-def _newest(test: str, witnesses: Sequence[_Witness]) -> Proof:
-    jobs = [witness for witness in witnesses if witness.source.origin is Origin.CI]
+def _newest(test: str, readings: Sequence[_IndexedReading]) -> Proof:
+    jobs = [reading for reading in readings if reading.source.origin is Origin.CI]
     ranked = [
         (order, proof)
-        for order, witness in enumerate(witnesses)
-        if witness.source.origin is not Origin.CI and (proof := witness.testify(test))
+        for order, reading in enumerate(readings)
+        if reading.source.origin is not Origin.CI and (proof := reading.proof_of(test))
     ]
     if proof := _across_jobs(test, jobs):
-        ranked.append((max(order for order, w in enumerate(witnesses) if w.source == proof.source), proof))
+        ranked.append(
+            (max(order for order, each in enumerate(readings) if each.source == proof.source), proof)
+        )
     proofs = [proof for _, proof in sorted(ranked, key=lambda pair: -pair[0])]
     for proof in proofs:
         # A run that never reached the test says nothing against an earlier one that did.
         if proof.outcome in _SETTLED and proof.outcome is not Outcome.NOT_RUN:
-            return _unless_superseded(proof, witnesses)
-    return _unless_superseded(proofs[0], witnesses) if proofs else Proof(test, Outcome.NOT_SEEN)
+            return _unless_superseded(proof, readings)
+    return _unless_superseded(proofs[0], readings) if proofs else Proof(test, Outcome.NOT_SEEN)
 
 
-def _on_a_device(proof: Proof, witnesses: Sequence[_Witness]) -> Proof:
+def _on_a_device(proof: Proof, readings: Sequence[_IndexedReading]) -> Proof:
     """A runner without the hardware skips the test, which says nothing against the author's run on it."""
     if proof.outcome is not Outcome.SKIPPED or not proof.source or proof.source.origin is not Origin.CI:
         return proof
-    brought = [witness for witness in witnesses if witness.source.origin is not Origin.CI]
-    shown = _newest(proof.test, brought)
+    authors = [reading for reading in readings if reading.source.origin is not Origin.CI]
+    shown = _newest(proof.test, authors)
     if shown.outcome is Outcome.PASSED:
         return shown
-    unnamed = [witness for witness in brought if witness.may_have_passed(proof.test)]
+    unnamed = [reading for reading in authors if reading.may_have_passed(proof.test)]
     if unnamed and shown.outcome not in _SETTLED:
         return Proof(proof.test, Outcome.UNKNOWN, unnamed[-1].source, "the author's run names no tests")
     return proof
 
 
-def _unless_superseded(proof: Proof, witnesses: Sequence[_Witness]) -> Proof:
+def _unless_superseded(proof: Proof, readings: Sequence[_IndexedReading]) -> Proof:
     """Do not hold an old failure or skip against an author whose newer, clean run names no tests."""
     if proof.outcome is Outcome.PASSED or proof.outcome not in _SETTLED:
         return proof
-    for witness in reversed(witnesses):
-        if witness.source == proof.source:
+    for reading in reversed(readings):
+        if reading.source == proof.source:
             break
-        if witness.source.origin is not Origin.CI and witness.may_have_passed(proof.test):
-            return Proof(proof.test, Outcome.UNKNOWN, witness.source, "a later run names no tests")
+        if reading.source.origin is not Origin.CI and reading.may_have_passed(proof.test):
+            return Proof(proof.test, Outcome.UNKNOWN, reading.source, "a later run names no tests")
     return proof
 
 
-def _across_jobs(test: str, jobs: Sequence[_Witness]) -> Proof | None:
+def _across_jobs(test: str, jobs: Sequence[_IndexedReading]) -> Proof | None:
     attempts: dict[tuple[str, bool], list[Proof]] = defaultdict(list)
     for job in jobs:
         identity = job.source.identity
-        if proof := job.testify(test):
+        if proof := job.proof_of(test):
             attempts[identity].append(proof)
         elif identity in attempts and job.may_have_passed(test):
             # A quiet runner names a test when it fails, and not when the rerun passes it.

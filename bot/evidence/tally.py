@@ -16,7 +16,7 @@ FAILURES = (Status.FAILED, Status.ERROR)
 
 
 @dataclass(slots=True)
-class Draft:
+class OpenRun:
     """A run being read. It becomes a `Run` only if its summary is found."""
 
     runner: str
@@ -45,13 +45,13 @@ class Tally:
 
     def __init__(self, keep: Callable[[str], object] | None = None) -> None:
         self._keep = keep
-        self._drafts: list[Draft] = []
+        self._drafts: list[OpenRun] = []
         self._kept = 0
         self.found = False  # even if `keep` wanted none of it
         self.cut = False
         self.lines = 0
 
-    def add(self, draft: Draft, name: str, status: Status, reason: str = "") -> None:
+    def add(self, draft: OpenRun, name: str, status: Status, reason: str = "") -> None:
         """Record an outcome. A failure stands: a subtest or a teardown can fail a test that passed."""
         self.found = True
         earlier = draft.tests.get(name[:MAX_NAME])
@@ -65,7 +65,7 @@ class Tally:
         name = name[:MAX_NAME]
         draft.tests[name] = Result(name, status, reason[:MAX_REASON])
 
-    def admit(self, draft: Draft, name: str, status: Status) -> bool:
+    def admit(self, draft: OpenRun, name: str, status: Status) -> bool:
         """Take room for one more outcome, if it is wanted and there is any."""
         if self._keep and status not in FAILURES and not self._keep(name):
             return False
@@ -75,11 +75,11 @@ class Tally:
         self._kept += self._list(draft)
         return draft.listed
 
-    def summarise(self, draft: Draft) -> None:
+    def summarise(self, draft: OpenRun) -> None:
         self.found = draft.summarised = True
         self._list(draft)
 
-    def _list(self, draft: Draft) -> bool:
+    def _list(self, draft: OpenRun) -> bool:
         if not draft.listed and len(self._drafts) < MAX_RUNS:
             self._drafts.append(draft)
             draft.listed = True

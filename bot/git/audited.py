@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from bot.engine.ledger import Origin
+from bot.engine.ledger import Checkout
 from bot.errors import InputError
 from bot.folder import folder_tree
 from bot.git.remote import origin_of
@@ -18,7 +18,7 @@ class Audited:
     tree: Tree
     root: Path
     """Paths are relative to it."""
-    origin: Origin
+    origin: Checkout
     repository: Repository | None = None
     folder: str = ""
     """The part of the tree to report on."""
@@ -47,7 +47,7 @@ def collect_tree(folder: str, revision: str | None = None) -> Iterator[Audited]:
 
 def _plain(folder: str) -> Audited:
     root = Path(folder).resolve()
-    return Audited(folder_tree(folder), root, Origin(root.name))
+    return Audited(folder_tree(folder), root, Checkout(root.name))
 
 
 def _in_git(repository: Repository, revision: str | None) -> Audited:
@@ -57,7 +57,7 @@ def _in_git(repository: Repository, revision: str | None) -> Audited:
     tree = repository.tree(commit) if commit else repository.working_tree()
     edited = frozenset(path for path, _ in tree.entries.items() - repository.tree(head).entries.items())
     remote = origin_of(repository)
-    origin = Origin(
+    origin = Checkout(
         remote.name if remote else repository.root.name.removesuffix(".git"),
         head,
         remote.web_url if remote else None,

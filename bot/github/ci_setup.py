@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+import yaml
+
 from bot.config.ci_permissions import PERMISSIONS_BYTES, PERMISSIONS_PATH, CiPermissions, parse_ci_permissions
 from bot.github.client import GitHub
 from bot.github.errors import TooLargeError
@@ -21,7 +23,6 @@ query($owner: String!, $name: String!) {
 }
 """
 _YAML_COMMENT = re.compile(r"(?<!\S)#.*")
-_TRIGGERS = re.compile(r"""^\ufeff?["']?on["']?[ \t]*:.*(?:\n(?![\w"']).*)*""", re.MULTILINE)
 _HANDLER_NAME = re.compile(r"slash[-_]?command[-_]?handler", re.IGNORECASE)
 
 
@@ -46,10 +47,9 @@ async def read_ci_setup(github: GitHub, repository: str) -> CiSetup:
     paths = sorted(f".github/{entry['name']}" for entry in _entries(found.get("settings")))
     workflows = {}
     for entry in _entries(found.get("workflows")):
-        text = _YAML_COMMENT.sub("", (entry.get("object") or {}).get("text") or "")
-        triggers = _TRIGGERS.search(text)
-        if entry["name"].endswith((".yml", ".yaml")) and triggers and "issue_comment" in triggers[0]:
-            workflows[entry["name"]] = text
+        text = (entry.get("object") or {}).get("text") or ""
+        if entry["name"].endswith((".yml", ".yaml")) and _starts_on_a_comment(text):
+            workflows[entry["name"]] = _YAML_COMMENT.sub("", text)
     return CiSetup(
         next((path for path in paths if path.lower() == PERMISSIONS_PATH.lower()), None), workflows
     )
@@ -61,6 +61,15 @@ async def read_ci_permissions(github: GitHub, repository: str, path: str) -> CiP
     except TooLargeError:
         return CiPermissions(problem=f"it is larger than the limit of {PERMISSIONS_BYTES >> 20} MiB")
     return CiPermissions(problem="it could not be read") if data is None else parse_ci_permissions(data)
+
+
+def _starts_on_a_comment(workflow: str) -> bool:
+    try:
+        # This loader reads every scalar as text, so `on` does not become True.
+        triggers = yaml.load(workflow, yaml.BaseLoader)["on"] if "issue_comment" in workflow else ()
+    except (yaml.YAMLError, RecursionError, LookupError, TypeError):
+        return False  # GitHub does not run it either.
+    return "issue_comment" in ([triggers] if isinstance(triggers, str) else triggers)
 
 
 def _entries(tree: dict[str, Any] | None) -> list[dict[str, Any]]:

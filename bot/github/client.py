@@ -9,7 +9,7 @@ import json
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
-from contextvars import ContextVar
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, TypeVar
 from urllib.parse import urlencode
@@ -46,11 +46,11 @@ _CACHED_REPLY_BYTES = MIB
 _CALL_TIMEOUT = aiohttp.ClientTimeout(total=60, sock_connect=10)
 _DOWNLOAD_TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=10, sock_read=60)
 
-before_write: ContextVar[Callable[[], None]] = ContextVar("before_write", default=lambda: None)
+WriteGuard = Callable[[], None]
 """Raises if the running job may no longer write, as when another replica has taken it over."""
 
 
-class Reply(NamedTuple):
+class Response(NamedTuple):
     status: int
     headers: Mapping[str, str]
     body: bytes
@@ -86,10 +86,10 @@ class Connection:
     write_interval: float = 1.0
     """Seconds between one client's writes, as GitHub asks."""
     retry_delay: float = 0.5
-    replies: LRUCache[tuple[object, str], Reply] = field(
+    replies: LRUCache[tuple[object, str], Response] = field(
         default_factory=lambda: LRUCache(_CACHE_BYTES, getsizeof=lambda reply: len(reply.body) + 2048)
     )
-    """For conditional requests. The key holds the client, so that installations share nothing."""
+    """For conditional requests."""
 
     @property
     def graphql_url(self) -> str:
@@ -97,17 +97,31 @@ class Connection:
         return f"{root.removesuffix('/v3') if root.endswith('/api/v3') else root}/graphql"
 
 
+@dataclass(eq=False)
+class Account:
+    """One installation's or token's budgets. Caches are kept by it, so that no two share anything."""
+
+    remaining: dict[str, int] = field(default_factory=dict)
+    """The calls left this hour, by GitHub's name for the budget."""
+    writing: asyncio.Lock = field(default_factory=asyncio.Lock)
+    next_write: float = 0
+    limited_until: float = 0
+
+
 class GitHub:
     """Paths start at the API's root, as in `/repos/o/r/pulls/1`. Quote users' text in them."""
 
     def __init__(self, connection: Connection, credentials: Credentials) -> None:
         self.connection = connection
-        self.remaining: dict[str, int] = {}
-        """The calls left this hour, by GitHub's name for the budget."""
+        self.account = Account()
         self._credentials = credentials
-        self._writing = asyncio.Lock()
-        self._next_write = 0.0
-        self._limited_until = 0.0
+        self._before_write: WriteGuard | None = None
+
+    def guarded(self, before_write: WriteGuard | None) -> "GitHub":
+        """Return a client of the same account for one job."""
+        client = copy(self)
+        client._before_write = before_write
+        return client
 
     async def get(self, path: str, **params: str | int) -> Any:
         return _decode(await self._get(self._url(path, params)))[0]
@@ -121,7 +135,7 @@ class GitHub:
             items = data[key] if key else data
             if len(items) >= size and not following:
                 # A full last page keeps its ETag when another page appears after it.
-                self.connection.replies.pop((self, url), None)
+                self.connection.replies.pop((self.account, url), None)
             for item in items:
                 yield item
             url = following
@@ -141,7 +155,7 @@ class GitHub:
     async def graphql(self, query: str, **variables: Any) -> Any:
         """Run a query, never a mutation, and return its `data`. What was not found is None in it."""
         request = {"query": query, "variables": variables}
-        reply = await self._retrying(lambda: self._call("POST", self.connection.graphql_url, None, request))
+        reply = await self.retrying(lambda: self._call("POST", self.connection.graphql_url, None, request))
         answer = _decode(reply)[0]
         if not isinstance(answer, dict):
             raise UnavailableError("the reply is not JSON", call="GraphQL")
@@ -150,7 +164,7 @@ class GitHub:
         kinds = {error.get("type") for error in errors}
         if kinds & {"RATE_LIMITED", "RATE_LIMIT"}:
             wait = rate_limit_wait(reply.headers)
-            self._limited_until = time.monotonic() + wait
+            self.account.limited_until = time.monotonic() + wait
             raise RateLimitError(message, wait=wait, call="GraphQL")
         if answer.get("data") is None or not kinds <= {"NOT_FOUND", "FORBIDDEN"}:
             # GitHub reports its own time-outs as errors with no type.
@@ -176,24 +190,24 @@ class GitHub:
         async def read() -> bytes:
             return b"".join([chunk async for chunk in self.download(path, limit=limit, accept=RAW, **params)])
 
-        return await self._retrying(read)
+        return await self.retrying(read)
 
     def _url(self, path: str, params: Mapping[str, str | int]) -> str:
         url = sansio.format_url(path, None, base_url=self.connection.api_url)
         return f"{url}{'&' if '?' in url else '?'}{urlencode(params)}" if params else url
 
-    async def _get(self, url: str) -> Reply:
+    async def _get(self, url: str) -> Response:
         cache = self.connection.replies
-        known = cache.get((self, url))
+        known = cache.get((self.account, url))
         headers = {"if-none-match": known.headers["etag"]} if known else None
-        reply = await self._retrying(lambda: self._call("GET", url, headers, None))
+        reply = await self.retrying(lambda: self._call("GET", url, headers, None))
         if known and reply.status == 304:
             return known
         if "etag" in reply.headers and len(reply.body) <= _CACHED_REPLY_BYTES:
-            cache[self, url] = reply
+            cache[self.account, url] = reply
         return reply
 
-    async def _retrying(self, read: Callable[[], Awaitable[T]]) -> T:
+    async def retrying(self, read: Callable[[], Awaitable[T]]) -> T:
         for attempt in range(_READ_ATTEMPTS - 1):
             try:
                 return await read()
@@ -202,17 +216,18 @@ class GitHub:
         return await read()
 
     async def _write(self, method: str, path: str, data: Any) -> Any:
-        async with self._writing:
-            await asyncio.sleep(max(self._next_write - time.monotonic(), 0))
-            self._next_write = time.monotonic() + self.connection.write_interval
+        async with self.account.writing:
+            await asyncio.sleep(max(self.account.next_write - time.monotonic(), 0))
+            self.account.next_write = time.monotonic() + self.connection.write_interval
         # Last, since the wait above and a new token can both take long.
         await self._credentials.authorization()
-        before_write.get()()
+        if self._before_write:
+            self._before_write()
         return _decode(await self._call(method, self._url(path, {}), None, data))[0]
 
-    async def _call(self, method: str, url: str, headers: Mapping[str, str] | None, data: Any) -> Reply:
+    async def _call(self, method: str, url: str, headers: Mapping[str, str] | None, data: Any) -> Response:
         async with self._open(method, url, headers or {}, data) as response:
-            return Reply(response.status, response.headers, await response.read())
+            return Response(response.status, response.headers, await response.read())
 
     @asynccontextmanager
     async def _open(
@@ -220,7 +235,7 @@ class GitHub:
     ) -> AsyncIterator[aiohttp.ClientResponse]:
         target = URL(url, encoded=True)
         call = f"{method} {target.path}"
-        if (wait := self._limited_until - time.monotonic()) > 0:
+        if (wait := self.account.limited_until - time.monotonic()) > 0:
             raise RateLimitError("waiting for the rate limit to pass", wait=wait, call=call)
         if not self._is_api(target):
             raise GitHubError(f"{target.host} is not the configured GitHub host", call=call)
@@ -229,7 +244,7 @@ class GitHub:
                 if response.status >= 300 and response.status != 304:
                     error = error_for(call, response.status, response.headers, await response.read())
                     if isinstance(error, RateLimitError):
-                        self._limited_until = time.monotonic() + error.wait
+                        self.account.limited_until = time.monotonic() + error.wait
                     raise error
                 yield response
         except (aiohttp.ClientError, TimeoutError) as error:
@@ -261,7 +276,7 @@ class GitHub:
                 timeout=_DOWNLOAD_TIMEOUT if stream else _CALL_TIMEOUT,
             )
             if (left := response.headers.get("x-ratelimit-remaining", "")).isdecimal():
-                self.remaining[response.headers.get("x-ratelimit-resource", "core")] = int(left)
+                self.account.remaining[response.headers.get("x-ratelimit-resource", "core")] = int(left)
             if response.status == 401 and may_refresh and self._credentials.discard(authorization):
                 may_refresh = False
             elif response.status in _REDIRECTS and "location" in response.headers and hops < _MAX_REDIRECTS:
@@ -294,7 +309,7 @@ async def connect(api_url: str, *, write_interval: float = 1.0) -> AsyncIterator
         yield Connection(session, api_url, write_interval, retry_delay=min(write_interval, 1.0) / 2)
 
 
-def _decode(reply: Reply) -> tuple[Any, str | None]:
+def _decode(reply: Response) -> tuple[Any, str | None]:
     """Return the reply's value and the address of the next page."""
     try:
         data, _, following = sansio.decipher_response(*reply)

@@ -8,7 +8,7 @@ from cachetools import LRUCache
 
 from bot import limits
 from bot.errors import InputError
-from bot.github.client import GitHub
+from bot.github.client import Account, GitHub
 from bot.github.errors import ForbiddenError, NotFoundError, TooLargeError, UnavailableError
 from bot.snapshot import TOO_LARGE, Entry, FetchedBlobs, Tree, blob_id
 
@@ -33,12 +33,12 @@ class _Listing(NamedTuple):
     """By blob id."""
 
 
-# An object's id fixes its content, so these never go stale. Keys hold the client and the
+# An object's id fixes its content, so these never go stale. Keys hold the account and the
 # repository, so that nobody is served what they may not read.
-_listings: LRUCache[tuple[GitHub, str, str], _Listing] = LRUCache(
+_listings: LRUCache[tuple[Account, str, str], _Listing] = LRUCache(
     300_000, getsizeof=lambda listing: len(listing.entries) + 10
 )
-_contents: LRUCache[tuple[GitHub, str, str], bytes] = LRUCache(
+_contents: LRUCache[tuple[Account, str, str], bytes] = LRUCache(
     48 * limits.MIB, getsizeof=lambda data: len(data) + 512
 )
 
@@ -91,7 +91,7 @@ class RemoteFiles:
         return list(self.tags)
 
     async def _list(self, sha: str) -> _Listing:
-        key = (self.github, self.repository, sha)
+        key = (self.github.account, self.repository, sha)
         if listing := _listings.get(key):
             return listing
         path = f"/repos/{self.repository}/git/trees/{sha}"
@@ -127,7 +127,7 @@ class RemoteFiles:
             self.blobs.refused[oid] = f"past the limit of {_JOB_BYTES // limits.MIB} MiB of files in one job"
         else:
             self._bytes_held += size
-            known = _contents.get((self.github, self.repository, oid))
+            known = _contents.get((self.github.account, self.repository, oid))
             if known is None:
                 return True
             self.blobs.contents[oid] = known
@@ -178,7 +178,7 @@ class RemoteFiles:
             self.blobs.refused[oid] = f"GitHub would not serve it (status {error.status})"
 
     def _keep(self, oid: str, data: bytes) -> None:
-        self.blobs.contents[oid] = _contents[self.github, self.repository, oid] = data
+        self.blobs.contents[oid] = _contents[self.github.account, self.repository, oid] = data
 
     async def _query(self, fields: str) -> Any:
         owner, _, name = self.repository.partition("/")

@@ -33,7 +33,7 @@ async def failed_tests(context: Context, run_id: int, attempt: int) -> FailedTes
         with suppress(GitHubError, UnreadableError, WorkerError):
             path = f"{actions}/jobs/{job['id']}/logs"
             failed, is_whole = await read_download(
-                read_failures, path, files, context.analyst, seconds=_SECONDS_FOR_A_LOG
+                read_failures, path, files, context.sandbox, seconds=_SECONDS_FOR_A_LOG
             )
             names += failed
             unread -= is_whole

@@ -1,15 +1,14 @@
 """What a running job is given."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
 from bot.github.auth import Identity
 from bot.github.client import GitHub
 from bot.github.pulls import login_of
-from bot.model import Waiver
-from bot.queue.job import REVIEW, Job
-from bot.sandbox.pool import Analyst
+from bot.queue.job import Job
+from bot.sandbox.pool import Sandbox
 
 if TYPE_CHECKING:
     from bot.queue.store import Store
@@ -50,7 +49,7 @@ class Context:
     app: Identity
     enqueue: Enqueue
     settings: JobSettings
-    analyst: Analyst
+    sandbox: Sandbox
     store: "Store | None" = None
     """None outside the server, where nothing is counted."""
 
@@ -66,20 +65,13 @@ class Context:
         """Say whether we wrote a comment or review. Anyone can type one of our markers."""
         return login_of(comment) == self.bot_login
 
-    async def request_review(self, *, waiver: Waiver | None = None, post_summary: bool = False) -> None:
-        """Review this job's pull request next.
-
-        The review records `waiver` in the summary comment. With `post_summary` it posts that
-        comment even where there is nothing to report.
-        """
-        data: dict[str, Any] = {"waiver": asdict(waiver)} if waiver else {}
-        if post_summary:
-            data["post_summary"] = True
-        await self.enqueue(replace(self.job, kind=REVIEW, data=data, attempt=1))
-
 
 @dataclass(frozen=True)
 class JobKind:
     run: Callable[[Context], Awaitable[None]]
     give_up: Callable[[Context, str], Awaitable[None]] | None = None
     """Tells the user the cause, once the job has failed for good."""
+    reads_afresh: bool = False
+    """Each run makes the earlier ones needless, so of a burst only the last need run."""
+    on_done: Callable[[float], None] | None = None
+    """Is told how many seconds a successful attempt took."""

@@ -6,17 +6,6 @@ from typing import Any
 
 VERSION = 1
 
-REVIEW = "review"
-"""Review a pull request. Its data may hold `waiver`, `post_summary` and `rerun`."""
-COMMENT = "comment"
-"""Answer the commands in a comment. Its data is the `issue_comment` event."""
-TICK = "tick"
-"""Someone edited a bot's comment. Its data holds `comment`, `sender`, `before` and `after`."""
-RERUN_CHECKS = "rerun-checks"
-"""Review again the pull requests that we checked at the commit `head`."""
-COUNT_FATES = "count-fates"
-"""Count what became of the findings of a pull request that has closed."""
-
 
 class LaterFormatError(ValueError):
     """A later release stored the job, in a way that this one would misread."""

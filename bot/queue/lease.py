@@ -13,7 +13,6 @@ from functools import partial
 from dbos import DBOS
 from sqlalchemy import Connection, Double, cast, delete, func, literal_column, select, update
 
-from bot.github.errors import RateLimitError
 from bot.queue.store import Store, insert
 from bot.queue.tables import leases, workflows
 from bot.text import plural
@@ -26,6 +25,14 @@ _RENEWALS = 10
 _LONGEST_INTERVAL = 3.0
 # The database's clock, so that the replicas' own need not agree.
 _NOW = cast(func.extract("epoch", func.clock_timestamp()), Double)
+
+
+class LeaseLapsedError(Exception):
+    """Nothing was written, so the job waits and uses up no attempt."""
+
+    def __init__(self, wait: float) -> None:
+        super().__init__("this replica's lease has lapsed")
+        self.wait = wait
 
 
 class Lease:
@@ -62,8 +69,7 @@ class Lease:
 
         def check() -> None:
             if term != self._term or time.monotonic() > self._trusted_until:
-                # As with a rate limit: nothing was done, and no attempt is used up.
-                raise RateLimitError("this replica's lease has lapsed", wait=self.interval)
+                raise LeaseLapsedError(self.interval)
 
         return check
 

@@ -5,14 +5,12 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, ProcessCollector, generate_latest
-from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
+from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 from sqlalchemy import Connection, func, literal_column, select, text
 
 from bot.github.auth import App
-from bot.jobs.review.fates import FATES, Totals, read_totals
 from bot.queue.tables import workflows
-from bot.rules.catalogue import RULES_BY_ID
 
 _STATES = {"ENQUEUED": "waiting", "PENDING": "running", "DELAYED": "delayed"}
 
@@ -65,24 +63,13 @@ def read_stored(database: Connection) -> list[Metric]:
     age = GaugeMetricFamily(
         "skipwarden_queue_age_seconds", "How long the oldest waiting job has waited.", backlog.longest_wait
     )
-    return [jobs, age, _findings(read_totals(database))]
+    return [jobs, age]
 
 
 def exposition(app: App, stored: list[Metric] | None) -> bytes:
     """`stored` is None if the database did not answer. Its figures are then absent, not zero."""
     is_up = GaugeMetricFamily("skipwarden_database_up", "1 if the database answered.", stored is not None)
     return generate_latest(_Read([is_up, *(stored or ()), _budgets(app), *_OF_THIS_PROCESS.collect()]))
-
-
-def _findings(totals: Totals) -> Metric:
-    family = CounterMetricFamily(
-        "skipwarden_findings", "Findings of closed pull requests, by their fate.", labels=["rule", "fate"]
-    )
-    # A series that first appears at 1 would hide that increase from Prometheus.
-    zeros = {(rule, fate): 0 for rule in RULES_BY_ID for fate in FATES}
-    for labels, total in {**zeros, **totals}.items():
-        family.add_metric(labels, total)
-    return family
 
 
 def _budgets(app: App) -> Metric:
@@ -92,7 +79,7 @@ def _budgets(app: App) -> Metric:
         labels=["installation", "resource"],
     )
     for installation, github in list(app.installations.items()):
-        for resource, left in github.remaining.items():
+        for resource, left in github.account.remaining.items():
             family.add_metric([str(installation), resource], left)
     return family
 

@@ -18,14 +18,14 @@ from dbos import DBOS, WorkflowStatus
 from dbos import error as dbos_error
 from sqlalchemy.exc import SQLAlchemyError
 
-from bot.github.client import before_write
+from bot.github.client import WriteGuard
 from bot.queue import metrics
 from bot.queue.database import cause_of
-from bot.queue.intake import QUEUE, STEP, WORKFLOW, Entry, Intake
-from bot.queue.job import REVIEW, Job, LaterFormatError
+from bot.queue.enqueuer import QUEUE, STEP, WORKFLOW, Attempt, Enqueuer
+from bot.queue.job import Job, LaterFormatError
 from bot.queue.lease import Lease
 from bot.queue.logs import log_fields
-from bot.queue.runner import DONE, FAILED, RETRIED, SUPERSEDED, Retry, Runner
+from bot.queue.runner import DONE, FAILED, RETRIED, SUPERSEDED, JobRunner, Retry
 from bot.text import plural
 
 logger = logging.getLogger(__name__)
@@ -39,14 +39,14 @@ _PRUNED_AT_ONCE = 200
 
 
 class JobQueue:
-    def __init__(self, runner: Runner, intake: Intake, lease: Lease | None) -> None:
-        self._runner, self._intake, self._lease = runner, intake, lease
+    def __init__(self, runner: JobRunner, enqueuer: Enqueuer, lease: Lease | None) -> None:
+        self._runner, self._enqueuer, self._lease = runner, enqueuer, lease
         self._running: set[asyncio.Task[str]] = set()
 
         @DBOS.step(name=STEP)
         async def step(stored: str, serial: int) -> str:
             assert DBOS.workflow_id
-            entry = Entry(DBOS.workflow_id.rpartition(":")[0], serial, stored)
+            entry = Attempt(DBOS.workflow_id.rpartition(":")[0], serial, stored)
             # Outside the step's context, whose calls DBOS would record as further steps.
             task = asyncio.create_task(self._run_or_put_back(entry), context=contextvars.Context())
             self._running.add(task)
@@ -63,7 +63,7 @@ class JobQueue:
 
     async def enqueue(self, job: Job, *, delay: float = 0) -> None:
         """Store a job, unless the same delivery has already brought it. It is durable on return."""
-        entry = Entry(_name(job), 0, _serialise(job), delay)
+        entry = Attempt(_name(job), 0, _serialise(job), delay)
         if await self._store(entry):
             return
         last = None
@@ -90,13 +90,13 @@ class JobQueue:
                 task.cancel()
             await asyncio.wait(self._running)
 
-    async def _store(self, entry: Entry) -> bool:
-        is_new = await self._intake.add(entry)
+    async def _store(self, entry: Attempt) -> bool:
+        is_new = await self._enqueuer.add(entry)
         if is_new and len(self._running) < self._runner.settings.concurrency:
             wake()
         return is_new
 
-    async def _store_retry(self, entry: Entry, delay: float) -> str:
+    async def _store_retry(self, entry: Attempt, delay: float) -> str:
         """Sleeping instead would hold up the pull request's other jobs."""
         while True:
             try:
@@ -106,7 +106,7 @@ class JobQueue:
             else:
                 return RETRIED
 
-    async def _run_or_put_back(self, entry: Entry) -> str:
+    async def _run_or_put_back(self, entry: Attempt) -> str:
         """An exception would end the workflow, and with it the job."""
         try:
             return await self._run(entry)
@@ -117,9 +117,8 @@ class JobQueue:
             logger.warning("The job %s waits for the database: %s", entry.id, cause_of(error))
             return await self._store_retry(entry, _OUTAGE_SECONDS)
 
-    async def _run(self, entry: Entry) -> str:
-        if self._lease:
-            before_write.set(self._lease.guard())
+    async def _run(self, entry: Attempt) -> str:
+        before_write = self._lease.guard() if self._lease else None
         attempt = await DBOS.get_workflow_status_async(entry.id)
         if not attempt or (attempt.status, attempt.executor_id) != ("PENDING", DBOS.executor_id):
             return SUPERSEDED  # Taken over before it began. DBOS records nothing from us.
@@ -133,37 +132,37 @@ class JobQueue:
             attempt=job.attempt,
         ):
             started = time.monotonic()
-            outcome = await self._attempt(job, attempt)
+            outcome = await self._attempt(job, attempt, before_write)
             if isinstance(outcome, Retry):
                 outcome = await self._store_retry(
                     entry._replace(stored=_serialise(outcome.job)), outcome.delay
                 )
             seconds = time.monotonic() - started
             metrics.ATTEMPTS.labels(job.kind, outcome).inc()
-            if (job.kind, outcome) == (REVIEW, DONE):
-                metrics.REVIEW_SECONDS.observe(seconds)
+            if outcome == DONE and (on_done := self._runner.kinds[job.kind].on_done):
+                on_done(seconds)
             logger.info("%s: %s in %.2f s", job, outcome, seconds)
         return outcome
 
-    async def _attempt(self, job: Job, attempt: WorkflowStatus) -> str | Retry:
-        if await _is_superseded(job, attempt):
+    async def _attempt(
+        self, job: Job, attempt: WorkflowStatus, before_write: WriteGuard | None
+    ) -> str | Retry:
+        kind = self._runner.kinds.get(job.kind)
+        if kind and kind.reads_afresh and await _is_superseded(job, attempt):
             return SUPERSEDED
         if (attempt.recovery_attempts or 0) > _MOST_INTERRUPTIONS and job.failure is None:
             cause = f"the server stopped {_MOST_INTERRUPTIONS} times while it worked on this"
             logger.error("%s failed for good: %s", job, cause)
             job = replace(job, attempt=1, failure=cause)
-        return await self._runner.run(job, self.enqueue)
+        return await self._runner.run(job, self.enqueue, before_write)
 
 
 async def _is_superseded(job: Job, attempt: WorkflowStatus) -> bool:
-    """Every review reads the pull request afresh, so of a burst only the last need run."""
-    if job.kind != REVIEW:
-        return False
-    reviews = f"{job.partition}:{REVIEW}:"
+    alike = f"{job.partition}:{job.kind}:"
     if job.failure is not None:
-        # News of an old failure must not replace the check of a review that has since succeeded.
+        # News of an old failure must not replace the result of a job that has since succeeded.
         later = await DBOS.list_workflows_async(
-            workflow_id_prefix=reviews,
+            workflow_id_prefix=alike,
             completed_after=_iso((attempt.created_at or 0) / 1000),
             load_input=False,
         )
@@ -171,7 +170,7 @@ async def _is_superseded(job: Job, attempt: WorkflowStatus) -> bool:
     if job.data:
         return False
     waiting = await DBOS.list_queued_workflows_async(
-        queue_name=QUEUE, status="ENQUEUED", workflow_id_prefix=reviews, limit=5, load_output=False
+        queue_name=QUEUE, status="ENQUEUED", workflow_id_prefix=alike, limit=5, load_output=False
     )
     return any(
         each.queue_partition_key == job.partition and json.loads(each.input["args"][0]).get("failure") is None

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import math
 import sqlite3
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -18,11 +18,11 @@ from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 from bot.errors import InputError
 from bot.queue import upkeep
 from bot.queue.database import cause_of, claim_sqlite, is_sqlite
-from bot.queue.intake import APPLICATION, APPLICATION_VERSION, QUEUE, Intake
+from bot.queue.enqueuer import APPLICATION, APPLICATION_VERSION, QUEUE, Enqueuer
 from bot.queue.lease import Lease
 from bot.queue.queue import JobQueue, wake
 from bot.queue.redelivery import Events, request_missed
-from bot.queue.runner import Runner
+from bot.queue.runner import JobRunner
 from bot.queue.store import Store
 
 _POLL_SECONDS = 0.25
@@ -33,18 +33,17 @@ _CONNECT_SECONDS = 10
 class Replica:
     queue: JobQueue
     store: Store
-    runner: Runner
+    runner: JobRunner
 
     @asynccontextmanager
-    async def keeping_up(self, events: Events) -> AsyncIterator[None]:
+    async def keeping_up(self, events: Events, periodic: Mapping[str, upkeep.Chore]) -> AsyncIterator[None]:
         """Do the upkeep. Enter this once we listen, since it makes GitHub send `events` again."""
         github, interval = self.runner.app.upkeep, self.runner.settings.upkeep_interval
         chores = [upkeep.repeating("prune old rows", self._prune, upkeep.PRUNE_INTERVAL)]
         if interval:
             redeliver = partial(request_missed, github, self.store, events, interval)
-            sweep = partial(upkeep.sweep_weekly, github, self.store, self.queue.enqueue)
-            chores.append(upkeep.repeating("ask for missed deliveries", redeliver, interval))
-            chores.append(upkeep.repeating("start the weekly ledger sweep", sweep, interval))
+            periodic = {"ask for missed deliveries": redeliver, **periodic}
+            chores += [upkeep.repeating(what, chore, interval) for what, chore in periodic.items()]
         async with AsyncExitStack() as stack:
             for chore in chores:
                 await stack.enter_async_context(chore)
@@ -56,7 +55,7 @@ class Replica:
 
 
 @asynccontextmanager
-async def open_replica(runner: Runner, database_url: str, address: str) -> AsyncIterator[Replica]:
+async def open_replica(runner: JobRunner, database_url: str, address: str) -> AsyncIterator[Replica]:
     """Run jobs until the block ends, starting with those that were left unfinished at this `address`."""
     settings = runner.settings
     async with AsyncExitStack() as stack:
@@ -79,7 +78,7 @@ async def open_replica(runner: Runner, database_url: str, address: str) -> Async
 
             DBOS(config=_config(database_url, lease, settings.lease))
             runner = replace(runner, store=store)
-            queue = JobQueue(runner, Intake(store), lease)
+            queue = JobQueue(runner, Enqueuer(store), lease)
             stack.push_async_callback(_drain, queue, settings.drain)
             DBOS.launch()
             await DBOS.register_queue_async(

@@ -4,20 +4,19 @@ import asyncio
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import NamedTuple
 
 from sqlalchemy.exc import SQLAlchemyError
 
 from bot.errors import InputError
 from bot.github.auth import App
+from bot.github.client import WriteGuard
 from bot.github.errors import GitHubError, RateLimitError, UnauthorizedError, UnavailableError
-from bot.jobs.review.fates import note_findings
-from bot.jobs.review.publish import on_publish
 from bot.queue.context import Context, Enqueue, JobKind, JobSettings
 from bot.queue.job import Job
+from bot.queue.lease import LeaseLapsedError
 from bot.queue.store import Store
-from bot.sandbox.pool import Analyst, WorkerError
+from bot.sandbox.pool import Sandbox, WorkerError
 
 logger = logging.getLogger(__name__)
 
@@ -33,25 +32,24 @@ class Retry(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Runner:
+class JobRunner:
     kinds: Mapping[str, JobKind]
     app: App
-    analyst: Analyst
+    sandbox: Sandbox
     settings: JobSettings
     store: Store | None = None
 
-    async def run(self, job: Job, enqueue: Enqueue) -> str | Retry:
+    async def run(self, job: Job, enqueue: Enqueue, before_write: WriteGuard | None = None) -> str | Retry:
         if job.failure is not None:
-            return await self._give_up(job, job.failure, enqueue)
+            return await self._give_up(job, job.failure, enqueue, before_write)
         if job.kind not in self.kinds:
             # During an upgrade, the next attempt may fall to a replica that knows it.
             logger.warning("%s is of a kind that this release does not know", job)
             return self._later(job) if job.attempt < self.settings.attempts else FAILED
-        on_publish.set(partial(note_findings, self.store, job.partition) if self.store else None)
         try:
             async with asyncio.timeout(self.settings.timeout):
-                await self.kinds[job.kind].run(await self._context(job, enqueue))
-        except RateLimitError as error:
+                await self.kinds[job.kind].run(await self._context(job, enqueue, before_write))
+        except (RateLimitError, LeaseLapsedError) as error:
             logger.warning("%s waits %.0f s: %s", job, error.wait, error)
             return Retry(job, error.wait)
         except Exception as error:
@@ -61,7 +59,7 @@ class Runner:
             if may_pass and job.attempt < self.settings.attempts:
                 return self._later(job)
             logger.error("%s failed for good: %s", job, cause)
-            return await self._give_up(replace(job, attempt=1), cause, enqueue)
+            return await self._give_up(replace(job, attempt=1), cause, enqueue, before_write)
         return DONE
 
     def _diagnose(self, error: Exception) -> tuple[str, bool]:
@@ -78,7 +76,9 @@ class Runner:
             return str(error), False
         return f"a fault in Skipwarden ({type(error).__name__}), which is in its log", True
 
-    async def _give_up(self, job: Job, cause: str, enqueue: Enqueue) -> str | Retry:
+    async def _give_up(
+        self, job: Job, cause: str, enqueue: Enqueue, before_write: WriteGuard | None
+    ) -> str | Retry:
         kind = self.kinds.get(job.kind)
         if kind is None or kind.give_up is None:
             return FAILED
@@ -86,8 +86,8 @@ class Runner:
         job = replace(job, failure=cause)
         try:
             async with asyncio.timeout(self.settings.timeout):
-                await kind.give_up(await self._context(job, enqueue), cause)
-        except RateLimitError as error:
+                await kind.give_up(await self._context(job, enqueue, before_write), cause)
+        except (RateLimitError, LeaseLapsedError) as error:
             return Retry(job, error.wait)
         except Exception as error:
             logger.warning("%s could not report its failure: %r", job, error)
@@ -100,13 +100,13 @@ class Runner:
         delay = self.settings.retry_delay * 3 ** (job.attempt - 1)
         return Retry(replace(job, attempt=job.attempt + 1), delay)
 
-    async def _context(self, job: Job, enqueue: Enqueue) -> Context:
+    async def _context(self, job: Job, enqueue: Enqueue, before_write: WriteGuard | None) -> Context:
         return Context(
             job=job,
-            github=self.app.installation(job.installation),
+            github=self.app.installation(job.installation).guarded(before_write),
             app=await self.app.identity(),
             enqueue=enqueue,
             settings=self.settings,
-            analyst=self.analyst,
+            sandbox=self.sandbox,
             store=self.store,
         )

@@ -46,7 +46,7 @@ counted_pulls = Table(
     Column("pull", Text, primary_key=True),
     Column("stored_at", Double, nullable=False, index=True),
 )
-fates = Table(
+finding_totals = Table(
     "skipwarden_fates",
     OURS,
     Column("rule", Text, primary_key=True),

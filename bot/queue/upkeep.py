@@ -5,21 +5,17 @@ import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from datetime import UTC, datetime
 
 from sqlalchemy import Connection, delete
 from sqlalchemy.exc import SQLAlchemyError
 
-from bot.github.client import GitHub
 from bot.github.errors import GitHubError
-from bot.jobs.ledger.update import LEDGER_SWEEP
 from bot.queue import tables
-from bot.queue.context import Enqueue
 from bot.queue.database import cause_of
-from bot.queue.job import Job
-from bot.queue.store import Store
 
 logger = logging.getLogger(__name__)
+
+Chore = Callable[[], Awaitable[object]]
 
 _DAY = 24 * 3600
 # A finished job is what tells a redelivery from new work. Enterprise Server redelivers for 7 days.
@@ -30,11 +26,10 @@ _KEPT_SECONDS = {
     tables.reported_findings: 730 * _DAY,
     tables.counted_pulls: 730 * _DAY,
 }
-_WEEK_SWEPT = "week-swept"
 
 
 @asynccontextmanager
-async def repeating(what: str, chore: Callable[[], Awaitable[object]], seconds: float) -> AsyncIterator[None]:
+async def repeating(what: str, chore: Chore, seconds: float) -> AsyncIterator[None]:
     """Do a chore now and then again and again, whatever goes wrong with it, until the block ends."""
 
     async def repeat() -> None:
@@ -53,26 +48,6 @@ async def repeating(what: str, chore: Callable[[], Awaitable[object]], seconds: 
     finally:
         task.cancel()
         await asyncio.wait([task])
-
-
-async def sweep_weekly(github: GitHub, store: Store, enqueue: Enqueue) -> None:
-    """Start this week's ledger sweep, unless that is done. A week begins on Monday, by UTC."""
-    week = datetime.now(UTC).strftime("%G-W%V")
-    if (await store.recall(_WEEK_SWEPT) or "") >= week:
-        return
-    async for installation in github.pages("/app/installations"):
-        if not installation.get("suspended_at"):
-            # The same job from any replica, so the queue keeps only the first.
-            number = installation["id"]
-            await enqueue(
-                Job(
-                    kind=LEDGER_SWEEP,
-                    installation=number,
-                    repository=f"installation-{number}",
-                    delivery=f"weekly-{week}",
-                )
-            )
-    await store.remember(_WEEK_SWEPT, week)
 
 
 def prune_tables(database: Connection) -> None:

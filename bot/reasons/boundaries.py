@@ -60,7 +60,7 @@ def firing_checks(site: Site) -> list[VersionCheck]:
 
 def boundaries_of(site: Site, vocabulary: Vocabulary) -> Iterator[Boundary]:
     checks = firing_checks(site)
-    if not checks or not site.reason or site.is_borrowed:
+    if not checks or not site.reason or site.is_indirect:
         return
     mentions = list(mentions_in(site.reason))
     quantities = dict.fromkeys(check.quantity for check in checks)

@@ -31,7 +31,7 @@ def platforms_called(word: str, vocabulary: Vocabulary) -> list[str]:
     return [name for name, entry in vocabulary["platforms"].items() if word in entry.get("words", (name,))]
 
 
-def blamed_in(reason: str, vocabulary: Vocabulary) -> set[str]:
+def culprits_in(reason: str, vocabulary: Vocabulary) -> set[str]:
     """Return the one platform, or the one kind such as GPUs, that a reason blames."""
     reason = reason[:400]
     words = set(re.findall(r"[a-z]+(?:32)?", reason.lower()))

@@ -24,7 +24,7 @@ Cause = Literal[
 DEBT_CAUSES: tuple[Cause, ...] = ("broken", "flaky", "waiting", "unexplained")
 
 
-class Standing(NamedTuple):
+class Classification(NamedTuple):
     cause: Cause
     needs_tracker: bool = False
     """Nothing in the code will ever bring the test back: only an issue can."""
@@ -98,15 +98,15 @@ _DEPENDENCY_KINDS = ("importorskip", "REQUIRES")
 _COLLECTION_KINDS = ("collect_ignore", "collect_ignore_glob", "excludes")
 
 
-def classify(site: Site) -> Standing:
+def classify(site: Site) -> Classification:
     reason, comments = (site.reason or "").lower(), remarks(site)
     if site.kind.endswith("importorskip"):
-        return Standing("dependency")
+        return Classification("dependency")
     if ends_with_an_upgrade(site.guard):
-        return Standing("version")
+        return Classification("version")
     always = is_unconditional(site)
     if not always and _OLD_RELEASE.search(reason):
-        return Standing("version")
+        return Classification("version")
     # Beside a reason, a comment is as often about the test as about the skip, unless it is a to-do.
     is_comment_relevant = always or not reason or "TODO" in comments or "FIXME" in comments
     texts = [site.reason or "", comments] if is_comment_relevant else [site.reason or ""]
@@ -114,18 +114,18 @@ def classify(site: Site) -> Standing:
     if cause:
         is_breakage = _debt_named(reason or comments.lower()) in ("broken", "flaky")
         # A lit gate has no reason of its own, and the comment that explains it is no promise to remove it.
-        return Standing(cause, always or (is_breakage and not site.kind.startswith("lit.")))
+        return Classification(cause, always or (is_breakage and not site.kind.startswith("lit.")))
     if any(map(trackers_in, texts)) and awaited_trackers(site):
-        return Standing("waiting", always)
+        return Classification("waiting", always)
     if site.effect == "silent":
-        return Standing("design" if _BY_DESIGN.search(comments.lower()) else "unexplained")
+        return Classification("design" if _BY_DESIGN.search(comments.lower()) else "unexplained")
     if site.kind.endswith(_COLLECTION_KINDS) or (always and _BY_DESIGN.search(reason or comments.lower())):
-        return Standing("design")
+        return Classification("design")
     if site.effect == "xfail" and (always or not _LACKING.search(reason)):
-        return Standing("broken", always)
+        return Classification("broken", always)
     if site.registration and _ONE_DEVICE.fullmatch(reason):
-        return Standing("hardware")
-    return Standing("unexplained", True) if always else Standing(_gate(site, reason))
+        return Classification("hardware")
+    return Classification("unexplained", True) if always else Classification(_gate(site, reason))
 
 
 def is_unconditional(site: Site) -> bool:

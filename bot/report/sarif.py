@@ -1,17 +1,16 @@
 """Findings as SARIF 2.1.0, for code scanning and for editors."""
 
 from collections.abc import Sequence
-from typing import Any
 from urllib.parse import quote as percent_encode
 
 from bot.model import Finding, NotAnalysed, Site, Suggestion
+from bot.report.json_report import Json
 from bot.rules.base import Rule
 from bot.rules.catalogue import RULES
 from bot.text import one_line
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _RULE_INDEX = {rule.id: index for index, rule in enumerate(RULES)}
-Json = dict[str, Any]
 
 
 def sarif_log(

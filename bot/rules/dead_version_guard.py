@@ -14,7 +14,7 @@ from bot.versions.scope import governs
 
 def check(facts: Facts) -> Iterator[Finding]:
     for site in facts.sites:
-        if site.is_borrowed or not governs(facts.versions, site.path):
+        if site.is_indirect or not governs(facts.versions, site.path):
             continue
         # Each check that the floors settle against the site, with the value that it always has.
         settled: dict[Atom, bool] = {

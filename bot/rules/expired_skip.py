@@ -17,7 +17,7 @@ _ADVICE = (
 def check(facts: Facts) -> Iterator[Finding]:
     for site in facts.sites:
         # A guard that an upgrade ends is needed for as long as the old release is supported.
-        if site.is_borrowed or ends_with_an_upgrade(site.guard):
+        if site.is_indirect or ends_with_an_upgrade(site.guard):
             continue
         deadlines = list(_deadlines(site, facts))
         # A deadline is the author's own word on when to look again, so it outranks the state.

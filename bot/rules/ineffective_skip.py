@@ -14,7 +14,7 @@ def check(facts: Facts) -> Iterator[Finding]:
     yield from RULE.flaws_in(facts)
     for site in facts.sites:
         # The scanner explains better why a registration is not switched off.
-        if site.is_borrowed or site.registration or site.condition is None:
+        if site.is_indirect or site.registration or site.condition is None:
             continue
         if (name := uncalled_name(site, widens=False)) and evaluate(site.guard) is False:
             message = f"{quote(name)} is a function and is never called, so this skip never fires."

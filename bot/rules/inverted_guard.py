@@ -31,7 +31,7 @@ _PRESENCE = (
 
 def check(facts: Facts) -> Iterator[Finding]:
     for site in facts.sites:
-        if site.reason and not site.is_borrowed and (where := _where(site, site.reason, facts.vocabulary)):
+        if site.reason and not site.is_indirect and (where := _where(site, site.reason, facts.vocabulary)):
             yield RULE.finding(
                 site,
                 f"The guard fires {where}, which is where its reason, {quote(site.reason)}, "

@@ -19,7 +19,7 @@ def check(facts: Facts) -> Iterator[Finding]:
     if facts.evidence is None or facts.is_draft or not changes:
         return
     # CI's results count only for the tests that they show: a green build alone proves nothing.
-    kind = facts.evidence.brought.kind
+    kind = facts.evidence.from_author.kind
     if kind not in _LACKS:
         return
     altered = [change for change in changes if change.alters_condition]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from bot.conditions import ALWAYS, Atom, OnPlatform, VersionCheck, atoms
 from bot.logic import both, evaluate, on, simplify
 from bot.model import Finding, Site, skip_condition
-from bot.reasons.culprits import blamed_in, platforms_called
+from bot.reasons.culprits import culprits_in, platforms_called
 from bot.rules.base import Example, Facts, Rule
 from bot.rules.uncalled import call_it, uncalled_name
 from bot.text import join_words, quote
@@ -25,7 +25,7 @@ _ANY_GPU = OnPlatform("device", frozenset({"cuda", "rocm"}))
 def check(facts: Facts) -> Iterator[Finding]:
     yield from RULE.flaws_in(facts)
     for site in facts.sites:
-        if site.is_borrowed or site.effect == "silent":
+        if site.is_indirect or site.effect == "silent":
             continue
         if name := uncalled_name(site, widens=True):
             effect = (
@@ -59,7 +59,7 @@ def blamed_platforms(site: Site, others: SitesByTest, vocabulary: Vocabulary) ->
     """Return the one platform that an unconditional skip's reason blames, if its tests ran on others."""
     if site.guard != ALWAYS or site.effect != "skip" or site.reached_when:
         return []
-    blamed = blamed_in(site.reason or "", vocabulary)
+    blamed = culprits_in(site.reason or "", vocabulary)
     if not blamed:
         return []
     axis = axis_of(min(blamed), vocabulary)

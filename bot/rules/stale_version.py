@@ -36,7 +36,7 @@ def check(facts: Facts) -> Iterator[Finding]:
     if not declared or not current:
         return
     for site in facts.sites:
-        if site.is_borrowed or not site.reason or not (stale := _stale_mentions(site, current, facts)):
+        if site.is_indirect or not site.reason or not (stale := _stale_mentions(site, current, facts)):
             continue
         yield RULE.finding(
             site,

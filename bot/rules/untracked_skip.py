@@ -9,7 +9,7 @@ from bot.scan.registration.estimates import only_wants_an_estimate
 
 def check(facts: Facts) -> Iterator[Finding]:
     for site in facts.sites:
-        if site.is_borrowed or site.effect == "silent":
+        if site.is_indirect or site.effect == "silent":
             continue
         # disabled-but-timed asks for the flag to go, so asking for an issue too would contradict it.
         if (
@@ -18,9 +18,9 @@ def check(facts: Facts) -> Iterator[Finding]:
             and only_wants_an_estimate(site.reason or "", facts.vocabulary)
         ):
             continue
-        standing = classify(site)
-        if standing.needs_tracker and not trackers_of(site):
-            yield RULE.finding(site, f"{_subject(site, standing.cause)} names no issue.", _advice(site))
+        classification = classify(site)
+        if classification.needs_tracker and not trackers_of(site):
+            yield RULE.finding(site, f"{_subject(site, classification.cause)} names no issue.", _advice(site))
 
 
 def _subject(site: Site, cause: str) -> str:

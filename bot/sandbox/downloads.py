@@ -12,18 +12,15 @@ from typing import TypeVar
 from bot import limits
 from bot.errors import UnreadableError
 from bot.github.client import GitHub
-from bot.github.errors import UnavailableError
 from bot.github.files import RemoteFiles
-from bot.sandbox.pool import Analyst
+from bot.sandbox.pool import Sandbox
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
-_ATTEMPTS = 3
-
 
 async def read_download(
-    read: Callable[[Path], T], path: str, files: RemoteFiles, analyst: Analyst, *, seconds: float
+    read: Callable[[Path], T], path: str, files: RemoteFiles, sandbox: Sandbox, *, seconds: float
 ) -> T:
     """Give the download at an API path to `read`, which the worker must be able to import.
 
@@ -33,22 +30,13 @@ async def read_download(
         try:
             file = Path(stack.enter_context(TemporaryDirectory(prefix="skipwarden-")), "download")
             async with asyncio.timeout(seconds):
-                await _save_with_retries(files.github, path, file)
+                await files.github.retrying(partial(_save, files.github, path, file))
         except TimeoutError:
             raise UnreadableError(f"its download took longer than the limit of {seconds:g} s") from None
         except OSError as error:
             logger.warning("Cannot save a download in TMPDIR: %s", error)
             raise UnreadableError("Skipwarden could not save it to a temporary file") from None
-        return await analyst.run(partial(read, file), files)
-
-
-async def _save_with_retries(github: GitHub, path: str, file: Path) -> None:
-    for attempt in range(_ATTEMPTS - 1):
-        try:
-            return await _save(github, path, file)
-        except UnavailableError:
-            await asyncio.sleep(github.connection.retry_delay * 2**attempt)
-    return await _save(github, path, file)
+        return await sandbox.run(partial(read, file), files)
 
 
 async def _save(github: GitHub, path: str, file: Path) -> None:

@@ -134,7 +134,7 @@ class _Worker:
         return kind, value
 
 
-class Analyst:
+class Sandbox:
     """A few workers, started when first needed. Use it in `async with`."""
 
     def __init__(self, *, deadline: float = 20, memory_mib: int = 1024, workers: int = 2) -> None:
@@ -192,8 +192,8 @@ def _pack(task: Callable[[], object]) -> bytes:
     buffer = io.BytesIO()
     pickler = pickle.Pickler(buffer, pickle.HIGHEST_PROTOCOL)
     pickler.dispatch_table = {
-        FetchedBlobs: lambda _: (worker.AnalystBlobs, ()),
-        FetchedTags: lambda _: (worker.AnalystTags, ()),
+        FetchedBlobs: lambda _: (worker.ServerBlobs, ()),
+        FetchedTags: lambda _: (worker.ServerTags, ()),
     }
     pickler.dump(task)
     return buffer.getvalue()

@@ -1,6 +1,6 @@
 """The process that parses files, where a crash or a stall costs the server nothing.
 
-It runs one function at a time for `analyst`, and asks it for each blob. That tells the analyst
+It runs one function at a time for `pool`, and asks it for each blob. That tells the pool
 which file was being read when the process died, and keeps file contents out of the task.
 """
 
@@ -42,7 +42,7 @@ def _read(size: int) -> bytes:
     return data
 
 
-class AnalystBlobs:
+class ServerBlobs:
     def read(self, oid: str) -> bytes:
         _send(READ, oid)
         answer: bytes | str = _receive()
@@ -51,7 +51,7 @@ class AnalystBlobs:
         return answer
 
 
-class AnalystTags:
+class ServerTags:
     def __iter__(self) -> Iterator[str]:
         _send(TAGS)
         yield from _receive()

@@ -1,1 +1,1 @@
-"""Source text to sites: one scanner for each way of switching tests off."""
+"""PythonSource text to sites: one scanner for each way of switching tests off."""

@@ -54,7 +54,7 @@ class Text:
 
 
 @dataclass(frozen=True)
-class Source(Text):
+class PythonSource(Text):
     root: Node
 
     def text(self, node: Node) -> str:
@@ -92,11 +92,11 @@ def read_python(data: bytes) -> bytes:
     return data if clean == data else clean
 
 
-def parse_python(data: bytes) -> Source:
+def parse_python(data: bytes) -> PythonSource:
     return parse_parts(read_python(data))
 
 
-def parse_parts(clean: bytes, spans: Sequence[tuple[int, int]] = (), line: int = 1) -> Source:
+def parse_parts(clean: bytes, spans: Sequence[tuple[int, int]] = (), line: int = 1) -> PythonSource:
     """Parse some byte spans, in order, or with none the whole. Positions are those of the file.
 
     `line` is where the first span starts.
@@ -108,7 +108,7 @@ def parse_parts(clean: bytes, spans: Sequence[tuple[int, int]] = (), line: int =
             row, previous = row + clean.count(b"\n", previous, offset), offset
             points.append((row, offset - clean.rfind(b"\n", 0, offset) - 1))
         ranges.append(Range(points[0], points[1], *span))
-    return Source(clean, parse_in_time(_language(), clean, ranges).root_node)
+    return PythonSource(clean, parse_in_time(_language(), clean, ranges).root_node)
 
 
 @lru_cache(maxsize=4096)

@@ -3,8 +3,8 @@
 import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
 
+from bot.errors import InputError
 from bot.model import IssueRef, IssueState, Site
 from handlers.cli.output import warn
 
@@ -21,18 +21,17 @@ def look_up_issues(sites: Iterable[Site], repository: "Repository | None") -> di
         return {}
     from bot.git.remote import origin_of
     from bot.github.issue_states import cited_issues, web_hosts
+    from handlers import addresses
 
-    api_url = os.environ.get("GITHUB_API_URL", "").strip() or "https://api.github.com"
     try:
-        if urlsplit(api_url).scheme not in ("http", "https"):
-            raise ValueError("GITHUB_API_URL is not an http or https address")
+        api_url = addresses.api_url(os.environ)
         refs = cited_issues(sites, api_url)
         remote = origin_of(repository) if refs and repository else None
         home = remote.name if remote and remote.host in web_hosts(api_url) else None
         return _ask(api_url, token, home, refs) if home or any(ref.repository for ref in refs) else {}
     except TimeoutError:
         _warn_unknown(f"no answer in {_DEADLINE_SECONDS} seconds")
-    except ValueError as error:
+    except (InputError, ValueError) as error:
         _warn_unknown(error)
     return {}
 

@@ -20,11 +20,11 @@ from bot.github.pulls import Pull, get_pull, login_of
 from bot.jobs.review.assess import assess, collect
 from bot.model import Waiver
 from bot.report.review.state import is_summary, read_state
-from bot.sandbox.pool import Analyst, WorkerError
+from bot.sandbox.pool import Sandbox, WorkerError
 from bot.text import plural
 from handlers.addresses import api_url, web_url
 from handlers.cli import output
-from handlers.cli.brought import read_description, read_results
+from handlers.cli.evidence_files import read_description, read_results
 
 _REPOSITORY = r"(?P<repository>\w[\w.-]*/(?!\.\.?[/#])[\w.-]+)"
 _NUMBER = r"0*(?P<number>[1-9]\d{0,9})"
@@ -75,7 +75,7 @@ async def _review(
     api: str, token: Token, repository: str, number: int, options: argparse.Namespace
 ) -> tuple[Pull, Review]:
     description = None if options.body is None else read_description(options.body)
-    async with connect(api) as connection, Analyst(workers=1) as analyst:
+    async with connect(api) as connection, Sandbox(workers=1) as sandbox:
         github = GitHub(connection, token)
         pull = await _get_pull(github, repository, number)
         pull = replace(
@@ -83,7 +83,7 @@ async def _review(
             description=pull.description if description is None else description,
             is_draft=pull.is_draft or options.draft,
         )
-        collected = await collect(github, analyst, pull)
+        collected = await collect(github, sandbox, pull)
         config = output.with_fail_on(collected.comparison.config, options)
         collected = replace(collected, comparison=replace(collected.comparison, config=config))
         comments = await github.get_all(pull.comments_path)

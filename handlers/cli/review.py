@@ -25,7 +25,7 @@ _STANDARD_INPUT = "-"
 
 
 @dataclass(frozen=True)
-class Collected:
+class Reviewed:
     review: Review
     scope: str
     """What was compared with what, in words."""
@@ -67,15 +67,15 @@ def run(options: argparse.Namespace) -> int:
     gc.freeze()
     if [options.body, *options.results].count(_STANDARD_INPUT) > 1:
         raise InputError("standard input (-) can stand for one file only")
-    collected = _collect_local(options) if options.pull_request is None else _collect_pull_request(options)
-    output.warn_of_problems(collected.review.comparison.config)
-    _print(collected, options.format)
+    reviewed = _collect_local(options) if options.pull_request is None else _collect_pull_request(options)
+    output.warn_of_problems(reviewed.review.comparison.config)
+    _print(reviewed, options.format)
     if options.summary:
-        _append_summary(collected, options.summary)
-    return int(collected.review.fails)
+        _append_summary(reviewed, options.summary)
+    return int(reviewed.review.fails)
 
 
-def _collect_local(options: argparse.Namespace) -> Collected:
+def _collect_local(options: argparse.Namespace) -> Reviewed:
     with Repository(options.repo or ".") as repository:
         change = collect_change(
             repository, options.base, options.head, staged=options.staged, target_branch=options.target_branch
@@ -84,7 +84,7 @@ def _collect_local(options: argparse.Namespace) -> Collected:
         comparison = compare(snapshot)
         evidence = None
         if options.body is not None or options.results:
-            from handlers.cli.brought import read_evidence
+            from handlers.cli.evidence_files import read_evidence
 
             evidence = read_evidence(options.body, options.results, snapshot.tip, comparison)
         issues = look_up_issues(comparison.touched, repository)
@@ -94,10 +94,10 @@ def _collect_local(options: argparse.Namespace) -> Collected:
     start = f"{change.base} (merge base {change.merge_base[:10]})" if change.merge_base else "an empty tree"
     # A wrong base must not pass for a clean review.
     remark = "" if snapshot.changed else ", where no file differs"
-    return Collected(review, f"{end} against {start}{remark}")
+    return Reviewed(review, f"{end} against {start}{remark}")
 
 
-def _collect_pull_request(options: argparse.Namespace) -> Collected:
+def _collect_pull_request(options: argparse.Namespace) -> Reviewed:
     for name in ("repo", "base", "head", "staged", "target_branch"):
         if getattr(options, name):
             raise InputError(f"--{name.replace('_', '-')} is for a local review, not for a pull request")
@@ -105,13 +105,13 @@ def _collect_pull_request(options: argparse.Namespace) -> Collected:
 
     pull, review = preview_pull(options)
     scope = f"{pull.repository}#{pull.number} at {pull.head[:10]} against {pull.target_branch}"
-    return Collected(review, scope, pull.source_url)
+    return Reviewed(review, scope, pull.source_url)
 
 
-def _append_summary(collected: Collected, path: str) -> None:
+def _append_summary(reviewed: Reviewed, path: str) -> None:
     from bot.report.review.check import check_output
 
-    summary = check_output(collected.review, collected.source_url).summary
+    summary = check_output(reviewed.review, reviewed.source_url).summary
     try:
         with Path(path).open("a", encoding="utf-8", errors="backslashreplace") as file:
             file.write(f"## Skipwarden\n\n{summary}\n\n")
@@ -127,9 +127,9 @@ def _proofs(review: Review) -> Sequence["Proof"]:
     return prove(review.comparison.coverage.tests, review.evidence, review.comparison.known_tests)
 
 
-def _print(collected: Collected, form: str) -> None:
+def _print(reviewed: Reviewed, form: str) -> None:
     """Each format imports its own libraries, so that JSON pays for none of them."""
-    review, comparison = collected.review, collected.review.comparison
+    review, comparison = reviewed.review, reviewed.review.comparison
     if form == "json":
         output.print_json(review_json(review, _proofs(review)))
     elif form == "sarif":
@@ -149,4 +149,4 @@ def _print(collected: Collected, form: str) -> None:
     else:
         from bot.report.review.text import review_lines
 
-        output.print_lines(review_lines(review, _proofs(review), collected.scope))
+        output.print_lines(review_lines(review, _proofs(review), reviewed.scope))

@@ -2,9 +2,9 @@
 
 import argparse
 import asyncio
-import logging
 import os
 
+from bot.queue.logs import configure_logging
 from handlers import settings
 from handlers.addresses import api_url
 from handlers.credentials import credentials_path, has_credentials, with_saved
@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     given = with_saved(settings.given_in(os.environ))
-    _start_logging(settings.log_level(given))
+    configure_logging(settings.log_level(given), secrets=())
     if not has_credentials(given):
         port = _set_up(given)
         if port is None:
@@ -33,13 +33,6 @@ def run(options: argparse.Namespace) -> int:
 
     asyncio.run(serve(chosen))
     return 0
-
-
-def _start_logging(level: str) -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    # Libraries stay at warnings: below that, some log the values that they handle.
-    for package in ("bot", "handlers"):
-        logging.getLogger(package).setLevel(level)
 
 
 def _set_up(given: settings.Environment) -> int | None:

@@ -9,14 +9,14 @@ from bot.queue.context import Context
 from bot.report.ledger.wording import totals
 from bot.report.markdown import prose
 from bot.text import quote
-from handlers.commands.base import Answer, Call, Command
+from handlers.commands.base import Answer, Command, Invocation
 from handlers.commands.replies import Receipt, Reply
 
 AUDIT = "audit"
 """Carry out the command. Its data holds the `number` that it was given on, and the key of our `reply`."""
 
 
-async def _audit(call: Call) -> Answer:
+async def _audit(call: Invocation) -> Answer:
     context = call.context
     if not await call.access.can_write():
         actor = quote(call.access.actor)

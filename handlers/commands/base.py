@@ -22,7 +22,7 @@ class Answer:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Call:
+class Invocation:
     """One use of one command."""
 
     context: Context
@@ -45,7 +45,7 @@ class Command:
     """As the help shows them."""
     summary: str
     who: str
-    run: Callable[[Call], Awaitable[Answer]]
+    run: Callable[[Invocation], Awaitable[Answer]]
     """It may run again after a failure. One whose answer has text is not run again once that is posted."""
     is_ci: bool = False
     """A repository may have its own handler for it."""

@@ -12,7 +12,7 @@ from bot.queue.context import Context
 from bot.report.markdown import prose
 from handlers.commands import help, rerun_failed_ci, tag_and_rerun_ci, tag_run_ci_label
 from handlers.commands.access import Access
-from handlers.commands.base import Call, Command
+from handlers.commands.base import Command, Invocation
 from handlers.commands.catalogue import COMMANDS
 from handlers.commands.parser import command_lines
 from handlers.commands.replies import Reply
@@ -53,7 +53,7 @@ async def handle_comment(context: Context, event: Event) -> None:
     requests = [request for request in requests if request.command in (*available, help.FALLBACK)]
     verdicts = set()
     for request, reply in zip(requests, await _replies(context, event, requests), strict=True):
-        call = Call(
+        call = Invocation(
             context=context,
             arguments=request.arguments,
             time=datetime.fromisoformat(comment["updated_at"]),
@@ -157,7 +157,7 @@ async def _replies(context: Context, event: Event, requests: Sequence[Request]) 
     return replies
 
 
-async def _answer(command: Command, call: Call) -> str:
+async def _answer(command: Command, call: Invocation) -> str:
     if call.reply.receipt and call.reply.receipt.is_final:
         return call.reply.receipt.verdict
     answer = await command.run(call)

@@ -1,17 +1,17 @@
 from difflib import get_close_matches
 
 from bot.text import quote
-from handlers.commands.base import Answer, Call, Command
+from handlers.commands.base import Answer, Command, Invocation
 from templates.environment import render
 
 PREFIX = "/skipwarden"
 
 
-async def _help(call: Call) -> Answer:
+async def _help(call: Invocation) -> Answer:
     return Answer("done", render("comments/help.md.j2", commands=call.available, problem=None))
 
 
-async def _unknown(call: Call) -> Answer:
+async def _unknown(call: Invocation) -> Answer:
     if not call.arguments:
         return await _help(call)
     typed = call.arguments.split()[0]

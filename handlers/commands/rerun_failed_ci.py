@@ -12,14 +12,14 @@ from bot.github.workflow_runs import get_run, newest_runs, start_again
 from bot.jobs.failed_tests import failed_tests
 from bot.report.reruns import rerun_reply, starting_reply
 from bot.reruns import RunState, WorkflowRun
-from handlers.commands.base import Answer, Call, Command
+from handlers.commands.base import Answer, Command, Invocation
 from handlers.commands.replies import Receipt
 
 # Logs are large, and the reply is meant to be read at a glance.
 _RUNS_WITH_TESTS = 4
 
 
-async def rerun(call: Call, lead: str = "") -> Answer:
+async def rerun(call: Invocation, lead: str = "") -> Answer:
     """`lead` is what the reply says first."""
     receipt = call.reply.receipt
     if receipt is None and (refusal := await call.access.refuse_rerun()):
@@ -46,7 +46,7 @@ async def rerun(call: Call, lead: str = "") -> Answer:
     return await _carry_out(call, receipt, runs)
 
 
-async def _carry_out(call: Call, receipt: Receipt, newest: Sequence[WorkflowRun]) -> Answer:
+async def _carry_out(call: Invocation, receipt: Receipt, newest: Sequence[WorkflowRun]) -> Answer:
     github, repository = call.context.github, call.context.repository
     runs: dict[int, WorkflowRun] = {run.workflow: run for run in newest}
     for run_id, attempt in receipt.planned.items():
@@ -64,7 +64,9 @@ async def _carry_out(call: Call, receipt: Receipt, newest: Sequence[WorkflowRun]
     )
 
 
-async def _start_once(call: Call, run: WorkflowRun, attempt: int, newest: WorkflowRun | None) -> WorkflowRun:
+async def _start_once(
+    call: Invocation, run: WorkflowRun, attempt: int, newest: WorkflowRun | None
+) -> WorkflowRun:
     if run.attempt > attempt:
         return replace(run, state=RunState.STARTED)
     if newest is None or newest.id != run.id:

@@ -1,10 +1,11 @@
-from handlers.commands.base import Answer, Call, Command
+from bot.jobs.review.reconcile import request_review
+from handlers.commands.base import Answer, Command, Invocation
 
 
-async def _summary(call: Call) -> Answer:
+async def _summary(call: Invocation) -> Answer:
     if refusal := await call.access.refuse_unless_involved():
         return Answer("refused", refusal)
-    await call.context.request_review(post_summary=True)
+    await request_review(call.context, post_summary=True)
     return Answer("done")
 
 

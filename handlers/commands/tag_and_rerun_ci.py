@@ -1,7 +1,7 @@
 import asyncio
 from dataclasses import replace
 
-from handlers.commands.base import Answer, Call, Command
+from handlers.commands.base import Answer, Command, Invocation
 from handlers.commands.rerun_failed_ci import rerun
 from handlers.commands.tag_run_ci_label import add_ci_label
 
@@ -10,7 +10,7 @@ from handlers.commands.tag_run_ci_label import add_ci_label
 _SETTLE_INTERVALS = 5
 
 
-async def _tag_and_rerun(call: Call) -> Answer:
+async def _tag_and_rerun(call: Invocation) -> Answer:
     if call.reply.receipt:
         return await rerun(call)
     if refusal := await call.access.refuse_label():

@@ -3,13 +3,13 @@ import asyncio
 from bot.github.errors import TRANSIENT, GitHubError
 from bot.github.labels import add_label, has_label
 from bot.text import quote
-from handlers.commands.base import Answer, Call, Command
+from handlers.commands.base import Answer, Command, Invocation
 from handlers.commands.replies import Receipt
 
 _READ_BACK_ATTEMPTS = 4
 
 
-async def add_ci_label(call: Call) -> Answer:
+async def add_ci_label(call: Invocation) -> Answer:
     """Add the label, and wait until it can be read back: a workflow that is started sooner would miss it."""
     context, label = call.context, call.config.commands.label
     target = context.github, context.repository, call.number, label
@@ -28,7 +28,7 @@ async def add_ci_label(call: Call) -> Answer:
     return Answer("refused", f"The label {quote(label)} was added, but GitHub does not show it. Try again.")
 
 
-async def _tag(call: Call) -> Answer:
+async def _tag(call: Invocation) -> Answer:
     if refusal := await call.access.refuse_label():
         return Answer("refused", refusal)
     context, label = call.context, call.config.commands.label

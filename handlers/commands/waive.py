@@ -1,13 +1,14 @@
 from difflib import get_close_matches
 
+from bot.jobs.review.reconcile import request_review
 from bot.model import Waiver
 from bot.report.review.state import WAIVER_CHARACTERS
 from bot.rules.catalogue import RULES_BY_ID
 from bot.text import one_line, quote
-from handlers.commands.base import Answer, Call, Command
+from handlers.commands.base import Answer, Command, Invocation
 
 
-async def _waive(call: Call) -> Answer:
+async def _waive(call: Invocation) -> Answer:
     actor = call.access.actor
     if not await call.access.can_write():
         return Answer(
@@ -25,7 +26,7 @@ async def _waive(call: Call) -> Answer:
         return Answer(
             "refused", f"Nothing was waived: give a rule and a reason on one line, as in `{usage}`."
         )
-    await call.context.request_review(waiver=Waiver(rule, reason, actor))
+    await request_review(call.context, waiver=Waiver(rule, reason, actor))
     return Answer("done", f"`{rule}` is waived on this pull request by {quote(actor)}. The summary says why.")
 
 

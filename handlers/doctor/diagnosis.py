@@ -2,11 +2,11 @@
 
 from typing import Literal, NamedTuple
 
-Status = Literal["ok", "warning", "error", "unknown"]
+Severity = Literal["ok", "warning", "error", "unknown"]
 
 
 class Diagnosis(NamedTuple):
     check: str
-    status: Status
+    status: Severity
     message: str
     remedy: str = ""

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from bot.github.client import PAGE_SIZE, GitHub
 from bot.github.errors import NotFoundError
 from handlers.addresses import WEBHOOK_PATH, is_loopback, is_web_address
-from handlers.doctor.diagnosis import Diagnosis, Status
+from handlers.doctor.diagnosis import Diagnosis, Severity
 from handlers.events import EVENTS
 
 Json = Mapping[str, Any]
@@ -29,7 +29,7 @@ async def check_address(github: GitHub, page: str) -> list[Diagnosis]:
     if not is_web_address(origin):
         return [Diagnosis("webhook", "error", "The App has no webhook address.", set_address)]
 
-    faults: list[tuple[Status, str, str]] = []
+    faults: list[tuple[Severity, str, str]] = []
     if is_loopback(url) and not is_loopback(github.connection.api_url):
         faults.append(("error", f"GitHub cannot reach {origin}.", set_address))
     if not config.get("secret"):

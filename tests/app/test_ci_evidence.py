@@ -10,7 +10,7 @@ from bot.github.client import GitHub, Token, connect
 from bot.github.pulls import get_pull
 from bot.jobs.review.assess import assess, collect
 from bot.jobs.review.ci_evidence import MAX_LOGS
-from bot.sandbox.pool import Analyst
+from bot.sandbox.pool import Sandbox
 from tests.app.commanding import quietly
 from tests.app.samples import review_again, summary
 
@@ -332,10 +332,10 @@ def read_with_a_token(github, pull):
     """Return the source of the one CI reading, as the command line gets it."""
 
     async def review():
-        async with connect(github.api_url, write_interval=0) as connection, Analyst(workers=1) as analyst:
+        async with connect(github.api_url, write_interval=0) as connection, Sandbox(workers=1) as sandbox:
             client = GitHub(connection, Token(github.personal_token("maintainer")))
             collected = await collect(
-                client, analyst, await get_pull(client, pull.repo.full_name, pull.number)
+                client, sandbox, await get_pull(client, pull.repo.full_name, pull.number)
             )
             return await assess(collected, [])
 

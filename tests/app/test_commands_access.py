@@ -132,6 +132,7 @@ def test_these_comments_are_left_alone(app):
         ({".github/workflows/slash-command-handler.yaml": "on: [issue_comment]\r\njobs: {}\r\n"}, False),
         ({WORKFLOW: HANDLER, CONFIG: "commands:\n  ci: on\n"}, True),
         ({WORKFLOW: HANDLER.replace("  issue_comment:", "  workflow_dispatch: # was issue_comment")}, True),
+        ({WORKFLOW: HANDLER.replace("  issue_comment:", "  push:\n    paths: [issue_comment.py]")}, True),
         ({WORKFLOW: HANDLER.replace(RERUN, "/deploy")}, True),
         ({CONFIG: "commands:\n  ci: off\n"}, False),
     ],

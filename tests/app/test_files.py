@@ -12,7 +12,7 @@ from bot.config.model import Config
 from bot.engine.audit import survey
 from bot.github.client import GitHub, Token, connect
 from bot.github.files import RemoteFiles
-from bot.sandbox.pool import Analyst
+from bot.sandbox.pool import Sandbox
 from tests.app import worker_tasks
 from tests.app.samples import ENABLED, FAULTY, PATH, RESULTS, statuses
 from tests.fake_github import Submodule, Symlink
@@ -33,12 +33,12 @@ async def remote(github, monkeypatch):
 
 
 @pytest.fixture
-async def analyst():
-    async with Analyst() as running:
+async def sandbox():
+    async with Sandbox() as running:
         yield running
 
 
-async def test_every_file_arrives_byte_for_byte_or_is_refused_with_the_cause(github, remote, analyst):
+async def test_every_file_arrives_byte_for_byte_or_is_refused_with_the_cause(github, remote, sandbox):
     exact = {
         "plain.py": b"x = 1\n",
         "empty.py": b"",
@@ -54,7 +54,7 @@ async def test_every_file_arrives_byte_for_byte_or_is_refused_with_the_cause(git
     }
     files, tree = await remote(exact | others)
 
-    found = await analyst.run(partial(worker_tasks.read_all, tree), files)
+    found = await sandbox.run(partial(worker_tasks.read_all, tree), files)
 
     assert found == exact | {"huge.py": "larger than the limit of 4 MiB", "link.py": "a symbolic link"}
     assert len(github.log.matching("POST", "graphql")) == 1
@@ -68,22 +68,22 @@ async def test_a_truncated_tree_is_listed_folder_by_folder(github, remote):
     assert sorted(tree.entries) == sorted(paths)
 
 
-async def test_passes_follow_a_chain_of_files_and_fetch_no_other(github, remote, analyst):
+async def test_passes_follow_a_chain_of_files_and_fetch_no_other(github, remote, sandbox):
     files, tree = await remote({"a": "b", "b": "c", "c": "the end", "unrelated": "x"})
 
-    assert await analyst.run(partial(worker_tasks.follow, tree, "a"), files) == "the end"
+    assert await sandbox.run(partial(worker_tasks.follow, tree, "a"), files) == "the end"
     assert tree.entries["unrelated"].oid not in files.blobs.contents
     assert files.tags.names is None
 
 
-async def test_tags_are_fetched_newest_first_once_they_are_asked_for(github, remote, analyst):
+async def test_tags_are_fetched_newest_first_once_they_are_asked_for(github, remote, sandbox):
     files, _ = await remote({"a": "a"})
     repo = github.repos["acme/widgets"]
     for name in ("v0.9", "v0.10"):
         github.advance(60)
         repo.tag(name, repo.commit({"a": name}))
 
-    assert await analyst.run(partial(list, files.tags), files) == ["v0.10", "v0.9"]
+    assert await sandbox.run(partial(list, files.tags), files) == ["v0.10", "v0.9"]
 
 
 @pytest.mark.parametrize(
@@ -101,18 +101,18 @@ async def test_tags_are_fetched_newest_first_once_they_are_asked_for(github, rem
 )
 async def test_one_bad_file_costs_only_itself(remote, content, cause):
     files, tree = await remote({"a.py": "a", "bad.py": content, "c.py": "c"})
-    async with Analyst(deadline=2 if content == "stall" else 60, memory_mib=512) as analyst:
-        found = await analyst.run(partial(worker_tasks.read_all, tree), files)
+    async with Sandbox(deadline=2 if content == "stall" else 60, memory_mib=512) as sandbox:
+        found = await sandbox.run(partial(worker_tasks.read_all, tree), files)
     assert found == {"a.py": b"a", "bad.py": cause, "c.py": b"c"}
 
 
-async def test_the_worker_is_kept_between_jobs_and_replaced_if_it_is_killed(remote, analyst):
+async def test_the_worker_is_kept_between_jobs_and_replaced_if_it_is_killed(remote, sandbox):
     files, tree = await remote({PATH: FAULTY})
-    first = await analyst.run(worker_tasks.process_id, files)
-    assert await analyst.run(worker_tasks.process_id, files) == first != os.getpid()
+    first = await sandbox.run(worker_tasks.process_id, files)
+    assert await sandbox.run(worker_tasks.process_id, files) == first != os.getpid()
 
     os.kill(first, signal.SIGKILL)
-    surveyed = await analyst.run(partial(survey, tree, Config(), tags=files.tags), files)
+    surveyed = await sandbox.run(partial(survey, tree, Config(), tags=files.tags), files)
     assert ([site.line for site in surveyed.found.sites], surveyed.found.not_analysed) == ([5], ())
 
 

@@ -10,8 +10,8 @@ from bot.github.client import connect
 from bot.jobs.ledger import update as ledger
 from bot.queue.context import JobSettings
 from bot.queue.job import Job
-from bot.queue.runner import DONE, Runner
-from bot.sandbox.pool import Analyst
+from bot.queue.runner import DONE, JobRunner
+from bot.sandbox.pool import Sandbox
 from handlers.jobs import JOBS
 from tests.app.commanding import CONFIG, STRANGER, say
 
@@ -54,10 +54,10 @@ def sweep(github, installation):
     async def run():
         async with (
             connect(environment["GITHUB_API_URL"], write_interval=0) as connection,
-            Analyst() as analyst,
+            Sandbox() as sandbox,
         ):
             app = App(connection, environment["APP_ID"], github.app.private_key)
-            runner = Runner(JOBS, app, analyst, replace(JobSettings(), write_interval=0))
+            runner = JobRunner(JOBS, app, sandbox, replace(JobSettings(), write_interval=0))
             while waiting:
                 assert await runner.run(waiting.pop(0), enqueue) == DONE
 

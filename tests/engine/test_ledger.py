@@ -39,7 +39,10 @@ def test_a_use_has_the_tracker_and_class_written_beside_its_marker():
         '# TODO(b/12): crashes\nmarker = pytest.mark.skipif(sys.platform == "win32", reason="Windows")'
     )
     for entry in ledger_of(marked("conftest", definition)).entries:
-        assert (entry.standing.cause, [tracker.label for tracker in entry.trackers]) == ("broken", ["b/12"])
+        assert (entry.classification.cause, [tracker.label for tracker in entry.trackers]) == (
+            "broken",
+            ["b/12"],
+        )
 
 
 def test_a_call_is_not_due_while_its_helper_has_another_skip():

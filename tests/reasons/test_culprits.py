@@ -1,6 +1,6 @@
 import pytest
 
-from bot.reasons.culprits import blamed_in
+from bot.reasons.culprits import culprits_in
 from bot.vocabulary import load_vocabulary
 
 
@@ -31,4 +31,4 @@ from bot.vocabulary import load_vocabulary
     ],
 )
 def test_a_reason_blames_one_platform_or_none(reason, blamed):
-    assert blamed_in(reason, load_vocabulary()) == set(blamed.split())
+    assert culprits_in(reason, load_vocabulary()) == set(blamed.split())

@@ -22,7 +22,7 @@ _HEADING = re.compile(r"#{1,6} |\*\*[^*]{1,60}\*\*:?$|(?i:test(?:ing)? ?(?:plan|
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class MarkdownLine:
     text: str  # stripped
     is_code: bool = False
     is_quoted: bool = False
@@ -32,17 +32,17 @@ class Line:
         return not self.is_code and not self.is_quoted and bool(_HEADING.match(self.text))
 
 
-def written_lines(text: str, template: str = "") -> list[Line]:
+def written_lines(text: str, template: str = "") -> list[MarkdownLine]:
     """Visible lines, less those left as the template has them. Its headings stay, as context."""
     unedited = {_comparable(line) for line in _visible(template) if not line.is_heading}
     return [line for line in _visible(text) if not line.text or _comparable(line) not in unedited]
 
 
-def _comparable(line: Line) -> str:
+def _comparable(line: MarkdownLine) -> str:
     return " ".join(line.text.casefold().split())
 
 
-def _visible(text: str) -> Iterator[Line]:
+def _visible(text: str) -> Iterator[MarkdownLine]:
     fence, fence_is_quoted, in_comment = "", False, False
     for raw in clean(text).split("\n")[1:]:
         line = shorten(raw)
@@ -53,14 +53,14 @@ def _visible(text: str) -> Iterator[Line]:
         if fence:
             if line.startswith(fence) and not line.strip(fence[0]):
                 fence = ""
-                yield Line("")
+                yield MarkdownLine("")
             else:
-                yield Line(line.removesuffix(fence).rstrip(), True, fence_is_quoted)
+                yield MarkdownLine(line.removesuffix(fence).rstrip(), True, fence_is_quoted)
         elif not in_comment and (opening := _FENCE.match(line)):
             fence, fence_is_quoted = opening[1], bool(quote)
         else:
             line, in_comment = _without_comments(line, in_comment)
-            yield from (Line(part, False, bool(quote)) for part in _without_html(line))
+            yield from (MarkdownLine(part, False, bool(quote)) for part in _without_html(line))
 
 
 def _without_comments(line: str, in_comment: bool) -> tuple[str, bool]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Literal
 
 from bot.evidence.descriptions import claims, prose
-from bot.evidence.descriptions.markdown import Line
+from bot.evidence.descriptions.markdown import MarkdownLine
 from bot.evidence.logs.reader import LogReader
 from bot.evidence.tally import Tally
 
@@ -59,10 +59,10 @@ class Passage:
     """Lines that all show the same state of the code."""
 
     role: Role
-    lines: list[Line] = field(default_factory=list)
+    lines: list[MarkdownLine] = field(default_factory=list)
 
 
-def split(lines: Sequence[Line]) -> list[Passage]:
+def split(lines: Sequence[MarkdownLine]) -> list[Passage]:
     """Unlabelled output is mended where the author goes on to say so."""
     passages = list(_passages(lines))
     is_mended = False
@@ -73,7 +73,7 @@ def split(lines: Sequence[Line]) -> list[Passage]:
     return passages
 
 
-def _says_mended(line: Line) -> bool:
+def _says_mended(line: MarkdownLine) -> bool:
     if line.is_code or line.is_quoted or prose.is_box(line.text):
         return False
     sentences = prose.asserted_sentences(line.text)
@@ -81,11 +81,11 @@ def _says_mended(line: Line) -> bool:
     return is_fixed or bool(_BY_NOW.search(line.text) and claims.is_claim(line.text, in_results=False))
 
 
-def _passages(lines: Sequence[Line]) -> Iterator[Passage]:
+def _passages(lines: Sequence[MarkdownLine]) -> Iterator[Passage]:
     """A heading speaks for its section, and a label for the one block of output under it."""
     sections: list[tuple[int, Role]] = [(0, "unlabelled")]
     passage = Passage("unlabelled")
-    block: list[Line] = []
+    block: list[MarkdownLine] = []
     lead_ins = _lead_ins(lines)
     for at, line in enumerate(lines):
         role: Role | None = None
@@ -112,7 +112,7 @@ def _passages(lines: Sequence[Line]) -> Iterator[Passage]:
     yield passage
 
 
-def _lead_ins(lines: Sequence[Line]) -> set[int]:
+def _lead_ins(lines: Sequence[MarkdownLine]) -> set[int]:
     """The last line of prose before each block of code."""
     filled = [at for at, line in enumerate(lines) if line.text]
     return {at for at, following in pairwise(filled) if lines[following].is_code}
@@ -153,7 +153,7 @@ def _role_in_code(text: str) -> Role | None:
     return _role(text.strip("# ")) if _LABEL_IN_CODE.match(text) else None
 
 
-def _is_only_a_command(block: Sequence[Line]) -> bool:
+def _is_only_a_command(block: Sequence[MarkdownLine]) -> bool:
     if not any(prose.is_command(line.text) for line in block[:3]):
         return False
     log = LogReader(Tally())

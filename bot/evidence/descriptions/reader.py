@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bot.evidence.descriptions import claims, prose, tables
-from bot.evidence.descriptions.markdown import Line, written_lines
+from bot.evidence.descriptions.markdown import MarkdownLine, written_lines
 from bot.evidence.descriptions.passages import Passage, Role, split
 from bot.evidence.logs.reader import LogReader
 from bot.evidence.model import Kind, Reading, Result, Run, Source, Status
-from bot.evidence.tally import FAILURES, Draft, Tally
+from bot.evidence.tally import FAILURES, OpenRun, Tally
 
 MAX_LINKS = 20
 _RESULTS_HEADING = re.compile(r"(?i)test|result|verif|valid|checked|\bci\b|测试|验证")
@@ -49,7 +49,7 @@ def _is_before(role: Role, status: Status) -> bool:
     return role == "before" or (role == "background" and status is Status.SKIPPED)
 
 
-def _results(lines: Sequence[Line], *, in_results: bool) -> Tally:
+def _results(lines: Sequence[MarkdownLine], *, in_results: bool) -> Tally:
     tally = Tally()
     log = LogReader(tally)
     written = []
@@ -65,15 +65,15 @@ def _results(lines: Sequence[Line], *, in_results: bool) -> Tally:
             written.append(line)
     has_runs = bool(tally.runs)
     texts = [prose.without_addresses(line.text) for line in written]
-    draft = Draft("table")
+    draft = OpenRun("table")
     for name, status in dict(tables.named_outcomes(texts, in_results=in_results)).items():
         tally.add(draft, name, status)
     rows = list(tables.count_rows(texts))
     for counts in rows:
-        tally.summarise(Draft("table", counts))
+        tally.summarise(OpenRun("table", counts))
     # Beside a runner's own summary, a sentence only repeats it.
     for counts in () if has_runs or rows else _stated_counts(texts):
-        tally.summarise(Draft("text", counts))
+        tally.summarise(OpenRun("text", counts))
     return tally
 
 

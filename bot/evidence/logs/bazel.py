@@ -3,7 +3,7 @@
 import re
 
 from bot.evidence.model import Status
-from bot.evidence.tally import Draft, Tally
+from bot.evidence.tally import OpenRun, Tally
 
 _STATUSES = {
     "PASSED": Status.PASSED,
@@ -26,7 +26,7 @@ class BazelReader:
 
     def __init__(self, tally: Tally) -> None:
         self._tally = tally
-        self._draft = Draft("bazel")
+        self._draft = OpenRun("bazel")
 
     def read(self, line: str) -> bool:
         if not line.startswith(("//", "@", "Executed", "INFO", "ERROR")):
@@ -37,7 +37,7 @@ class BazelReader:
             for number, words in _COUNT.findall(match[1]):
                 self._draft.counts[_status(words)] += int(number)
             self._tally.summarise(self._draft)
-            self._draft = Draft("bazel")
+            self._draft = OpenRun("bazel")
         elif line.startswith(_STOPPED):
             self._draft.stopped_early = True
         else:

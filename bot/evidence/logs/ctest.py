@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from bot.evidence.model import Status
-from bot.evidence.tally import Draft, Tally
+from bot.evidence.tally import OpenRun, Tally
 
 _TEST = re.compile(r"\d+/\d+ +Test +#\d+: (.+)")
 _OUTCOME = re.compile(r"(?:\*\*\*|(?<=[ .])(?=Passed ))(Not Run \(Disabled\)|[A-Z][a-z]+)")
@@ -26,7 +26,7 @@ class CTestReader:
         self._begin()
 
     def _begin(self) -> None:
-        self._draft = Draft("ctest")
+        self._draft = OpenRun("ctest")
         # The summary omits skips. They are in the progress lines and in a list, and a paste may lack either.
         self._progress: Counter[Status] = Counter()
         self._listed: Counter[Status] = Counter()
@@ -41,7 +41,7 @@ class CTestReader:
         elif line.startswith(("The following tests did not run:", "The following tests FAILED:")):
             self._in_list = True
         elif line.startswith("No tests were found!!!"):
-            self._tally.summarise(Draft("ctest"))
+            self._tally.summarise(OpenRun("ctest"))
         else:
             return False
         return True

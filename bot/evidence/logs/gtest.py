@@ -3,7 +3,7 @@
 import re
 
 from bot.evidence.model import Status
-from bot.evidence.tally import Draft, Tally
+from bot.evidence.tally import OpenRun, Tally
 
 _STATUSES = {
     "OK": Status.PASSED,
@@ -24,7 +24,7 @@ class GTestReader:
 
     def __init__(self, tally: Tally) -> None:
         self._tally = tally
-        self._draft = Draft("gtest")
+        self._draft = OpenRun("gtest")
         self._announced = False
 
     def read(self, line: str) -> bool:
@@ -42,16 +42,16 @@ class GTestReader:
         if tag in _STATUSES:
             self._outcome(_STATUSES[tag], rest)
         elif rest.startswith("Running"):
-            self._draft, self._announced = Draft("gtest"), True
+            self._draft, self._announced = OpenRun("gtest"), True
         elif self._draft.summarised:
-            self._draft, self._announced = Draft("gtest"), False
+            self._draft, self._announced = OpenRun("gtest"), False
         return True
 
     def _outcome(self, status: Status, rest: str) -> None:
         count = _COUNT.match(rest)
         # After the summary only failures and skips are listed again, so a pass opens another run.
         if status is Status.PASSED and self._draft.summarised:
-            self._draft, self._announced = Draft("gtest"), False
+            self._draft, self._announced = OpenRun("gtest"), False
         if count:
             self._draft.counts[status] = int(count[1])
             if status is Status.PASSED:
@@ -63,10 +63,10 @@ class GTestReader:
             reason = rest.partition(" - ")[2] if status is Status.SKIPPED else ""
             self._tally.add(self._draft, name[0], status, reason)
 
-    def hand_over(self) -> Draft | None:
+    def hand_over(self) -> OpenRun | None:
         """Give up outcomes that no GoogleTest banner announced: they are absltest's."""
         draft = self._draft
         if self._announced or draft.summarised or not (draft.tests or draft.named_passes):
             return None
-        self._draft = Draft("gtest")
+        self._draft = OpenRun("gtest")
         return draft

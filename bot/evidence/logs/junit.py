@@ -9,7 +9,7 @@ from defusedxml.ElementTree import DefusedXMLParser
 
 from bot.errors import UnreadableError
 from bot.evidence.model import Status
-from bot.evidence.tally import Draft, Tally
+from bot.evidence.tally import OpenRun, Tally
 
 MAX_DEPTH = 100
 # The parser holds a whole tag or comment, and every distinct name, in memory.
@@ -68,7 +68,7 @@ class _Report:
 
     def __init__(self, tally: Tally) -> None:
         self._tally = tally
-        self.draft = Draft("junit")
+        self.draft = OpenRun("junit")
         self.unparsed = 0
         self._depth = self._names_size = 0
         self._names: set[str] = set()

@@ -3,7 +3,7 @@
 import re
 
 from bot.evidence.model import Status
-from bot.evidence.tally import Draft, Tally
+from bot.evidence.tally import OpenRun, Tally
 
 _CODES = {
     "PASS": Status.PASSED,
@@ -55,7 +55,7 @@ class LitReader:
         self._begin()
 
     def _begin(self) -> None:
-        self._draft = Draft("lit")
+        self._draft = OpenRun("lit")
         self._listing, self._left_in_list = Status.FAILED, 0
         self._labels: dict[str, int] = {}
         self._in_summary = self._reached_end = self._warned = False

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from bot.evidence.model import Result, Status
-from bot.evidence.tally import FAILURES, MAX_NAME, Draft, Tally
+from bot.evidence.tally import FAILURES, MAX_NAME, OpenRun, Tally
 
 MAX_SELECTED = 1_000
 _SUBTEST_FAILED = "a subtest failed"
@@ -52,7 +52,7 @@ _ARGUMENT = re.compile(r"[\w./-]+\.py(?:::\S+)?")
 
 @dataclass(slots=True)
 class _Session:
-    draft: Draft = field(default_factory=lambda: Draft("pytest"))
+    draft: OpenRun = field(default_factory=lambda: OpenRun("pytest"))
     announced: bool = False
     collected: int | None = None
     running: str = ""  # under -s, a test's own output comes between its name and its outcome
@@ -80,7 +80,7 @@ class PytestReader:
         self._session = _Session()
         self._selected: list[str] = []  # the paths and node ids on the latest command line
         self._continued = False
-        self._sugar: Draft | None = None
+        self._sugar: OpenRun | None = None
 
     def read(self, line: str) -> bool:
         if self._sugar and self._sugar_count(self._sugar, line):
@@ -154,7 +154,7 @@ class PytestReader:
             return False
         return True
 
-    def _sugar_count(self, draft: Draft, line: str) -> bool:
+    def _sugar_count(self, draft: OpenRun, line: str) -> bool:
         match = _COUNT.fullmatch(line)
         if not match or len(match[1]) > 9:
             self._sugar = self._sugar if ".py:" in line else None
@@ -300,7 +300,7 @@ class PytestReader:
         return self._tally.admit(self._session.draft, name, status)
 
 
-def _may_differ(draft: Draft) -> bool:
+def _may_differ(draft: OpenRun) -> bool:
     """Whether a true summary of this kind can count other than what was collected."""
     return draft.stopped_early or any(draft.counts[s] for s in (Status.ERROR, Status.SKIPPED, Status.NOT_RUN))
 

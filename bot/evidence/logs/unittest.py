@@ -4,7 +4,7 @@ import re
 
 from bot.evidence.logs.gtest import GTestReader
 from bot.evidence.model import Status
-from bot.evidence.tally import Draft, Tally
+from bot.evidence.tally import OpenRun, Tally
 
 _STATUSES = {
     "ok": Status.PASSED,
@@ -44,7 +44,7 @@ class UnittestReader:
     def __init__(self, tally: Tally, gtest: GTestReader) -> None:
         self._tally = tally
         self._gtest = gtest
-        self._draft = Draft("unittest")
+        self._draft = OpenRun("unittest")
         self._running = ""  # a docstring or a test's own output can come between name and outcome
         self._ran: int | None = None
 
@@ -100,5 +100,5 @@ class UnittestReader:
                 draft.counts[_COUNTED[label]] = int(number)
         draft.counts[Status.PASSED] = max(0, (self._ran or 0) - draft.counts.total())
         self._tally.summarise(draft)
-        self._draft, self._ran = Draft("unittest"), None
+        self._draft, self._ran = OpenRun("unittest"), None
         return True

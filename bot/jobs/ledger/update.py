@@ -15,15 +15,18 @@ from urllib.parse import quote
 
 from bot.config.model import Config
 from bot.engine.audit import audit, survey
-from bot.engine.ledger import Ledger, Origin, build_ledger
+from bot.engine.ledger import Checkout, Ledger, build_ledger
 from bot.errors import InputError
+from bot.github.client import GitHub
 from bot.github.errors import TRANSIENT, GitHubError, NotFoundError
 from bot.github.files import RemoteFiles
 from bot.github.issue_states import cited_issues, issue_states
 from bot.github.repository import load_config
 from bot.jobs.ledger.issue import Issue, find_ledger_issues, write_ledger_issue
 from bot.jobs.review.assess import raise_if_passing
-from bot.queue.context import Context
+from bot.queue.context import Context, Enqueue
+from bot.queue.job import Job
+from bot.queue.store import Store
 from bot.report.ledger.issue import issue_body
 from bot.versions.refs import version_of_refs
 
@@ -41,6 +44,27 @@ Its `repository` is not read. Each sweep needs a `delivery` of its own, which it
 _REPOSITORIES_A_JOB = 50
 # Audits start this many write intervals apart, which leaves the workers free for reviews.
 _SPACING = 30
+_WEEK_SWEPT = "week-swept"
+
+
+async def sweep_weekly(github: GitHub, store: Store, enqueue: Enqueue) -> None:
+    """Start this week's ledger sweep, unless that is done. A week begins on Monday, by UTC."""
+    week = datetime.now(UTC).strftime("%G-W%V")
+    if (await store.recall(_WEEK_SWEPT) or "") >= week:
+        return
+    async for installation in github.pages("/app/installations"):
+        if not installation.get("suspended_at"):
+            # The same job from any replica, so the queue keeps only the first.
+            number = installation["id"]
+            await enqueue(
+                Job(
+                    kind=LEDGER_SWEEP,
+                    installation=number,
+                    repository=f"installation-{number}",
+                    delivery=f"weekly-{week}",
+                )
+            )
+    await store.remember(_WEEK_SWEPT, week)
 
 
 async def sweep_ledgers(context: Context) -> None:
@@ -119,13 +143,13 @@ async def _read_ledger(
     files = RemoteFiles(github, context.repository)
     branch = release_branch or repository["default_branch"]
     task = partial(survey, await files.tree(commit), config, branch=branch, tags=files.tags)
-    surveyed = await context.analyst.run(task, files)
+    surveyed = await context.sandbox.run(task, files)
     cited = cited_issues((*surveyed.found.sites, *surveyed.found.definitions), github.connection.api_url)
     issues = await issue_states(github, context.repository, cited, on_failure=raise_if_passing)
     release = _release_in(release_branch, surveyed.versions.names) if release_branch else None
     today = datetime.now(UTC).date()
     audited = await asyncio.to_thread(audit, surveyed, today=today, issues=issues, release=release)
-    origin = Origin(context.repository, commit, repository["html_url"], branch=release_branch)
+    origin = Checkout(context.repository, commit, repository["html_url"], branch=release_branch)
     return await asyncio.to_thread(build_ledger, audited, today=today, issues=issues, origin=origin)
 
 

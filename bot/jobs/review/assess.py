@@ -1,7 +1,7 @@
 """Collect a pull request through the API and judge it. This only reads, and any token will do.
 
 pull = await get_pull(github, repository, number)
-collected = await collect(github, analyst, pull)
+collected = await collect(github, sandbox, pull)
 review = await assess(collected, await github.get_all(pull.comments_path))
 """
 
@@ -24,7 +24,7 @@ from bot.github.pulls import Pull, get_ancestry
 from bot.github.repository import config_of_tree
 from bot.jobs.review.evidence import gather_evidence
 from bot.model import IssueRef, IssueState, Waiver
-from bot.sandbox.pool import Analyst
+from bot.sandbox.pool import Sandbox
 from bot.snapshot import Snapshot
 
 
@@ -34,17 +34,17 @@ class Collected:
     snapshot: Snapshot
     comparison: Comparison
     files: RemoteFiles
-    analyst: Analyst
+    sandbox: Sandbox
 
 
-async def collect(github: GitHub, analyst: Analyst, pull: Pull) -> Collected:
+async def collect(github: GitHub, sandbox: Sandbox, pull: Pull) -> Collected:
     files = RemoteFiles(github, pull.repository)
     ancestry = await get_ancestry(github, pull)
     base, head, tip = [await files.tree(sha) for sha in (ancestry.merge_base, pull.head, ancestry.tip)]
     # They ride along with the first batch of blobs.
     files.blobs.wanted.update(tip.entries[path].oid for path in template_paths(tip))
     snapshot = Snapshot(base, head, tip, await config_of_tree(tip, files), pull.target_branch, files.tags)
-    return Collected(pull, snapshot, await analyst.run(partial(compare, snapshot), files), files, analyst)
+    return Collected(pull, snapshot, await sandbox.run(partial(compare, snapshot), files), files, sandbox)
 
 
 async def assess(
@@ -65,7 +65,7 @@ async def assess(
 async def _evidence(collected: Collected, comments: Sequence[Mapping[str, Any]]) -> Evidence:
     template = template_in(collected.snapshot.tip)
     return await gather_evidence(
-        collected.pull, collected.comparison, comments, template, collected.analyst, collected.files
+        collected.pull, collected.comparison, comments, template, collected.sandbox, collected.files
     )
 
 

@@ -14,12 +14,12 @@ from bot.errors import UnreadableError
 from bot.evidence.model import Kind, Origin, Reading, Source, State
 from bot.evidence.read import NOT_TEXT
 from bot.github.ci_outputs import Need, Output, list_outputs
-from bot.github.client import GitHub
+from bot.github.client import Account
 from bot.github.errors import GitHubError, NotFoundError, RateLimitError, TooLargeError
 from bot.github.files import RemoteFiles
 from bot.github.pulls import Pull
 from bot.sandbox.downloads import read_download
-from bot.sandbox.pool import Analyst, WorkerError
+from bot.sandbox.pool import Sandbox, WorkerError
 from bot.sandbox.tasks import read_ci_output
 from bot.text import plural
 
@@ -41,18 +41,18 @@ def _size(reading: Reading) -> int:
     return 5 + len(reading.tests) + sum(1 + len(run.tests) + len(run.files) for run in reading.runs)
 
 
-# A finished job's log and an artifact never change. Keys hold the client, so that nobody is served
+# A finished job's log and an artifact never change. Keys hold the account, so that nobody is served
 # what they may not read, and a digest of the tests, since a reading holds no others.
-_readings: TTLCache[tuple[GitHub, str, str], Reading] = TTLCache(MAX_RESULTS, 24 * 3600, getsizeof=_size)
+_readings: TTLCache[tuple[Account, str, str], Reading] = TTLCache(MAX_RESULTS, 24 * 3600, getsizeof=_size)
 
 
 async def read_ci(
-    pull: Pull, tests: Sequence[str], known: Sequence[str], files: RemoteFiles, analyst: Analyst
+    pull: Pull, tests: Sequence[str], known: Sequence[str], files: RemoteFiles, sandbox: Sandbox
 ) -> list[Reading]:
     """Return a reading for each job and report, oldest first. What was not read says why."""
     outputs = await list_outputs(files.github, pull)
     chosen, left_out = _within_limits(outputs)
-    read = dict(zip(chosen, await _Reader(tests, known, files, analyst).read_all(chosen), strict=True))
+    read = dict(zip(chosen, await _Reader(tests, known, files, sandbox).read_all(chosen), strict=True))
     readings = [read[output] for output in outputs if output in read and _counts(output, read[output])]
     if left_out:
         why = f"past the limit of {MAX_LOGS} logs and {MAX_ARTIFACTS} artifacts"
@@ -92,9 +92,9 @@ def _counts(output: Output, reading: Reading) -> bool:
 
 class _Reader:
     def __init__(
-        self, tests: Sequence[str], known: Sequence[str], files: RemoteFiles, analyst: Analyst
+        self, tests: Sequence[str], known: Sequence[str], files: RemoteFiles, sandbox: Sandbox
     ) -> None:
-        self._files, self._analyst = files, analyst
+        self._files, self._sandbox = files, sandbox
         self._task = partial(read_ci_output, tests=tests, known=known)
         self._digest = sha256(repr((tests, known)).encode(errors="backslashreplace")).hexdigest()
         self._turn = asyncio.Semaphore(_AT_ONCE)
@@ -124,14 +124,14 @@ class _Reader:
         return replace(reading, source=replace(output.source, state=state, why=why))
 
     async def _content(self, output: Output, path: str) -> Reading:
-        key = (self._files.github, path, self._digest)
+        key = (self._files.github.account, path, self._digest)
         if known := _readings.get(key):
             return known
         if reading := self._refusal(output):
             return reading
         try:
             reading = await read_download(
-                self._task, path, self._files, self._analyst, seconds=_DOWNLOAD_SECONDS
+                self._task, path, self._files, self._sandbox, seconds=_DOWNLOAD_SECONDS
             )
         except TooLargeError:
             reading = _unread(_TOO_LARGE)
@@ -153,7 +153,7 @@ class _Reader:
             return _unread(_TOO_LARGE)
         if time.monotonic() > self._last_start:
             return _unread(f"past the limit of {_START_SECONDS} s for downloads in a review")
-        if self._files.github.remaining.get("core", _SPARE_CALLS) < _SPARE_CALLS:
+        if self._files.github.account.remaining.get("core", _SPARE_CALLS) < _SPARE_CALLS:
             return _unread("too few API calls are left this hour")
         return None
 

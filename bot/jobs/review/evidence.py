@@ -12,7 +12,7 @@ from bot.evidence.model import Evidence, Origin, Reading, Source, State
 from bot.github.files import RemoteFiles
 from bot.github.pulls import Pull, login_of
 from bot.jobs.review.ci_evidence import read_ci
-from bot.sandbox.pool import Analyst, WorkerError
+from bot.sandbox.pool import Sandbox, WorkerError
 from bot.sandbox.tasks import read_texts
 from bot.vocabulary import Vocabulary, load_vocabulary
 from bot.vocabulary.platforms import axis_of
@@ -25,13 +25,13 @@ async def gather_evidence(
     comparison: Comparison,
     comments: Sequence[Mapping[str, Any]],
     template: str,
-    analyst: Analyst,
+    sandbox: Sandbox,
     files: RemoteFiles,
 ) -> Evidence:
     """Every source of evidence joins here."""
-    readings = await _read_brought(pull, comments, template, analyst, files)
+    readings = await _read_authors_texts(pull, comments, template, sandbox, files)
     if tests := tests_to_look_for(comparison):
-        readings += await read_ci(pull, tests, comparison.known_tests, files, analyst)
+        readings += await read_ci(pull, tests, comparison.known_tests, files, sandbox)
     vocabulary = load_vocabulary(comparison.config.vocabulary)
     jobs = (reading.source.label for reading in readings if reading.source.origin is Origin.CI)
     return Evidence(
@@ -53,8 +53,8 @@ def _enabled_only_on_devices(comparison: Comparison, vocabulary: Vocabulary) -> 
     return frozenset(coverage.enabled).difference(anywhere)
 
 
-async def _read_brought(
-    pull: Pull, comments: Sequence[Mapping[str, Any]], template: str, analyst: Analyst, files: RemoteFiles
+async def _read_authors_texts(
+    pull: Pull, comments: Sequence[Mapping[str, Any]], template: str, sandbox: Sandbox, files: RemoteFiles
 ) -> list[Reading]:
     """Read the description and the author's comments. The description has no date, and counts as oldest."""
     texts = [(pull.description, Source("the description", Origin.DESCRIPTION, pull.url))]
@@ -64,6 +64,6 @@ async def _read_brought(
         source = Source("a comment by the author", Origin.COMMENT, comment["html_url"], time)
         texts.append((comment.get("body") or "", source))
     try:
-        return await analyst.run(partial(read_texts, texts, template), files)
+        return await sandbox.run(partial(read_texts, texts, template), files)
     except WorkerError as error:
         return [Reading(replace(source, state=State.UNKNOWN, why=str(error))) for _, source in texts]

@@ -7,8 +7,8 @@ from typing import Any
 from cachetools import TTLCache
 
 from bot.github.pulls import Pull
+from bot.jobs.kinds import REVIEW
 from bot.queue.context import Context
-from bot.queue.job import REVIEW
 
 RUN_FINISHED = "run-finished"
 """Its data holds the commit `head`, and `pulls` (each a `number` and a `base`) or a fork's `branch`."""

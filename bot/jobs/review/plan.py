@@ -84,13 +84,13 @@ def follow_changes(review: Review, posted: Sequence[Posted]) -> list[Posted]:
 
 def plan_edits(review: Review, posted: Sequence[Posted], head: str) -> list[Edit]:
     """Close the comments whose findings are gone, and restore those whose findings are back."""
-    standing = {finding.fingerprint: finding for finding in review.findings}
+    remaining = {finding.fingerprint: finding for finding in review.findings}
     waived = {each.finding.fingerprint: each.waiver for each in review.waived}
     unread = {item.path for item in review.comparison.not_analysed}
     edits = []
     for comment in posted:
         fingerprint, rule, status = comment.marker
-        if finding := standing.get(fingerprint):
+        if finding := remaining.get(fingerprint):
             anchor = comment.anchor if comment.commit == head else None
             if status == "open" and anchor is None and read_inline(comment.body) == comment.marker:
                 continue

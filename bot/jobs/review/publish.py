@@ -5,19 +5,17 @@ what makes a 5xx that took effect harmless.
 """
 
 import logging
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import Any
 
 from bot.engine.review import Review
-from bot.github.auth import Identity
-from bot.github.client import GitHub
 from bot.github.diff import FileDiff
 from bot.github.errors import NotFoundError, UnprocessableError
-from bot.github.pulls import Pull, get_diffs, get_pull, login_of
+from bot.github.pulls import Pull, get_diffs, get_pull
 from bot.jobs.review.checks import current_check_run, plan_check, write_check
+from bot.jobs.review.finding_counts import note_findings
 from bot.jobs.review.plan import (
     Posted,
     follow_changes,
@@ -27,15 +25,13 @@ from bot.jobs.review.plan import (
     same_text,
     unposted,
 )
+from bot.queue.context import Context
 from bot.report.review.check import check_output, failed_check_output
 from bot.report.review.inline import read_review
 from bot.report.review.state import SummaryState
 from bot.report.review.summary import needs_summary, summary_comment
 
 logger = logging.getLogger(__name__)
-
-on_publish: ContextVar[Callable[[Review], Awaitable[None]] | None] = ContextVar("on_publish", default=None)
-"""Is told of each review that the running job is about to show."""
 
 
 class PullMovedError(Exception):
@@ -53,20 +49,18 @@ class Summary:
 
 @dataclass(frozen=True)
 class Publisher:
-    github: GitHub
-    app: Identity
+    context: Context
     pull: Pull
 
     async def publish(self, review: Review, summary: Summary, *, rerun: bool = False) -> None:
-        github, pull = self.github, self.pull
+        github, pull = self.context.github, self.pull
         posted = follow_changes(review, await self._posted())
         paths = {finding.path for finding in unposted(review, posted) if finding.path}
         diffs = await get_diffs(github, pull, paths) if paths and room_left(review, posted) else {}
         now = await get_pull(github, pull.repository, pull.number)
         if not now.is_open or not now.has_same_diff(pull):
             raise PullMovedError
-        if listener := on_publish.get():
-            await listener(review)
+        await note_findings(self.context, review)
 
         visible = {comment.marker.fingerprint for comment in posted if comment.anchor}
         visible |= await self._post_review(review, posted, diffs)
@@ -78,21 +72,23 @@ class Publisher:
                 summary, summary_comment(review, summary.state, visible, pull.source_url)
             )
         # Last, so that a finished check means that the comments are there.
-        run = await current_check_run(github, pull, self.app.id)
+        run = await current_check_run(github, pull, self.context.app.id)
         output = check_output(review, pull.source_url)
         await write_check(github, pull.repository, plan_check(output, run, pull, rerun=rerun))
 
     async def publish_failure(self, cause: str, *, rerun: bool = False) -> None:
-        run = await current_check_run(self.github, self.pull, self.app.id)
+        run = await current_check_run(self.context.github, self.pull, self.context.app.id)
         output = failed_check_output(cause)
         if run and run["conclusion"] == "failure":
             # An outage must not lift a check that was blocking this very commit.
             output = replace(output, conclusion="failure")
-        await write_check(self.github, self.pull.repository, plan_check(output, run, self.pull, rerun=rerun))
+        await write_check(
+            self.context.github, self.pull.repository, plan_check(output, run, self.pull, rerun=rerun)
+        )
 
     async def _posted(self) -> list[Posted]:
-        comments = await self.github.get_all(f"{self.pull.api_path}/comments")
-        ours = (Posted.read(comment) for comment in comments if login_of(comment) == self.app.login)
+        comments = await self.context.github.get_all(f"{self.pull.api_path}/comments")
+        ours = (Posted.read(comment) for comment in comments if self.context.is_ours(comment))
         return [comment for comment in ours if comment]
 
     async def _post_review(
@@ -107,7 +103,7 @@ class Publisher:
             if new is None or new == refused:
                 break
             try:
-                await self.github.post(f"{self.pull.api_path}/reviews", new.request)
+                await self.context.github.post(f"{self.pull.api_path}/reviews", new.request)
             except UnprocessableError as error:
                 logger.warning("GitHub refused our review of %s: %s", self.pull.url, error)
                 refused = new
@@ -117,18 +113,18 @@ class Publisher:
 
     async def _sent(self) -> set[str]:
         """A review cannot be deleted, so it recalls comments that were: or refused, or not yet listed."""
-        reviews = await self.github.get_all(f"{self.pull.api_path}/reviews")
-        ours = (each["body"] or "" for each in reviews if login_of(each) == self.app.login)
+        reviews = await self.context.github.get_all(f"{self.pull.api_path}/reviews")
+        ours = (each["body"] or "" for each in reviews if self.context.is_ours(each))
         return {fingerprint for body in ours for fingerprint in read_review(body)}
 
     async def _write_summary(self, summary: Summary, body: str) -> None:
         if not summary.comments:
-            await self.github.post(self.pull.comments_path, {"body": body})
+            await self.context.github.post(self.pull.comments_path, {"body": body})
             return
         path = f"/repos/{self.pull.repository}/issues/comments"
         first, *copies = summary.comments
         if not same_text(first["body"], body):
-            await self.github.patch(f"{path}/{first['id']}", {"body": body})
+            await self.context.github.patch(f"{path}/{first['id']}", {"body": body})
         for copy in copies:
             with suppress(NotFoundError):
-                await self.github.delete(f"{path}/{copy['id']}")
+                await self.context.github.delete(f"{path}/{copy['id']}")

@@ -1,12 +1,13 @@
 """The jobs that keep a pull request's comments and check run up to date."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 from bot.github.errors import UnavailableError
 from bot.github.pulls import Pull, get_pull
 from bot.github.repository import can_write
+from bot.jobs.kinds import REVIEW
 from bot.jobs.review.assess import assess, collect
 from bot.jobs.review.checks import list_check_runs, pull_number
 from bot.jobs.review.evidence import tests_to_look_for
@@ -14,13 +15,26 @@ from bot.jobs.review.finished_runs import remember_need
 from bot.jobs.review.publish import Publisher, PullMovedError, Summary
 from bot.model import Waiver
 from bot.queue.context import Context
-from bot.queue.job import REVIEW
 from bot.report.review.state import NO_STATE, SummaryState, edited_boxes, is_summary, read_state
 
 # How often one job starts again because the pull request moved under it.
 _FRESH_STARTS = 3
 
 Amend = Callable[[SummaryState], SummaryState]
+
+
+async def request_review(
+    context: Context, *, waiver: Waiver | None = None, post_summary: bool = False
+) -> None:
+    """Review this job's pull request next.
+
+    The review records `waiver` in the summary comment. With `post_summary` it posts that
+    comment even where there is nothing to report.
+    """
+    data: dict[str, Any] = {"waiver": asdict(waiver)} if waiver else {}
+    if post_summary:
+        data["post_summary"] = True
+    await context.enqueue(replace(context.job, kind=REVIEW, data=data, attempt=1))
 
 
 async def review_pull_request(context: Context) -> None:
@@ -64,7 +78,7 @@ async def rerun_checks(context: Context) -> None:
 async def report_failure(context: Context, cause: str) -> None:
     pull = await _pull(context)
     if pull.is_open:
-        publisher = Publisher(context.github, context.app, pull)
+        publisher = Publisher(context, pull)
         await publisher.publish_failure(cause, rerun=bool(context.job.data.get("rerun")))
 
 
@@ -84,7 +98,7 @@ async def _reconcile_once(context: Context, pull: Pull, amend: Amend, summary_id
     def is_our_summary(comment: Mapping[str, Any]) -> bool:
         return context.is_ours(comment) and (comment["id"] == summary_id or is_summary(comment["body"]))
 
-    collected = await collect(context.github, context.analyst, pull)
+    collected = await collect(context.github, context.sandbox, pull)
     remember_need(context, pull, reads_ci=bool(tests_to_look_for(collected.comparison)))
     comments = await context.github.get_all(pull.comments_path)
     summaries = list(filter(is_our_summary, comments))
@@ -92,9 +106,7 @@ async def _reconcile_once(context: Context, pull: Pull, amend: Amend, summary_id
     review = await assess(collected, comments, state.waivers)
     asked = context.job.data
     summary = Summary(summaries, state, is_demanded=bool(asked.get("post_summary")))
-    await Publisher(context.github, context.app, pull).publish(
-        review, summary, rerun=bool(asked.get("rerun"))
-    )
+    await Publisher(context, pull).publish(review, summary, rerun=bool(asked.get("rerun")))
 
 
 async def _pull(context: Context) -> Pull:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from bot.engine.ledger import Entry, Ledger
+from bot.engine.ledger import Ledger, LedgerRow
 from bot.reasons.debt import DEBT_CAUSES
 from bot.text import one_line
 
@@ -65,10 +65,10 @@ def _age(since: date | None, today: date) -> str:
     return next((label for days, label in _AGES if (today - since).days < days), _OLDEST)
 
 
-def _group(ledger: Ledger, labels: Callable[[Entry], Iterable[str]]) -> dict[str, list[int]]:
+def _group(ledger: Ledger, labels: Callable[[LedgerRow], Iterable[str]]) -> dict[str, list[int]]:
     groups = defaultdict(list)
     for index, entry in enumerate(ledger.entries):
-        for label in labels(entry) if entry.standing.is_debt else ():
+        for label in labels(entry) if entry.classification.is_debt else ():
             groups[one_line(label, 500)].append(index)
     return dict(groups)
 
@@ -85,7 +85,7 @@ def _bars(ledger: Ledger, groups: Sequence[tuple[str, list[int]]]) -> list[Bar]:
     longest = max((len(rows) for _, rows in groups), default=0)
     bars = []
     for label, rows in groups:
-        counts = Counter(ledger.entries[row].standing.cause for row in rows)
+        counts = Counter(ledger.entries[row].classification.cause for row in rows)
         segments, start = [], 0
         for cause in filter(counts.get, DEBT_CAUSES):
             segments.append(Segment(cause, counts[cause], start / longest, counts[cause] / longest))

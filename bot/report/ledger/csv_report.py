@@ -5,7 +5,7 @@ import csv
 import io
 import re
 
-from bot.engine.ledger import Entry, Ledger
+from bot.engine.ledger import Ledger, LedgerRow
 from bot.text import one_line
 
 COLUMNS = (
@@ -29,13 +29,13 @@ def ledger_csv(ledger: Ledger) -> bytes:
     return (b"" if text.isascii() else codecs.BOM_UTF8) + text.encode()
 
 
-def _row(entry: Entry, ledger: Ledger) -> list[str | int]:
+def _row(entry: LedgerRow, ledger: Ledger) -> list[str | int]:
     site = entry.site
     return [
         _text(site.path),
         site.line,
-        "debt" if entry.standing.is_debt else "gate",
-        entry.standing.cause,
+        "debt" if entry.classification.is_debt else "gate",
+        entry.classification.cause,
         "yes" if entry.status == "due" else "no",
         entry.since.isoformat() if entry.since else "",
         *map(_text, (site.kind, site.scope, site.condition, site.reason, " ".join(entry.platforms))),

@@ -25,7 +25,7 @@ def ledger_html(ledger: Ledger) -> bytes:
         charts=charts(ledger),
         causes=DEBT_CAUSES,
         unknowns=unknowns(ledger),
-        untracked=sum(entry.standing.is_debt and not entry.trackers for entry in ledger.entries),
+        untracked=sum(entry.classification.is_debt and not entry.trackers for entry in ledger.entries),
         oldest=min((entry.since for entry in ledger.debt if entry.since), default=None),
         other_findings=[finding for finding in ledger.audit.findings if finding not in in_rows],
         style=Markup(render("ledger/page.css")),

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from bot.engine.ledger import Entry, Ledger
+from bot.engine.ledger import Ledger, LedgerRow
 from bot.model import Finding
 from bot.report.ledger.memory import Memory, finding_key, recall, seal, site_key
 from bot.report.ledger.wording import totals, tracker_labels, unknowns
@@ -35,7 +35,7 @@ def issue_body(ledger: Ledger, previous: str | None = None) -> str:
         then = None
     # A release branch is an aside: the next update goes on from the default branch's last figures.
     kept = then if then and now.release else now
-    debt = [entry for entry in ledger.entries if entry.standing.is_debt]
+    debt = [entry for entry in ledger.entries if entry.classification.is_debt]
     newly_due = _new(ledger.due, finding_key, then.due_keys) if then else []
     new_debt = _new(debt, lambda entry: site_key(entry.site), then.debt_keys) if then else []
     due = [f"**New:** {_finding(finding, ledger)}" for finding in newly_due]
@@ -87,7 +87,7 @@ def _movement(before: int, after: int, new: int | None) -> str:
     return f"went from {before:,} to {after:,}{details}"
 
 
-def _sections(ledger: Ledger, debt: Sequence[Entry], new_debt: Sequence[Entry]) -> Iterator[Section]:
+def _sections(ledger: Ledger, debt: Sequence[LedgerRow], new_debt: Sequence[LedgerRow]) -> Iterator[Section]:
     columns = ("Where", "Class", "Reason", "Tracker")
     yield table("New debt", columns, (_row(entry, ledger) for entry in new_debt))
     yield bullets("Mistakes", (_finding(finding, ledger) for finding in ledger.mistakes))
@@ -103,11 +103,11 @@ def _finding(finding: Finding, ledger: Ledger) -> str:
     return f"{where} ({finding.rule}){scope}: {prose(f'{finding.message} {finding.advice}', 600)}"
 
 
-def _row(entry: Entry, ledger: Ledger) -> list[str]:
+def _row(entry: LedgerRow, ledger: Ledger) -> list[str]:
     site = entry.site
     return [
         _place(site.path, site.line, ledger),
-        f"{entry.standing.cause} since {entry.since}" if entry.since else entry.standing.cause,
+        f"{entry.classification.cause} since {entry.since}" if entry.since else entry.classification.cause,
         quote(entry.explanation, 120) if entry.explanation else "",
         ", ".join(quote(label, 60) for label in tracker_labels(entry, ledger)[:3]),
     ]

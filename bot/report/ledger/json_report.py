@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from bot.engine.ledger import STATUSES, Entry, Ledger
+from bot.engine.ledger import STATUSES, Ledger, LedgerRow
 from bot.report.json_report import SCHEMA, Json, finding_json, site_json, versions_json, waived_json
 
 
@@ -24,12 +24,12 @@ def ledger_json(ledger: Ledger) -> Json:
     }
 
 
-def _entry_json(entry: Entry, ledger: Ledger) -> Json:
+def _entry_json(entry: LedgerRow, ledger: Ledger) -> Json:
     return {
         **site_json(entry.site),
         "comment": entry.comment or None,
-        "class": "debt" if entry.standing.is_debt else "gate",
-        "cause": entry.standing.cause,
+        "class": "debt" if entry.classification.is_debt else "gate",
+        "cause": entry.classification.cause,
         "due": entry.status == "due",
         "platforms": list(entry.platforms),
         "trackers": [

@@ -32,7 +32,7 @@ class Memory:
     @classmethod
     def of(cls, ledger: Ledger) -> "Memory":
         due = tuple(sorted(map(finding_key, ledger.due)))
-        debt = tuple(sorted(site_key(entry.site) for entry in ledger.entries if entry.standing.is_debt))
+        debt = tuple(sorted(site_key(entry.site) for entry in ledger.entries if entry.classification.is_debt))
         aside = ledger.release or ledger.origin.branch
         return cls(
             ledger.today,
@@ -85,7 +85,7 @@ def seal(ledger: Ledger, body: str) -> str:
     text = body.replace("\r\n", "\n").partition("\n")[2].strip()
     facts = (
         (ledger.today, ledger.release, ledger.origin.branch, totals(ledger), unknowns(ledger)),
-        [(site_key(e.site), e.standing, e.explanation, tracker_labels(e, ledger)) for e in ledger.debt],
+        [(site_key(e.site), e.classification, e.explanation, tracker_labels(e, ledger)) for e in ledger.debt],
         [(f.path, f.line, f.rule, f.level, f.message) for f in ledger.audit.findings],
         ledger.audit.survey.found.not_analysed,
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from bot.engine.fixes import fixable
-from bot.engine.ledger import Entry, Ledger, is_due
+from bot.engine.ledger import Ledger, LedgerRow, is_due
 from bot.report.ledger.wording import totals, tracker_labels, unknowns
 from bot.report.terminal import (
     finding_lines,
@@ -72,12 +72,12 @@ def _gates(ledger: Ledger, all_gates: bool) -> Iterator[Text]:
     if all_gates or len(gates) <= _GATES_LISTED:
         yield from (line for entry in gates for line in _entry_lines(entry, ledger))
     else:
-        causes = Counter(entry.standing.cause for entry in gates).most_common()
+        causes = Counter(entry.classification.cause for entry in gates).most_common()
         yield sentence(f"{', '.join(f'{cause} {count:,}' for cause, count in causes)}. `--all` lists them.")
 
 
-def _entry_lines(entry: Entry, ledger: Ledger) -> Iterator[Text]:
-    facts = [Text(entry.standing.cause, "yellow" if entry.standing.is_debt else "dim")]
+def _entry_lines(entry: LedgerRow, ledger: Ledger) -> Iterator[Text]:
+    facts = [Text(entry.classification.cause, "yellow" if entry.classification.is_debt else "dim")]
     if entry.status == "due":
         facts.insert(0, Text("due", "bold red"))
     if entry.site.scope:

@@ -1,6 +1,6 @@
 """What every format says about the ledger in the same words."""
 
-from bot.engine.ledger import Entry, Ledger
+from bot.engine.ledger import Ledger, LedgerRow
 from bot.text import plural
 
 
@@ -26,7 +26,7 @@ def unknowns(ledger: Ledger) -> list[str]:
     return sentences
 
 
-def tracker_labels(entry: Entry, ledger: Ledger) -> list[str]:
+def tracker_labels(entry: LedgerRow, ledger: Ledger) -> list[str]:
     states = [ledger.state_of(tracker) for tracker in entry.trackers]
     return [
         tracker.label if state == "unknown" else f"{tracker.label} ({state})"

@@ -98,13 +98,13 @@ def _results_doubt(review: Review, proofs: Sequence[Proof]) -> str:
         unproven = [p for p in proofs if p.test in enabled and p.outcome is not Outcome.PASSED]
         if not unproven:
             return ""
-    elif review.evidence.brought.kind is Kind.RESULTS or any(p.outcome is Outcome.PASSED for p in proofs):
+    elif review.evidence.from_author.kind is Kind.RESULTS or any(p.outcome is Outcome.PASSED for p in proofs):
         return ""
     else:
         unproven = list(proofs)
     if any(proof.outcome is Outcome.PENDING for proof in unproven):
         return "waiting for CI"
-    if review.evidence.brought.kind is Kind.LINK:
+    if review.evidence.from_author.kind is Kind.LINK:
         return "linked, not verified"
     return f"no pass seen for {plural(len(unproven), 'test')}" if unproven else "none seen"
 

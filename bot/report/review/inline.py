@@ -11,7 +11,7 @@ from bot.rules.catalogue import RULES_BY_ID
 from bot.text import join_words, plural, quote, unify_line_ends
 from templates.environment import render
 
-Status = Literal["open", "fixed", "waived"]
+CommentStatus = Literal["open", "fixed", "waived"]
 
 # With the longest fence that it can need, this leaves a comment within GitHub's 65,536 characters.
 _SUGGESTION_CHARACTERS = 15_000
@@ -25,7 +25,7 @@ _STATEMENT = re.compile(r"^(?:> )?(\*\*(?:Error|Warning|Note):\*\* .*)", re.MULT
 class InlineMarker(NamedTuple):
     fingerprint: str
     rule: str
-    status: Status
+    status: CommentStatus
 
     def __str__(self) -> str:
         return f"<!-- skipwarden:finding v1 {self.fingerprint} {self.rule} {self.status} -->"
@@ -50,7 +50,7 @@ def inline_comment(finding: Finding, with_suggestion: bool = True) -> str:
 
 def read_inline(body: str) -> InlineMarker | None:
     match = _MARKER.search(_before_suggestion(body))
-    return InlineMarker(match[1], match[2], cast(Status, match[3])) if match else None
+    return InlineMarker(match[1], match[2], cast(CommentStatus, match[3])) if match else None
 
 
 def mark_fixed(body: str) -> str:
@@ -83,7 +83,7 @@ def count_levels(findings: Iterable[Finding]) -> str:
     return join_words([plural(counts[level], level) for level in reversed(LEVELS) if counts[level]])
 
 
-def _close(body: str, status: Status, verdict: str) -> str:
+def _close(body: str, status: CommentStatus, verdict: str) -> str:
     """Keep only what was wrong: the advice is spent, and the suggestion must not be applied any more."""
     marker = read_inline(body)
     if marker is None:

@@ -138,7 +138,7 @@ class GoogleTestFile:
                 match[0].decode(), name, [Guard(Unknown(text), text, match.start())]
             ):
                 said = re.search(rb'<<[\s\\]*"((?:[^"\\]|\\.)*)"', bodies[match[0]])
-                yield replace(site, reason=said[1].decode() if said else None, is_borrowed=True)
+                yield replace(site, reason=said[1].decode() if said else None, is_indirect=True)
 
     def _in_function(self, kind: str, node: Node, own: Sequence[Guard]) -> Site | None:
         if self._is_cut_out(node.start_byte):

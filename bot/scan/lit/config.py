@@ -14,7 +14,7 @@ from bot.logic import evaluate
 from bot.model import Flaw, Site, Suggestion
 from bot.scan.lit.expression import Meaning
 from bot.syntax.expressions import negated
-from bot.syntax.python import Source, parse_python
+from bot.syntax.python import PythonSource, parse_python
 from bot.syntax.script import items_of, parse_module, plain_strings, strings_in
 from bot.text import join_words, quote
 
@@ -109,7 +109,7 @@ def _names_in(value: ast.expr) -> list[str]:
 
 
 class _Reader:
-    def __init__(self, path: str, source: Source, meaning: Meaning) -> None:
+    def __init__(self, path: str, source: PythonSource, meaning: Meaning) -> None:
         self.config = LitConfig()
         self._path, self._source, self._meaning = path, source, meaning
 

@@ -72,7 +72,7 @@ def draft_of(module: Module, scope: str, step: Step, skip: Skip, when: When) -> 
         effect=skip.effect,
         reason=skip.reason,
         lacks_reason=skip.lacks_reason,
-        is_borrowed=skip.is_borrowed,
+        is_indirect=skip.is_indirect,
     )
     return Draft(site, skip)
 

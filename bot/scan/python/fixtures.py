@@ -25,7 +25,7 @@ class Fixture(NamedTuple):
     is_automatic: bool
 
 
-Level = dict[str, Fixture]
+FixturesByName = dict[str, Fixture]
 
 
 def as_fixture(function: Function) -> Fixture | None:
@@ -59,7 +59,7 @@ class Fixtures:
             module for path in paths if path in self._project.tree and (module := self._project.module(path))
         ]
 
-    def _levels(self, module: Module, cls: Class | None) -> list[Level]:
+    def _levels(self, module: Module, cls: Class | None) -> list[FixturesByName]:
         """Return the fixtures that a test can see, those that override first."""
         methods = (
             _index(binding for bindings in base.bindings.values() for binding in bindings)
@@ -69,8 +69,8 @@ class Fixtures:
         files = map(self._in_module, [module, *self.conftests(module.path)])
         return [level for level in (*methods, *files) if level]
 
-    def _read_module(self, module: Module) -> Level:
-        level: Level = {}
+    def _read_module(self, module: Module) -> FixturesByName:
+        level: FixturesByName = {}
         plugins = [
             name
             for binding in module.bindings.get("pytest_plugins", ())
@@ -78,7 +78,7 @@ class Fixtures:
             for name in strings_in(node)
         ]
         for name in (*plugins, *module.star_imports):
-            place = self._project.layout.split(self._project.imported(name, module), module.path)
+            place = self._project.packages.split(self._project.imported(name, module), module.path)
             if place and (other := self._project.module(place[0])):
                 level |= _index(_at_top(other))
         imported = {name for name, bindings in module.bindings.items() if isinstance(bindings[0], Import)}
@@ -86,7 +86,7 @@ class Fixtures:
             level |= _index(function for function in _at_top(other) if function.name in imported)
         return level | _index(_at_top(module))
 
-    def used(self, names: Iterable[str], levels: list[Level]) -> Iterator[Function]:
+    def used(self, names: Iterable[str], levels: list[FixturesByName]) -> Iterator[Function]:
         """Yield the fixtures of these names, and all that they ask for in turn."""
         waiting = [(name, 0) for name in names]
         seen = set()
@@ -131,6 +131,6 @@ def _at_top(module: Module) -> list[Function]:
     return [f for f in module.functions if not f.owner] if module.speaks_of_fixtures else []
 
 
-def _index(bindings: Iterable[object]) -> Level:
+def _index(bindings: Iterable[object]) -> FixturesByName:
     fixtures = (as_fixture(binding) for binding in bindings if isinstance(binding, Function))
     return {fixture.name: fixture for fixture in fixtures if fixture}

@@ -8,10 +8,10 @@ from typing import Any, Literal, NamedTuple
 
 from bot.conditions import Condition, Unknown, all_of, any_of
 from bot.scan.python.guards import read_guards, read_test
-from bot.scan.python.interest import Interest
 from bot.scan.python.outline import Assignment, Binding, Function, Import
 from bot.scan.python.project import Project, Target
 from bot.scan.python.scope import Scope
+from bot.scan.python.skip_words import SkipWords
 from bot.scan.python.steps import Body, Step, read_body
 from bot.scan.python.when import When
 from bot.syntax.expressions import (
@@ -47,24 +47,24 @@ class Skip(NamedTuple):
     lacks_reason: bool = False
     is_mark: bool = False
     """It only labels the function, and so does nothing where that is called directly."""
-    is_borrowed: bool = False
+    is_indirect: bool = False
     definition: tuple[str, int] | None = None
-    """The file and line of the marker that it is borrowed from."""
+    """The file and line of the marker that it uses."""
 
 
 class Forms:
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.interest = Interest(project)
+        self.skip_words = SkipWords(project)
         self._forms: Mapping[str, Mapping[str, Any]] = project.vocabulary["skips"]
         self._implicit = set(project.vocabulary["implicit_skips"])
         self.body = cache(self._body)
 
     def _body(self, function: Function) -> Body:
-        return read_body(function, self.interest.mentions(function.module))
+        return read_body(function, self.skip_words.mentions(function.module))
 
     def may_skip(self, function: Function) -> bool:
-        return self.interest.mentions(function.module).any_in(function.body_start, function.end)
+        return self.skip_words.mentions(function.module).any_in(function.body_start, function.end)
 
     def target(self, node: ast.expr, scope: Scope) -> Target:
         """Resolve the name that an expression is, or calls."""
@@ -135,20 +135,20 @@ class Forms:
                 return self._local_decorators(name, scope, depth)
         if skip := self.direct(node, scope):
             return [skip]
-        return self._borrowed(node, scope, depth) if depth < _MAX_DEPTH else []
+        return self._indirect(node, scope, depth) if depth < _MAX_DEPTH else []
 
     def _local_decorators(self, name: str, scope: Scope, depth: int) -> list[Skip]:
         bindings = scope.variables[name]
         if any(isinstance(binding, Import) for binding in bindings):
             skip = self.direct(ast.Name(name), scope)
-            return [skip] if skip else self._borrowed(ast.Name(name), scope, depth)
+            return [skip] if skip else self._indirect(ast.Name(name), scope, depth)
         values = [parse_expression(b.value.text) for b in bindings if isinstance(b, Assignment) and b.value]
         skips = [skip for value in values if value for skip in self.decorators(value, scope, depth + 1)]
         if len(bindings) == 1:
             return skips
         return [skip._replace(when=skip.when & When((), Unknown(name))) for skip in skips[:1]]
 
-    def _borrowed(self, node: ast.expr, scope: Scope, depth: int) -> list[Skip]:
+    def _indirect(self, node: ast.expr, scope: Scope, depth: int) -> list[Skip]:
         target = self.target(node, scope)
         if target.name == _PARTIAL and isinstance(node, ast.Call) and node.args:
             partial = self.decorators(ast.Call(node.args[0], node.args[1:], node.keywords), scope, depth + 1)
@@ -263,7 +263,7 @@ class Forms:
         if not _SURE_NAME.match(last_name(node)):
             return []
         spelled = _spell_use(node)
-        return [Skip(last_name(node), use, When((spelled,), Unknown(spelled)), is_borrowed=True)]
+        return [Skip(last_name(node), use, When((spelled,), Unknown(spelled)), is_indirect=True)]
 
     def _wrap(self, node: ast.expr, use: Use, inner: list[Skip], is_certain: bool) -> Skip:
         spelled = _spell_use(node)
@@ -275,7 +275,7 @@ class Forms:
             effect="xfail" if all(skip.effect == "xfail" for skip in inner) else "skip",
             reason=next((skip.reason for skip in inner if skip.reason), None),
             is_mark=all(skip.is_mark for skip in inner),
-            is_borrowed=True,
+            is_indirect=True,
         )
 
 

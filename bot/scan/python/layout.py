@@ -39,7 +39,7 @@ def nearness(path: str, other: str) -> int:
     return sum(other.startswith(folder) for folder in folders_above(path))
 
 
-class Layout:
+class Packages:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._by_stem = cache(self._read_by_stem)

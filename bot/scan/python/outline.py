@@ -12,7 +12,7 @@ from tree_sitter import Node
 from bot.errors import UnreadableError
 from bot.scan.python.folding import Fold, folds
 from bot.syntax.python import (
-    Source,
+    PythonSource,
     Text,
     first_line,
     last_line,
@@ -115,7 +115,7 @@ class Module:
     def speaks_of_fixtures(self) -> bool:
         return b"fixture" in self.data
 
-    def skeleton(self) -> Source:
+    def skeleton(self) -> PythonSource:
         """Return the tree of the file without its folded bodies."""
         return _skeleton(self.data)[0]
 
@@ -128,7 +128,7 @@ _text = lru_cache(maxsize=4)(Text)
 
 
 @lru_cache(maxsize=4)
-def _skeleton(data: bytes) -> tuple[Source, dict[int, Fold]]:
+def _skeleton(data: bytes) -> tuple[PythonSource, dict[int, Fold]]:
     folded = {fold.definition: fold for fold in folds(data)}
     edges = [0, *(edge for fold in folded.values() for edge in (fold.start, fold.end)), len(data)]
     source = parse_parts(data, list(zip(edges[::2], edges[1::2], strict=True)))
@@ -155,7 +155,7 @@ def outline(path: str, saved: bytes) -> Module:
     return module
 
 
-def snippet(source: Source, node: Node) -> Snippet:
+def snippet(source: PythonSource, node: Node) -> Snippet:
     return Snippet(source.text(node), first_line(node), last_line(node), node.start_byte)
 
 
@@ -167,7 +167,7 @@ def blocks_of(statement: Node) -> Iterator[Node]:
             yield from blocks_of(child)
 
 
-def bindings_in(source: Source, statement: Node) -> Iterator[tuple[str, Import | Assignment]]:
+def bindings_in(source: PythonSource, statement: Node) -> Iterator[tuple[str, Import | Assignment]]:
     """Yield the names that an import or an expression statement binds; `*` for a star import."""
     if statement.type in IMPORTS:
         yield from _imports(source, statement)
@@ -189,7 +189,7 @@ def bindings_in(source: Source, statement: Node) -> Iterator[tuple[str, Import |
                 yield source.text(part), Assignment(value, position)
 
 
-def _imports(source: Source, statement: Node) -> Iterator[tuple[str, Import]]:
+def _imports(source: PythonSource, statement: Node) -> Iterator[tuple[str, Import]]:
     origin = statement.child_by_field_name("module_name")
     prefix = "".join(source.text(origin).split()) if origin else ""
     if statement.named_children[-1].type == "wildcard_import":
@@ -204,7 +204,7 @@ def _imports(source: Source, statement: Node) -> Iterator[tuple[str, Import]]:
             yield package, Import(package)
 
 
-def check_syntax(source: Source) -> None:
+def check_syntax(source: PythonSource) -> None:
     for error in source.errors():
         line = first_line(error)
         text = source.lines[line - 1]
@@ -214,7 +214,7 @@ def check_syntax(source: Source) -> None:
             raise UnreadableError(f"syntax error at line {line}")
 
 
-def _index(source: Source, block: Node, module: Module, owner: Class | None) -> None:
+def _index(source: PythonSource, block: Node, module: Module, owner: Class | None) -> None:
     bindings = owner.bindings if owner else module.bindings
     for statement in block.named_children:
         kind = statement.type
@@ -234,7 +234,7 @@ def _index(source: Source, block: Node, module: Module, owner: Class | None) -> 
                     bindings[name].append(binding)
 
 
-def _define(source: Source, node: Node, module: Module, owner: Class | None) -> Function | Class | None:
+def _define(source: PythonSource, node: Node, module: Module, owner: Class | None) -> Function | Class | None:
     decorators = []
     if node.type == "decorated_definition":
         *above, node = node.named_children
@@ -263,7 +263,7 @@ def _define(source: Source, node: Node, module: Module, owner: Class | None) -> 
     return defined
 
 
-def _parameter_marks(source: Source) -> Iterator[Snippet]:
+def _parameter_marks(source: PythonSource) -> Iterator[Snippet]:
     for match in _MARKS_ARGUMENT.finditer(source.data):
         name = source.root.descendant_for_byte_range(match.start(), match.start() + len("marks"))
         argument = name.parent if name and source.text(name) == "marks" else None

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from bot.errors import UnreadableError
-from bot.scan.python.layout import Layout, is_test_code
+from bot.scan.python.layout import Packages, is_test_code
 from bot.scan.python.outline import Assignment, Binding, Class, Function, Import, Module, outline
 from bot.scan.python.when import When
 from bot.snapshot import Tree
@@ -43,7 +43,7 @@ class Project:
     def __init__(self, tree: Tree, vocabulary: Vocabulary) -> None:
         self.tree = tree
         self.vocabulary = vocabulary
-        self.layout = Layout(tree)
+        self.packages = Packages(tree)
         self.unreadable: dict[str, str] = {}
         self._known = {name for section in _KNOWN_SECTIONS for name in vocabulary[section]}
         self.guards: dict[Hashable, When] = {}
@@ -51,7 +51,7 @@ class Project:
         self._lineages: dict[Class, list[Class]] = {}
         # Cached for each instance, so that the caches go when the project does.
         self.module = cache(self._module)
-        self.name_of = cache(self.layout.name_of)
+        self.name_of = cache(self.packages.name_of)
         self.respell = cache(self._respell)
         self.qualify = cache(self._qualify)
         self.resolve = cache(self._resolve)
@@ -66,7 +66,7 @@ class Project:
 
     def imported(self, target: str, module: Module) -> str:
         """Return the qualified name of an import's target."""
-        return self.respell(self.layout.absolute(target, module.path))
+        return self.respell(self.packages.absolute(target, module.path))
 
     def _respell(self, name: str) -> str:
         for old, new in self.vocabulary["aliases"].items():
@@ -88,7 +88,7 @@ class Project:
     def _from_star_import(self, name: str, module: Module) -> str:
         for origin in module.star_imports:
             qualified = self.imported(f"{origin.rstrip('.') or origin[:-1]}.{name}", module)
-            place = self.layout.split(qualified, module.path)
+            place = self.packages.split(qualified, module.path)
             other = self.module(place[0]) if place and is_test_code(place[0]) else None
             if qualified in self._known or (other and name.partition(".")[0] in other.bindings):
                 return qualified
@@ -97,7 +97,7 @@ class Project:
     def _resolve(self, name: str, importer: str) -> Target:
         """Follow a qualified name until the vocabulary knows it or a file defines it."""
         for _ in range(_MAX_HOPS):
-            place = None if name in self._known or "." not in name else self.layout.split(name, importer)
+            place = None if name in self._known or "." not in name else self.packages.split(name, importer)
             if not place or not place[1]:
                 break
             path, rest = place
@@ -109,13 +109,13 @@ class Project:
             module = self.module(path) if is_worth_opening or path == importer else None
             if module is None:
                 break
-            onward = self._onward(rest, module)
-            if onward is None or onward == name:
+            alias = self._alias_of(rest, module)
+            if alias is None or alias == name:
                 return Target(name, module, self._bindings(rest, module))
-            name, importer = onward, path
+            name, importer = alias, path
         return Target(name)
 
-    def _onward(self, name: str, module: Module) -> str | None:
+    def _alias_of(self, name: str, module: Module) -> str | None:
         """Return the name that this one is merely another name for."""
         root, dot, rest = name.partition(".")
         bindings = module.bindings.get(root, [])
@@ -181,7 +181,7 @@ class Project:
         """Return the test code that a module imports."""
         imports = (binding for bindings in module.bindings.values() for binding in bindings)
         targets = [*module.star_imports, *(b.target for b in imports if isinstance(b, Import))]
-        places = (self.layout.split(self.imported(target, module), module.path) for target in targets)
+        places = (self.packages.split(self.imported(target, module), module.path) for target in targets)
         paths = dict.fromkeys(place[0] for place in places if place and is_test_code(place[0]))
         return [other for path in paths if (other := self.module(path)) and other is not module]
 

@@ -12,7 +12,7 @@ from bot.scan.python.fixtures import asked_by, may_ask_for, used_by_marks
 from bot.scan.python.layout import folders_above
 from bot.scan.python.outline import Assignment, Class, Definition, Function, Module
 from bot.scan.python.scope import SELF
-from bot.scan.python.sites import Onward, Sites
+from bot.scan.python.sites import HelperCall, Sites
 from bot.syntax.expressions import dotted
 
 Reached = dict[Draft, Condition]
@@ -76,8 +76,8 @@ class Reach:
 
     def _read_on_import(self, module: Module) -> Reached:
         bodies = [self._sites.of_body(owner) for owner in (module, *module.classes)]
-        onward = (self._follow(call, None, 0) for body in bodies for call in body.onward)
-        return _merge([*(_always(body.statements) for body in bodies), *onward])
+        called = (self._follow(call, None, 0) for body in bodies for call in body.calls)
+        return _merge([*(_always(body.statements) for body in bodies), *called])
 
     def _whole_group(self, module: Module, group: Group) -> Reached:
         cls = group.cls
@@ -108,7 +108,7 @@ class Reach:
     ) -> list[Reached]:
         found = self._sites.of_function(function)
         parts = [self._parameter_marks(function)] if self._has_parameter_marks(function.module) else []
-        if found.marks or found.statements or found.onward:
+        if found.marks or found.statements or found.calls:
             parts += [_always(found.marks), self._run(function, group.cls)]
         if fixtures and may_ask_for(function, fixtures) and (names := asked_by(function)):
             parts.append(self._fixtures(names, module, group.cls))
@@ -149,28 +149,28 @@ class Reach:
             # A decorator that wraps the function skips whoever calls it; a mark does not.
             wrappers = (draft for draft in found.marks if draft.skip and not draft.skip.is_mark)
             self._running[key] = _always([*found.statements, *wrappers])  # Ends a recursion.
-            if found.onward and depth < _MAX_CALL_DEPTH:
-                onward = [self._follow(call, cls, depth + 1) for call in found.onward]
-                self._running[key] = _merge([self._running[key], *onward])
+            if found.calls and depth < _MAX_CALL_DEPTH:
+                called = [self._follow(call, cls, depth + 1) for call in found.calls]
+                self._running[key] = _merge([self._running[key], *called])
         return self._running[key]
 
-    def _follow(self, onward: Onward, cls: Class | None, depth: int) -> Reached:
-        callee = self._callee(onward, cls)
+    def _follow(self, made: HelperCall, cls: Class | None, depth: int) -> Reached:
+        callee = self._callee(made, cls)
         reached = self._run(callee, cls if callee.owner else None, depth) if callee else {}
         if not reached:
             return {}
-        when = onward.condition()
+        when = made.condition()
         return {draft: all_of([when, further]) for draft, further in reached.items()}
 
-    def _callee(self, onward: Onward, cls: Class | None) -> Function | None:
-        function = onward.call.func
+    def _callee(self, made: HelperCall, cls: Class | None) -> Function | None:
+        function = made.call.func
         if isinstance(function, ast.Attribute) and cls:
             receiver = function.value
             if isinstance(receiver, ast.Call) and dotted(receiver.func) == "super":
-                return self._project.method(cls, function.attr, after=onward.scope.owner)
+                return self._project.method(cls, function.attr, after=made.scope.owner)
             if dotted(receiver) in SELF:
                 return self._project.method(cls, function.attr)
-        target = self._sites.forms.target(onward.call, onward.scope)
+        target = self._sites.forms.target(made.call, made.scope)
         last = target.bindings[-1] if target.bindings else None
         return last if isinstance(last, Function) else None
 

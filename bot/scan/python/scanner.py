@@ -102,7 +102,7 @@ class _Run:
         defined = {
             (d.site.path, d.site.line): d
             for d in (*self._definitions, *self._drafts)
-            if not d.site.is_borrowed
+            if not d.site.is_indirect
         }
         for use in self._reach.drafts:
             if use.skip and use.skip.definition and (definition := defined.get(use.skip.definition)):

@@ -1,4 +1,4 @@
-"""Find the sites, the mistakes and the onward calls of one function, class or module."""
+"""Find the sites, the mistakes and the calls of one function, class or module."""
 
 import ast
 import re
@@ -26,7 +26,7 @@ _HEAD = re.compile(r"[\w.]*")
 _CUSTOM_MARK = "pytest.mark."
 
 
-class Onward(NamedTuple):
+class HelperCall(NamedTuple):
     """A call that may lead to more sites. Its target can depend on the class that the test runs in."""
 
     call: ast.Call
@@ -44,7 +44,7 @@ class Found:
     marks: list[Draft] = field(default_factory=list)
     """Decorators and `pytestmark`."""
     statements: list[Draft] = field(default_factory=list)
-    onward: list[Onward] = field(default_factory=list)
+    calls: list[HelperCall] = field(default_factory=list)
     flaws: list[Flaw] = field(default_factory=list)
     definitions: list[Draft] = field(default_factory=list)
     ignores: list[Draft] = field(default_factory=list)
@@ -75,7 +75,7 @@ class Sites:
         override = silent.empty_override(function, self.project) if is_test else None
         may_return = is_test and silent.BARE_RETURN.search(module.data, function.body_start, function.end)
         may_skip = self.forms.may_skip(function)
-        decorators = self._decorators_of_interest(function)
+        decorators = self._possible_skips(function)
         if not (override or may_return or may_skip or decorators):
             return NOTHING
         found = Found()
@@ -83,7 +83,7 @@ class Sites:
         if override:
             found.statements.append(override)
         elif may_return or may_skip:
-            mentions = self.forms.interest.mentions(module)
+            mentions = self.forms.skip_words.mentions(module)
             body = read_body(function, mentions, to_the_end=bool(may_return) or not is_test)
             scope = Scope.inside(self.project, function, body.variables)
             for step in body.steps:
@@ -100,8 +100,8 @@ class Sites:
         module, name = (owner, "") if isinstance(owner, Module) else (owner.module, owner.scope)
         scope = Scope(self.project, module)
         if isinstance(owner, Class):
-            self._decorators(owner, self._decorators_of_interest(owner), found)
-        for step in read_top_level(owner, self.forms.interest.mentions(module)).steps:
+            self._decorators(owner, self._possible_skips(owner), found)
+        for step in read_top_level(owner, self.forms.skip_words.mentions(module)).steps:
             if "collect_ignore" in step.target + step.value.text[:20]:
                 found.ignores += filter(None, [ignored_files(step, scope)])
             elif step.target == "pytestmark" or step.value.text.startswith("pytestmark."):
@@ -123,16 +123,16 @@ class Sites:
             found.flaws.append(flaw_of(scope.module, name, step, mistake, source_of(node)))
             return []
         skips = list(self.forms.executed(step, scope))
-        is_whole = len(skips) == 1 and step.kind in ("statement", "raise") and not skips[0].is_borrowed
+        is_whole = len(skips) == 1 and step.kind in ("statement", "raise") and not skips[0].is_indirect
         at = step if is_whole else step._replace(removable=None)
         when = read_guards(step.guards, scope) if skips else When()
         drafts = [draft_of(scope.module, name, at, skip, when) for skip in skips]
         found.statements += drafts
-        if not skips or any(skip.is_borrowed for skip in skips):
-            found.onward += [Onward(call, scope, step, is_certain) for call, is_certain in calls_in(node)]
+        if not skips or any(skip.is_indirect for skip in skips):
+            found.calls += [HelperCall(call, scope, step, is_certain) for call, is_certain in calls_in(node)]
         return drafts
 
-    def _decorators_of_interest(self, definition: Definition) -> list[Snippet]:
+    def _possible_skips(self, definition: Definition) -> list[Snippet]:
         return [
             decorator
             for decorator in definition.decorators
@@ -188,7 +188,7 @@ class Sites:
         place = (site.path, site.line)
         return [
             Skip(
-                name, "decorator", when, effect, site.reason, is_mark=True, is_borrowed=True, definition=place
+                name, "decorator", when, effect, site.reason, is_mark=True, is_indirect=True, definition=place
             )
         ]
 

@@ -25,7 +25,7 @@ from bot.scan.python.outline import (
     check_syntax,
     snippet,
 )
-from bot.syntax.python import Source, first_line, last_line, parse_parts
+from bot.syntax.python import PythonSource, first_line, last_line, parse_parts
 
 # A test of skipping itself: the skip is expected, and caught.
 _CATCHES_SKIP = re.compile(r"raises\w*\(\s*[\w.]*skip", re.IGNORECASE)
@@ -40,13 +40,13 @@ class Guard(NamedTuple):
     """`exit` is an earlier `if` that leaves; `maybe` a loop or the like; `nested` an inner function."""
 
 
-Guards = tuple[Guard, ...]
+GuardChain = tuple[Guard, ...]
 
 
 class Step(NamedTuple):
     kind: Literal["statement", "raise", "return", "assignment", "decorator", "operand"]
     value: Snippet
-    guards: Guards
+    guards: GuardChain
     line: int
     target: str = ""
     """What an assignment assigns to."""
@@ -127,14 +127,14 @@ def read_top_level(owner: Module | Class, mentions: Mentions) -> Body:
 
 
 class _Walk:
-    def __init__(self, source: Source, mentions: Mentions, enters_definitions: bool) -> None:
+    def __init__(self, source: PythonSource, mentions: Mentions, enters_definitions: bool) -> None:
         self.body = Body()
         self._source = source
-        self._of_interest = mentions
+        self._words = mentions
         self._enters_definitions = enters_definitions
 
     def block(
-        self, block: Node, guards: Guards, removable: tuple[int, int] | None, has_more: bool = False
+        self, block: Node, guards: GuardChain, removable: tuple[int, int] | None, has_more: bool = False
     ) -> None:
         """`removable` are the lines that could go if this block were left empty."""
         statements = [node for node in block.named_children if node.type != "comment"]
@@ -164,17 +164,17 @@ class _Walk:
         return first_line(node), last_line(node)
 
     def _mentions(self, node: Node) -> bool:
-        return self._of_interest.any_in(node.start_byte, node.end_byte)
+        return self._words.any_in(node.start_byte, node.end_byte)
 
     def _bind_opaquely(self, names: str) -> None:
         for name in _WORD.findall(names):
             self.body.variables.setdefault(name, []).append(Assignment(None))
 
-    def _branches(self, statement: Node, guards: Guards, lines: tuple[int, int] | None) -> Guards:
+    def _branches(self, statement: Node, guards: GuardChain, lines: tuple[int, int] | None) -> GuardChain:
         """Walk an `if`, and return what must be false for the code after it to be reached."""
         clauses = [statement, *statement.children_by_field_name("alternative")]
-        passed: Guards = ()
-        exits: Guards = ()
+        passed: GuardChain = ()
+        exits: GuardChain = ()
         for clause in clauses:
             test = clause.child_by_field_name("condition")
             block = clause.child_by_field_name("consequence") or clause.child_by_field_name("body")
@@ -193,7 +193,7 @@ class _Walk:
             passed += (guard._replace(holds=False),)
         return exits
 
-    def _compound(self, statement: Node, guards: Guards) -> None:
+    def _compound(self, statement: Node, guards: GuardChain) -> None:
         for block in blocks_of(statement):
             clause = block.parent or statement
             header = self._source.data[clause.start_byte : block.start_byte].decode(errors="replace")
@@ -214,7 +214,7 @@ class _Walk:
                     block, (*guards, Guard(header.partition(" as ")[0], first_line(clause), kind=kind)), None
                 )
 
-    def _with(self, statement: Node, header: str, guards: Guards) -> None:
+    def _with(self, statement: Node, header: str, guards: GuardChain) -> None:
         self._bind_opaquely(" ".join(re.findall(r" as (\w+)", header)))
         clause = statement.named_children[0]
         for item in clause.named_children if self._mentions(clause) else ():
@@ -226,7 +226,7 @@ class _Walk:
                     Step("operand", snippet(self._source, value), guards, first_line(value))
                 )
 
-    def _definition(self, node: Node, guards: Guards) -> None:
+    def _definition(self, node: Node, guards: GuardChain) -> None:
         *above, inner = node.named_children if node.type == "decorated_definition" else [node]
         name, block = inner.child_by_field_name("name"), inner.child_by_field_name("body")
         if name:
@@ -240,7 +240,7 @@ class _Walk:
                 self.body.steps.append(Step("decorator", value, inside, value.line))
         self.block(block, inside, None)
 
-    def _return(self, statement: Node, guards: Guards, block: Node) -> None:
+    def _return(self, statement: Node, guards: GuardChain, block: Node) -> None:
         line = first_line(statement)
         returned = statement.named_child(0) if statement.named_child_count else None
         value = (
@@ -249,7 +249,7 @@ class _Walk:
         lead_in = self._source.data[block.start_byte : statement.start_byte].decode(errors="replace")
         self.body.steps.append(Step("return", value, guards, line, lead_in=lead_in))
 
-    def _simple(self, statement: Node, guards: Guards, lines: tuple[int, int] | None) -> None:
+    def _simple(self, statement: Node, guards: GuardChain, lines: tuple[int, int] | None) -> None:
         kind = statement.type
         if kind in IMPORTS or kind == "expression_statement":
             for name, binding in bindings_in(self._source, statement):
@@ -266,7 +266,7 @@ class _Walk:
         elif kind == "assert_statement" or value.type in ("call", "yield", "await"):
             self.body.does_other_work |= kind != "raise_statement"
 
-    def _add(self, statement: Node, value: Node, guards: Guards, lines: tuple[int, int] | None) -> None:
+    def _add(self, statement: Node, value: Node, guards: GuardChain, lines: tuple[int, int] | None) -> None:
         line = first_line(statement)
         targets = list(_assignment_chain(value))
         if targets:

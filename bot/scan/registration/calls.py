@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from bot.model import Suggestion
 from bot.scan.registration.contract import Contract, Signature
-from bot.syntax.python import Source, first_line, last_line, parse_expression
+from bot.syntax.python import PythonSource, first_line, last_line, parse_expression
 
 SUITE_JOINT = "-test-"
 
@@ -78,7 +78,7 @@ class Call:
         return self.text("suite") if stage is None or runner is None else f"{stage}{SUITE_JOINT}{runner}"
 
 
-def find_calls(source: Source, contract: Contract) -> Iterator[Call]:
+def find_calls(source: PythonSource, contract: Contract) -> Iterator[Call]:
     aliases = {match[2].decode(): match[1].decode() for match in _ALIAS.finditer(source.data)}
     names = "|".join([r"register_\w+_ci", *aliases]).encode()
     for match in re.finditer(rb"(%b)\s*\(" % names, source.data):
@@ -119,7 +119,7 @@ def _is_in_function(node: Node | None) -> bool:
     return node is not None
 
 
-def _arguments(source: Source, listed: Node, signature: Signature) -> Iterator[Argument]:
+def _arguments(source: PythonSource, listed: Node, signature: Signature) -> Iterator[Argument]:
     positions = iter(signature.positional)
     for node in listed.named_children:
         if node.is_extra:
@@ -132,7 +132,7 @@ def _arguments(source: Source, listed: Node, signature: Signature) -> Iterator[A
         yield Argument(name, node, value, parse_expression(source.text(value)))
 
 
-def has_main_block(source: Source) -> bool:
+def has_main_block(source: PythonSource) -> bool:
     """Whether it has the one form that collectors accept, with some call in its body."""
     for node in source.root.children:
         test = node.child_by_field_name("condition") if node.type == "if_statement" else None
@@ -146,7 +146,7 @@ def has_main_block(source: Source) -> bool:
     return False
 
 
-def without_argument(source: Source, argument: Argument) -> Suggestion:
+def without_argument(source: PythonSource, argument: Argument) -> Suggestion:
     node, data = argument.node, source.data
     start, end = node.byte_range
     after = node.next_sibling
@@ -166,7 +166,7 @@ def without_argument(source: Source, argument: Argument) -> Suggestion:
     return Suggestion(first_line(node), first_line(node) + data.count(b"\n", start, end), "")
 
 
-def replaced(source: Source, edits: Mapping[tuple[int, int], str]) -> Suggestion:
+def replaced(source: PythonSource, edits: Mapping[tuple[int, int], str]) -> Suggestion:
     """Turn edits of byte ranges into one edit of whole lines."""
     data = source.data
     first, last = _whole_lines(data, min(edits)[0], max(edits)[1])

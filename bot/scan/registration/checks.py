@@ -10,7 +10,7 @@ from typing import NamedTuple
 from bot.model import Suggestion
 from bot.scan.registration.calls import SUITE_JOINT, Argument, Call, replaced, without_argument
 from bot.scan.registration.contract import Contract, Signature
-from bot.syntax.python import Source
+from bot.syntax.python import PythonSource
 from bot.syntax.script import plain_strings
 from bot.text import join_words, quote
 
@@ -37,7 +37,7 @@ class Problem(NamedTuple):
     rule: str = INVALID
 
 
-def rejection(call: Call, contract: Contract, source: Source) -> Problem | None:
+def rejection(call: Call, contract: Contract, source: PythonSource) -> Problem | None:
     """Return the first thing that the collector would raise on."""
     signature = call.signature or Signature("")
     checks = (
@@ -50,7 +50,7 @@ def rejection(call: Call, contract: Contract, source: Source) -> Problem | None:
     return problem and problem._replace(message=f"The collector raises on this call: {problem.message}")
 
 
-def _bad_shape(call: Call, signature: Signature, source: Source) -> Iterator[Problem]:
+def _bad_shape(call: Call, signature: Signature, source: PythonSource) -> Iterator[Problem]:
     for argument in call.arguments:
         if argument.is_splat:
             yield Problem("splat", "it cannot read `*` or `**` arguments.", "Write each argument out.")
@@ -72,7 +72,9 @@ def _bad_shape(call: Call, signature: Signature, source: Source) -> Iterator[Pro
         yield Problem(f"missing {name}", f"{quote(name)} is missing.", f"Add {quote(name + '=')}.")
 
 
-def _bad_values(call: Call, signature: Signature, contract: Contract, source: Source) -> Iterator[Problem]:
+def _bad_values(
+    call: Call, signature: Signature, contract: Contract, source: PythonSource
+) -> Iterator[Problem]:
     for name, argument in call.named.items():
         written = quote(source.text(argument.value), 60)
         if name in _TYPES and argument.is_literal and not isinstance(argument.literal, _TYPES[name][0]):
@@ -134,7 +136,7 @@ def _bad_labels(call: Call, signature: Signature, contract: Contract) -> Iterato
             )
 
 
-def ignored_arguments(call: Call, source: Source) -> Iterator[Problem]:
+def ignored_arguments(call: Call, source: PythonSource) -> Iterator[Problem]:
     for name, outcome, rule in (
         ("disabled", "the test still runs", "ineffective-skip"),
         ("nightly", "it counts as `False`", INVALID),
@@ -151,7 +153,7 @@ def ignored_arguments(call: Call, source: Source) -> Iterator[Problem]:
             )
 
 
-def unknown_suite(call: Call, contract: Contract, source: Source, title: str) -> Problem | None:
+def unknown_suite(call: Call, contract: Contract, source: PythonSource, title: str) -> Problem | None:
     suite, known = call.suite, contract.suites.get(call.backend)
     if suite is None or known is None or suite in known:
         return None
@@ -177,7 +179,7 @@ def unknown_suite(call: Call, contract: Contract, source: Source, title: str) ->
     )
 
 
-def _renamed(call: Call, suite: str, source: Source) -> Suggestion | None:
+def _renamed(call: Call, suite: str, source: PythonSource) -> Suggestion | None:
     parts = {"suite": suite}
     if call.text("suite") is None:
         stage, joint, runner = suite.partition(SUITE_JOINT)

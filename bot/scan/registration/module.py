@@ -10,7 +10,7 @@ from bot.scan.registration.calls import Call, find_calls, has_main_block, withou
 from bot.scan.registration.checks import Problem, ignored_arguments, rejection, unknown_suite
 from bot.scan.registration.contract import Contract
 from bot.scan.registration.estimates import ADVICE, message_for, only_wants_an_estimate
-from bot.syntax.python import Source
+from bot.syntax.python import PythonSource
 from bot.syntax.script import parse_module
 from bot.text import join_words, quote
 from bot.vocabulary import Vocabulary
@@ -20,7 +20,7 @@ _DEFINITION = re.compile(rb"\b(?:class|def) +(\w+)")
 
 
 class RegisteredFile:
-    def __init__(self, path: str, source: Source, contract: Contract, vocabulary: Vocabulary) -> None:
+    def __init__(self, path: str, source: PythonSource, contract: Contract, vocabulary: Vocabulary) -> None:
         self._path, self._source, self._contract, self._vocabulary = path, source, contract, vocabulary
         self._calls = list(find_calls(source, contract))
         self._seen = [call for call in self._calls if not call.overlooked]

@@ -165,7 +165,7 @@ def make_disk():
 )
 def test_a_projects_own_helper_is_resolved_through_imports(code, kind):
     found = sites(code, __init__=HELPERS)
-    assert [(site.kind, site.is_borrowed) for site in found] == ([(kind, True)] if kind else [])
+    assert [(site.kind, site.is_indirect) for site in found] == ([(kind, True)] if kind else [])
 
 
 def test_a_repository_can_teach_us_a_helper_from_outside_it():

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
+from prometheus_client.core import CounterMetricFamily, Metric
 from sqlalchemy import Connection, delete, select
 
 from bot.engine.fingerprints import successors
@@ -15,14 +16,15 @@ from bot.jobs.review.assess import assess, collect
 from bot.jobs.review.plan import Posted
 from bot.queue import tables
 from bot.queue.context import Context
-from bot.queue.store import Store, insert
+from bot.queue.store import insert
 from bot.report.review.state import NO_STATE, is_summary, read_state
+from bot.rules.catalogue import RULES_BY_ID
 
-FATES = FIXED, WAIVED, VOTED_DOWN, IGNORED = "fixed", "waived", "voted_down", "ignored"
+RESOLUTIONS = FIXED, WAIVED, VOTED_DOWN, IGNORED = "fixed", "waived", "voted_down", "ignored"
 """The database keeps these words."""
 
 Totals = Mapping[tuple[str, str], int]
-"""By rule and fate."""
+"""By rule and resolution."""
 
 
 class Reported(NamedTuple):
@@ -31,8 +33,9 @@ class Reported(NamedTuple):
     path: str | None
 
 
-async def note_findings(store: Store, pull: str, review: Review) -> None:
+async def note_findings(context: Context, review: Review) -> None:
     """Once it is fixed, a finding that stood in the summary alone leaves no trace on GitHub."""
+    pull = context.job.partition
     rows = [
         {"pull": pull, "stored_at": time.time(), **Reported(each.fingerprint, each.rule, each.path)._asdict()}
         for each in review.findings
@@ -41,11 +44,11 @@ async def note_findings(store: Store, pull: str, review: Review) -> None:
     def transaction(database: Connection) -> None:
         database.execute(insert(database, tables.reported_findings).on_conflict_do_nothing(), rows)
 
-    if rows:
-        await store.run(transaction)
+    if rows and context.store:
+        await context.store.run(transaction)
 
 
-async def count_fates(context: Context) -> None:
+async def count_findings(context: Context) -> None:
     store, job, github = context.store, context.job, context.github
     assert job.number is not None
     reported = await store.run(partial(_uncounted, job.partition)) if store else []
@@ -58,7 +61,7 @@ async def count_fates(context: Context) -> None:
     summary = next((each for each in comments if context.is_ours(each) and is_summary(each["body"])), None)
     state = read_state(summary["body"]) if summary else NO_STATE
     # Judged afresh, because a fix is often merged before its review has run.
-    review = await assess(await collect(github, context.analyst, pull), comments, state.waivers)
+    review = await assess(await collect(github, context.sandbox, pull), comments, state.waivers)
     voted_down = {
         posted.marker.fingerprint
         for each in await github.get_all(f"{pull.api_path}/comments")
@@ -70,26 +73,34 @@ async def count_fates(context: Context) -> None:
 
 
 def tally(reported: Iterable[Reported], last: Review, voted_down: set[str]) -> Totals:
-    """Give each finding one fate. One that we can no longer see, in a file that cannot be read, gets none."""
-    fates = (
+    """Say what became of each finding, but for those in a file that can no longer be read."""
+    resolutions = (
         {each.fingerprint: IGNORED for each in last.findings}
         | {each.finding.fingerprint: WAIVED for each in last.waived}
         | dict.fromkeys(voted_down, VOTED_DOWN)
     )
     reported = list(reported)
     # One that was only moved or reworded is counted once, under its later name.
-    renamed = successors({each.fingerprint for each in reported} - fates.keys(), fates)
+    renamed = successors({each.fingerprint for each in reported} - resolutions.keys(), resolutions)
     unread = {item.path for item in last.comparison.not_analysed}
     levels = last.comparison.config.rules
     return Counter(
-        (rule, fates.get(fingerprint, WAIVED if levels.get(rule) == "off" else FIXED))
+        (rule, resolutions.get(fingerprint, WAIVED if levels.get(rule) == "off" else FIXED))
         for fingerprint, rule, path in reported
-        if fingerprint in fates or (path not in unread and fingerprint not in renamed)
+        if fingerprint in resolutions or (path not in unread and fingerprint not in renamed)
     )
 
 
-def read_totals(database: Connection) -> Totals:
-    return {(row.rule, row.fate): row.total for row in database.execute(select(tables.fates))}
+def findings_metric(database: Connection) -> Metric:
+    family = CounterMetricFamily(
+        "skipwarden_findings", "Findings of closed pull requests, by their fate.", labels=["rule", "fate"]
+    )
+    # A series that first appears at 1 would hide that increase from Prometheus.
+    totals = {(rule, resolution): 0 for rule in RULES_BY_ID for resolution in RESOLUTIONS}
+    totals |= {(row.rule, row.fate): row.total for row in database.execute(select(tables.finding_totals))}
+    for labels, total in totals.items():
+        family.add_metric(labels, total)
+    return family
 
 
 def _has_thumbs_down(comment: Mapping[str, Any]) -> bool:
@@ -108,8 +119,8 @@ def _add(pull: str, totals: Totals, database: Connection) -> None:
     first = insert(database, tables.counted_pulls).values(pull=pull, stored_at=time.time())
     if database.scalar(first.on_conflict_do_nothing().returning(tables.counted_pulls.c.pull)):
         # Sorted, so that two replicas lock the rows in the same order.
-        for (rule, fate), total in sorted(totals.items()):
-            row = insert(database, tables.fates).values(rule=rule, fate=fate, total=total)
-            more = {"total": tables.fates.c.total + total}
+        for (rule, resolution), total in sorted(totals.items()):
+            row = insert(database, tables.finding_totals).values(rule=rule, fate=resolution, total=total)
+            more = {"total": tables.finding_totals.c.total + total}
             database.execute(row.on_conflict_do_update(index_elements=["rule", "fate"], set_=more))
     database.execute(delete(tables.reported_findings).where(tables.reported_findings.c.pull == pull))

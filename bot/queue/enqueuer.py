@@ -23,7 +23,7 @@ APPLICATION_VERSION = "1"
 _MOST_AT_ONCE = 100
 
 
-class Entry(NamedTuple):
+class Attempt(NamedTuple):
     name: str
     """The job's partition, a colon, and whatever tells it from other jobs."""
     serial: int
@@ -35,7 +35,7 @@ class Entry(NamedTuple):
         return f"{self.name}:{self.serial}"
 
 
-class Intake:
+class Enqueuer:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._client = DBOSClient(
@@ -44,10 +44,10 @@ class Intake:
             application_name=APPLICATION,
             lazy=True,
         )
-        self._waiting: list[tuple[Entry, asyncio.Future[bool]]] = []
+        self._waiting: list[tuple[Attempt, asyncio.Future[bool]]] = []
         self._writer: asyncio.Task[None] | None = None
 
-    async def add(self, entry: Entry) -> bool:
+    async def add(self, entry: Attempt) -> bool:
         """It is durable on return. False means that its id was taken already."""
         is_new: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
         self._waiting.append((entry, is_new))
@@ -69,7 +69,7 @@ class Intake:
                     if not is_new.cancelled():
                         is_new.set_result(entry.id not in taken)
 
-    def _insert(self, entries: Sequence[Entry], database: Connection) -> set[str]:
+    def _insert(self, entries: Sequence[Attempt], database: Connection) -> set[str]:
         """Return the ids that were taken. If another replica takes one meanwhile, DBOS keeps the first."""
         ids = workflows.c.workflow_uuid
         taken: set[str] = set(database.scalars(select(ids).where(ids.in_([entry.id for entry in entries]))))

@@ -24,7 +24,7 @@ _OFFSETS: WeakKeyDictionary[Module, dict[str, list[int]]] = WeakKeyDictionary()
 _lowered = lru_cache(maxsize=4)(bytes.lower)
 
 
-class Interest:
+class SkipWords:
     def __init__(self, project: Project) -> None:
         self._project = project
         vocabulary = project.vocabulary

@@ -1,0 +1,12 @@
+"""The kinds of a pull request's jobs. Stored jobs hold these names."""
+
+REVIEW = "review"
+"""Review a pull request. Its data may hold `waiver`, `post_summary` and `rerun`."""
+COMMENT = "comment"
+"""Answer the commands in a comment. Its data is the `issue_comment` event."""
+TICK = "tick"
+"""Someone edited a bot's comment. Its data holds `comment`, `sender`, `before` and `after`."""
+RERUN_CHECKS = "rerun-checks"
+"""Review again the pull requests that we checked at the commit `head`."""
+COUNT_FINDINGS = "count-fates"
+"""Count what became of the findings of a pull request that has closed."""
