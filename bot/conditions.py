@@ -1,11 +1,12 @@
 """When a site fires, as logic that is true, false or unknown. `logic` evaluates it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Operator = Literal["<", "<=", "==", "!=", ">=", ">"]
+Scale = Literal["release", "counter", "generation", "date"]
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class VersionCheck:
     """A normalised distribution name, `python`, or a name from the vocabulary."""
     operator: Operator
     bound: tuple[int, ...]
-    scale: Literal["release", "counter", "generation", "date"] = "release"
+    scale: Scale = "release"
     digits: int | None = None
     """How many leading parts of the quantity are compared; None for all of them."""
     is_tuple: bool = False
@@ -132,3 +133,29 @@ def atoms(condition: Condition) -> list[Atom]:
     if isinstance(condition, _Compound):
         return list(condition.atoms)
     return [] if isinstance(condition, Constant) else [condition]
+
+
+class When(NamedTuple):
+    """A condition as its language spells it, and what it means. Fingerprints hash the spelling."""
+
+    terms: tuple[str, ...] = ()
+    """All of them must hold."""
+    meaning: Condition = ALWAYS
+
+    def __and__(self, other: "When") -> "When":
+        if not self.terms and self.meaning is ALWAYS:
+            return other
+        if not other.terms and other.meaning is ALWAYS:
+            return self
+        return When(tuple(dict.fromkeys(self.terms + other.terms)), all_of([self.meaning, other.meaning]))
+
+    def spell(self, conjunction: str, needs_brackets: Callable[[str], bool]) -> str | None:
+        is_joined = len(self.terms) > 1
+        return (
+            conjunction.join(f"({t})" if is_joined and needs_brackets(t) else t for t in self.terms) or None
+        )
+
+
+def every(parts: Sequence[When]) -> When:
+    """Unlike `&`, keep a term that is written twice."""
+    return When(tuple(term for part in parts for term in part.terms), all_of(part.meaning for part in parts))

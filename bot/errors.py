@@ -1,5 +1,7 @@
 """Failures that are the input's, not ours. Their text is written for the user."""
 
+from bot.limits import NESTING_LEVELS
+
 
 class InputError(Exception):
     """The job cannot be done. The command line prints this as one line and exits with 2."""
@@ -7,3 +9,8 @@ class InputError(Exception):
 
 class UnreadableError(Exception):
     """One file cannot be analysed. The rest of the job goes on."""
+
+
+class TooDeepError(UnreadableError):
+    def __init__(self) -> None:
+        super().__init__(f"nested deeper than the limit of {NESTING_LEVELS} levels")

@@ -47,6 +47,8 @@ class Site:
     """The enclosing class and function, as in `OpsTest::test_sum`."""
     condition: str | None = None
     """The conjunction of its guards, in a spelling that reformatting leaves alone."""
+    terms: tuple[str, ...] = ()
+    """The parts of that conjunction, whose order does not matter."""
     guard: Condition = ALWAYS
     """What `condition` means."""
     reason: str | None = None

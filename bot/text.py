@@ -1,31 +1,17 @@
 """Users' text, coming in as bytes and going out inside our messages."""
 
 import codecs
+import json
 import re
 
-# UTF-32 comes first: its little-endian mark starts with UTF-16's.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+# Names UTF-8, UTF-16 or UTF-32 from the first bytes, with or without a byte-order mark.
+detect_encoding = json.detect_encoding
+
+# A byte that fits no Unicode form is an old Windows editor's, and must cost only its own character.
+_AS_WINDOWS = "skipwarden.cp1252"
+codecs.register_error(_AS_WINDOWS, lambda e: (e.object[e.start : e.end].decode("cp1252", "replace"), e.end))  # type: ignore[union-attr]
+
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def detect_encoding(head: bytes) -> str:
-    """Name the encoding of a file from its first bytes; UTF-8 unless they show another."""
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if head.startswith(mark):
-            return encoding
-    sample = head[:256]
-    even, odd = sample[0::2].count(0), sample[1::2].count(0)
-    if odd > len(sample) // 4 and even < odd // 4 + 1:
-        return "utf-16-le"
-    if even > len(sample) // 4 and odd < even // 4 + 1:
-        return "utf-16-be"
-    return "utf-8"
 
 
 def unify_line_ends(text: str) -> str:
@@ -34,12 +20,7 @@ def unify_line_ends(text: str) -> str:
 
 def decode(data: bytes) -> str:
     """Read a text file however it was saved: no byte-order mark, and only line feeds."""
-    encoding = detect_encoding(data)
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode("cp1252" if encoding == "utf-8" else encoding, errors="replace")
-    return unify_line_ends(text)
+    return unify_line_ends(data.decode(detect_encoding(data), _AS_WINDOWS))
 
 
 def one_line(text: str, limit: int = 160) -> str:

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from typing import Any, Literal
 
 from bot.model import Level
+from bot.vocabulary import Vocabulary, load_vocabulary
 
 CONFIG_PATH = ".github/skipwarden.yml"
 
@@ -43,6 +44,11 @@ class Config:
     """The file, as messages name it."""
     edited: "Config | None" = None
     """What the change under review makes of the file. It is checked, and never applied."""
+
+    @property
+    def full_vocabulary(self) -> Vocabulary:
+        """The built-in entries, with the repository's own."""
+        return load_vocabulary(self.vocabulary)
 
     @property
     def lasting_problems(self) -> tuple[str, ...]:

@@ -11,7 +11,6 @@ from bot.rules.base import Facts
 from bot.scan.scanners import scan
 from bot.snapshot import Tree
 from bot.versions.read import read_versions
-from bot.vocabulary import load_vocabulary
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ def survey(
     tree: Tree, config: Config, *, folder: str = "", branch: str | None = None, tags: Iterable[str] = ()
 ) -> Survey:
     """Scan the files under `folder`. Helpers and versions are read from the whole tree."""
-    vocabulary = load_vocabulary(config.vocabulary)
+    vocabulary = config.full_vocabulary
     prefix = f"{folder.strip('/')}/" if folder else ""
     paths = [path for path in tree.entries if path.startswith(prefix) and not config.excludes(path)]
     return Survey(
@@ -61,7 +60,7 @@ def audit(
         flaws=found.flaws,
         neighbours=found.sites,
         versions=surveyed.versions,
-        vocabulary=load_vocabulary(surveyed.config.vocabulary),
+        vocabulary=surveyed.config.full_vocabulary,
         today=today,
         issues=issues or {},
     )

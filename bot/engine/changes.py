@@ -24,8 +24,7 @@ class _Placed:
 
     @property
     def content(self) -> Hashable:
-        terms = frozenset((self.site.condition or "").split(" and "))
-        return self.site.kind, terms, self.site.reason
+        return self.site.kind, frozenset(self.site.terms) or self.site.condition, self.site.reason
 
 
 def match_sites(base: Sequence[Site], head: Sequence[Site], renames: Mapping[str, str]) -> tuple[Change, ...]:

@@ -14,7 +14,6 @@ from bot.model import Change, Finding, Flaw, NotAnalysed, Scan, Site, Versions
 from bot.scan.scanners import also_affected, scan
 from bot.snapshot import Snapshot
 from bot.versions.read import may_bump, versions_around
-from bot.vocabulary import load_vocabulary
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +41,7 @@ class Comparison:
 
 
 def compare(snapshot: Snapshot) -> Comparison:
-    vocabulary = load_vocabulary(snapshot.config.vocabulary)
+    vocabulary = snapshot.config.full_vocabulary
     changed = [path for path in snapshot.changed if not snapshot.config.excludes(path)]
     too_many = [
         NotAnalysed(path, f"past the limit of {limits.PULL_REQUEST_FILES:,} files in a pull request")

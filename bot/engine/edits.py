@@ -1,16 +1,16 @@
 """Replace whole lines of a file, and keep every other byte as it was saved."""
 
 import codecs
-import io
 import re
-import tokenize
 from collections.abc import Iterable
-from contextlib import suppress
+from dataclasses import replace
 
 from bot.model import Suggestion
-from bot.text import detect_encoding
+from bot.syntax.python import declared_encoding
+from bot.text import decode, detect_encoding
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _MARK = "\ufeff"
 
 
@@ -28,7 +28,10 @@ def apply_edits(data: bytes, edits: Iterable[Suggestion]) -> bytes:
             raise EditError(f"saving the file as {encoding} would change other lines")
         mark = _MARK if text.startswith(_MARK) else ""
         lines = _LINE.findall(text.removeprefix(mark))
+        # Where the file spells a letter with a byte that is not UTF-8, so does the edit.
+        strays = {ord(decode(byte.encode(errors=errors))): byte for byte in set(_STRAY_BYTE.findall(text))}
         for edit in sorted(edits, key=lambda edit: -edit.start_line):
+            edit = replace(edit, text=edit.text.translate({**strays, 0xFFFD: 0xFFFD}))
             lines[edit.start_line - 1 : edit.end_line] = _replacement(lines, edit)
         return (mark + "".join(lines)).encode(encoding, errors)
     except UnicodeError:
@@ -60,18 +63,8 @@ def _end(line: str) -> str:
 
 
 def _encoding(data: bytes) -> str:
-    """Name a codec that reads the text as the scanners do, and treats a byte-order mark as a character."""
-    encoding = detect_encoding(data)
+    """Name a codec that keeps the byte order, and treats a byte-order mark as a character."""
+    encoding = declared_encoding(data) or detect_encoding(data)
     if encoding in ("utf-16", "utf-32"):
         return f"{encoding}-{'le' if data.startswith(codecs.BOM_LE) else 'be'}"
-    if encoding != "utf-8":
-        return encoding.removesuffix("-sig")
-    with suppress(SyntaxError):
-        head = io.BytesIO(b"\n".join(data[:1024].splitlines()).decode("ascii", "ignore").encode())
-        if (declared := tokenize.detect_encoding(head.readline)[0]) != "utf-8":
-            return declared
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        return "cp1252"
-    return "utf-8"
+    return encoding.removesuffix("-sig")

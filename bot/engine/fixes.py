@@ -1,7 +1,5 @@
 """Work out what `audit --fix` writes: the safe suggestions, applied until none is left."""
 
-import ast
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -12,9 +10,8 @@ from bot.errors import UnreadableError
 from bot.model import Finding, Scan, Suggestion
 from bot.scan.scanners import scan
 from bot.snapshot import Blobs, Entry, Tree, blob_id
-from bot.syntax.python import parse_python
+from bot.syntax.python import parse_python, read_python, statements_in
 from bot.text import decode
-from bot.vocabulary import load_vocabulary
 
 
 @dataclass
@@ -97,7 +94,7 @@ class _Planner:
     def _scan(self, path: str, data: bytes) -> Scan:
         oid = blob_id(data)
         tree = Tree({**self.tree.entries, path: Entry(oid)}, _WithFile(self.tree.blobs, oid, data))
-        return scan(tree, [path], load_vocabulary(self.result.survey.config.vocabulary))
+        return scan(tree, [path], self.result.survey.config.full_vocabulary)
 
     def _checked(self, path: str, before: bytes, after: bytes, was: Scan) -> Scan:
         now = self._scan(path, after)
@@ -126,12 +123,7 @@ def _breaks(before: bytes, after: bytes) -> bool:
 
 
 def _parses(data: bytes) -> bool:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            ast.parse(parse_python(data).data.decode())
-    except (SyntaxError, ValueError, RecursionError, MemoryError, UnreadableError):
-        return False
-    return True
+    return statements_in(read_python(data).decode()) is not None
 
 
 def _faults(data: bytes) -> int:

@@ -15,7 +15,7 @@ from bot.logic import evaluate, on
 from bot.model import Finding, IssueRef, IssueState, Site
 from bot.reasons.debt import Classification, classify
 from bot.reasons.trackers import Tracker, remarks, trackers_of
-from bot.vocabulary import Vocabulary, load_vocabulary
+from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import axes_in, title_of
 
 Place = tuple[str, int]
@@ -129,12 +129,8 @@ class Ledger:
         cited = {tracker.issue for entry in self.debt for tracker in entry.trackers if tracker.issue}
         return len(cited.difference(self.issues))
 
-    @cached_property
-    def vocabulary(self) -> Vocabulary:
-        return load_vocabulary(self.audit.survey.config.vocabulary)
-
     def platform_titles(self, entry: LedgerRow) -> list[str]:
-        return [title_of(platform, self.vocabulary) for platform in entry.platforms]
+        return [title_of(platform, self.audit.survey.config.full_vocabulary) for platform in entry.platforms]
 
     def state_of(self, tracker: Tracker) -> str:
         return (self.issues.get(tracker.issue) if tracker.issue else None) or "unknown"
@@ -155,7 +151,7 @@ def build_ledger(
     issues: Mapping[IssueRef, IssueState] | None = None,
     origin: Checkout | None = None,
 ) -> Ledger:
-    vocabulary = load_vocabulary(audit.survey.config.vocabulary)
+    vocabulary = audit.survey.config.full_vocabulary
     platforms = cache(lambda guard: tuple(_platforms(guard, vocabulary)))
     findings = defaultdict(list)
     for finding in audit.findings:

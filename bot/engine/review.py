@@ -9,7 +9,6 @@ from bot.engine.verdict import Waived, fails, run_rules, settle
 from bot.evidence.model import Evidence
 from bot.model import Finding, IssueRef, IssueState, Waiver
 from bot.rules.base import Facts
-from bot.vocabulary import load_vocabulary
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ def judge(
         flaws=comparison.flaws,
         neighbours=comparison.neighbours,
         versions=comparison.versions,
-        vocabulary=load_vocabulary(comparison.config.vocabulary),
+        vocabulary=comparison.config.full_vocabulary,
         today=today,
         issues=issues or {},
         changes=comparison.changes,

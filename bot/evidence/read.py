@@ -1,9 +1,14 @@
 """The two ways in: a description or comment, and a stream of bytes of any kind."""
 
+import codecs
+import gzip
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from io import BytesIO
+from itertools import chain
 from pathlib import PurePosixPath
+from typing import IO
 
 from bot.errors import UnreadableError
 from bot.evidence.descriptions.reader import read_description
@@ -27,7 +32,7 @@ _LOG_SUFFIXES = ("", ".log", ".txt", ".out", ".output", ".stdout", ".stderr", ".
 def read_text(text: str, source: Source, template: str | None = None) -> Reading:
     """Read a description or a comment. Lines left as `template` has them are no evidence."""
     if len(text) > DESCRIPTION_BYTES:
-        return read_stream([text.encode(errors="replace")], source)
+        return read_stream(BytesIO(text.encode(errors="replace")), source)
     reading = read_description(text, source, template or "")
     # In conversation, naming a test is no attempt to show its results.
     is_talk = source.origin is Origin.COMMENT and reading.kind is Kind.NAMES_ONLY
@@ -35,24 +40,27 @@ def read_text(text: str, source: Source, template: str | None = None) -> Reading
 
 
 def read_stream(
-    chunks: Iterable[bytes], source: Source, name: str = "", keep: Iterable[str] | None = None
+    file: IO[bytes], source: Source, name: str = "", keep: Iterable[str] | None = None
 ) -> Reading:
     """Read a log, a JUnit file, a saved description, or a zip or gzip of them, in bounded memory.
 
+    The file must be seekable.
     `keep` holds the node ids of the tests that matter; the passes and skips of others may be dropped.
     Input that is damaged or past a limit raises nothing: the reading's source is then unknown, with why.
     """
     tally = Tally(None if keep is None else filter_for(keep))
-    stream = unpack.Stream(unpack.Budget(LOG_BYTES).spend(chunks))
+    budget = unpack.Budget(LOG_BYTES)
     try:
-        if stream.peek(4) in (unpack.ZIP_MEMBER, unpack.ZIP_END):
-            _read_archive(stream, tally)
-        elif stream.peek(2) == unpack.GZIP:
-            _read_file(unpack.Stream(unpack.Budget(LOG_BYTES).spend(unpack.gunzip(stream))), tally)
-        elif text := _short_text(stream, source):
+        head = file.read(DESCRIPTION_BYTES + 1)
+        file.seek(0)
+        if head.startswith(unpack.ZIP):
+            _read_archive(unpack.zip_members(file, budget), tally)
+        elif head.startswith(unpack.GZIP):
+            _read_file(budget.blocks(gzip.GzipFile(fileobj=file, mode="rb")), tally)
+        elif text := _short_text(head, source):
             return _read_short(text, source, name, tally)
         else:
-            _read_file(stream, tally)
+            _read_file(budget.blocks(file), tally)
     except UnreadableError as error:
         source = replace(source, state=State.UNKNOWN, why=str(error))
     return _reading(source, tally)
@@ -63,11 +71,10 @@ def _reading(source: Source, tally: Tally) -> Reading:
     return Reading(source, kind, tally.runs, tally.loose, cut=tally.cut)
 
 
-def _short_text(stream: unpack.Stream, source: Source) -> str:
+def _short_text(data: bytes, source: Source) -> str:
     """The whole text, if a person may have written it."""
     if source.origin is Origin.CI:
         return ""
-    data = stream.peek(DESCRIPTION_BYTES + 1)
     text = decode(data) if len(data) <= DESCRIPTION_BYTES else ""
     return "" if is_junit(text.lstrip("\ufeff")[:_HEAD_BYTES]) or _is_binary(text) else text
 
@@ -84,15 +91,12 @@ def _is_binary(head: str) -> bool:
     return "\0" in head and len(re.findall("[\0-\6\ufffd]", head)) > len(head) / 10
 
 
-def _texts(stream: unpack.Stream) -> tuple[str, Iterator[str]]:
-    """The start of a stream's text, to tell its kind by, and all of it."""
-    head = stream.peek(_HEAD_BYTES)
-    encoding = detect_encoding(head)
-    return head.decode(encoding, errors="replace").lstrip("\ufeff"), lines.decode(stream, encoding)
-
-
-def _read_file(stream: unpack.Stream, tally: Tally, *, in_archive: bool = False) -> None:
-    head, texts = _texts(stream)
+def _read_file(blocks: Iterator[bytes], tally: Tally, *, in_archive: bool = False) -> None:
+    first = next(blocks, b"")
+    # A stray byte, common in logs, costs only its own character.
+    texts = codecs.iterdecode(chain([first], blocks), detect_encoding(first), errors="replace")
+    head = next(texts, "")
+    head, texts = head[:_HEAD_BYTES], (text.replace("\ufeff", "") for text in chain([head], texts))
     if is_junit(head):
         read_junit(texts, tally)
     elif _is_binary(head):
@@ -102,14 +106,14 @@ def _read_file(stream: unpack.Stream, tally: Tally, *, in_archive: bool = False)
         LogReader(tally).read_blocks(lines.blocks(texts))
 
 
-def _read_archive(stream: unpack.Stream, tally: Tally) -> None:
+def _read_archive(members: Iterable[tuple[str, Iterator[bytes]]], tally: Tally) -> None:
     """Read every report and log. One damaged report does not cost the others."""
     problem = ""
-    for name, content in unpack.zip_members(stream, unpack.Budget(LOG_BYTES)):
+    for name, content in members:
         if PurePosixPath(name).suffix.lower() not in _LOG_SUFFIXES:
             continue
         try:
-            _read_file(unpack.Stream(content), tally, in_archive=True)
+            _read_file(content, tally, in_archive=True)
         except unpack.StreamError:
             raise
         except UnreadableError as error:

@@ -51,7 +51,7 @@ def _on_platforms(tests: Sequence[str], coverage: Sequence[CoverageRow], vocabul
     is_everywhere = "cpu" in platforms or all(row.platform in platforms for row in rows)
     if is_everywhere or {row.test for row in gains} != wanted:
         return ""
-    titles = [title_of(p, vocabulary) if p in vocabulary["platforms"] else quote(p) for p in platforms]
+    titles = [title_of(p, vocabulary) if p in vocabulary.platforms else quote(p) for p in platforms]
     return f" on {_some(titles, len(titles))}"
 
 

@@ -2,20 +2,16 @@
 
 import re
 
+from bot.reasons.failure_words import TROUBLE
 from bot.vocabulary import Vocabulary
+from bot.vocabulary.platforms import platforms_by_word
 
-_FAULT = (
-    r"(?:fail|crash|hang|segfault|broke|break|flak|skip|disabl|wrong|incorrect|error|bug|slow|oom"
-    r"|time[sd]? ?out|deadlock|mismatch|unsupported|unstable|unreliable|unimplemented|issue|problem"
-    r"|regress|leak|abort"
-    r"|(?:not|\w+n't|no) (?:yet |currently )?(?:work|support|implement|pass|availab|lower|compil|run))"
-)
 _BLAMES = (
-    rf"\b{_FAULT}[^.;]{{0,50}}?\b(?:on|under|in|for|with) (?:the |some )?PLATFORM\b"
+    rf"\b(?:{TROUBLE})[^.;]{{0,50}}?\b(?:on|under|in|for|with) (?:the |some )?PLATFORM\b"
     r"(?! (?:time|memory|usage|tensors?|arrays?|offload|graphs?|of)\b)",
     r"\bPLATFORM (?:bug|compiler|backend|crash|lowering|driver|regression|does ?n[o']t|has no|lacks|fails)",
     r"^\W*(?:TODO\S* )?PLATFORM ?[\]:]",
-    rf"\bon PLATFORM\b[^.;]{{0,30}}?\b{_FAULT}",
+    rf"\bon PLATFORM\b[^.;]{{0,30}}?\b(?:{TROUBLE})",
 )
 # The reason speaks of other platforms too, or of what the test needs.
 _NOT_ALONE = (
@@ -27,15 +23,11 @@ _NOT_ALONE = (
 )
 
 
-def platforms_called(word: str, vocabulary: Vocabulary) -> list[str]:
-    return [name for name, entry in vocabulary["platforms"].items() if word in entry.get("words", (name,))]
-
-
 def culprits_in(reason: str, vocabulary: Vocabulary) -> set[str]:
     """Return the one platform, or the one kind such as GPUs, that a reason blames."""
     reason = reason[:400]
     words = set(re.findall(r"[a-z]+(?:32)?", reason.lower()))
-    named = {word: set(found) for word in words if (found := platforms_called(word, vocabulary))}
+    named = {word: found for word, found in platforms_by_word(vocabulary).items() if word in words}
     # "AMD GPU" is one platform; "CPU and GPU" are several.
     blamed = set.intersection(*named.values()) if named else set()
 

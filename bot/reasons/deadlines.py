@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 
 from bot.model import Declared, Versions
+from bot.reasons.dates import date_at
 from bot.versions.order import Numbers, parse_release, point
 from bot.versions.quantities import normalise
 
@@ -16,18 +17,6 @@ _LEAD = re.compile(
     r"(?P<strict> after)? (?:the |we (?:require|need) )?(?:minimum |min )?",
     re.IGNORECASE,
 )
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
-_DAY = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th)?"
-_YEAR = r"(?P<year>20[0-9]{2})"
-_DATES = [
-    re.compile(rf"{pattern}(?![0-9])", re.IGNORECASE)
-    for pattern in (
-        rf"{_YEAR}[-/](?P<month>[0-9]{{1,2}})(?:[-/]{_DAY})?",
-        rf"{_MONTH}(?: {_DAY})?,? {_YEAR}",
-        rf"{_DAY} (?:of )?{_MONTH},? {_YEAR}",
-    )
-]
 _VERSION = re.compile(
     r"(?:(?!version |release )(?P<name>[a-z][\w-]{0,40}?)[ -]?(?:>= ?|== ?)?)??"
     r"(?:version |release )?(?:is )?v?"
@@ -40,16 +29,14 @@ _TOOLKIT = re.compile(r"\b(?:cuda|rocm|cudnn|python|upstream|driver|llvm|gcc|cla
 def dates_in(text: str) -> Iterator[date]:
     """Yield the first day on which each deadline has passed. A month lasts to its end."""
     for lead in _LEAD.finditer(text):
-        match = next(filter(None, (pattern.match(text, lead.end()) for pattern in _DATES)), None)
-        if not match:
+        if not (written := date_at(text, lead.end())):
             continue
-        year, name = int(match["year"]), match["month"].lower()
-        month = int(name) if name.isdigit() else _MONTHS.index(name) + 1
+        year, month = written.year, written.month
         try:
-            day = date(year, month, int(match["day"] or calendar.monthrange(year, month)[1]))
+            day = date(year, month, written.day or calendar.monthrange(year, month)[1])
         except ValueError:
             continue
-        yield day + timedelta(days=1) if _is_strict(lead) or not match["day"] else day
+        yield day + timedelta(days=1) if _is_strict(lead) or not written.day else day
 
 
 def versions_in(text: str, versions: Versions) -> Iterator[tuple[str, str | None, Declared | None]]:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from bot.conditions import ALWAYS, Atom, Condition, OnPlatform, VersionCheck, atoms
 from bot.logic import evaluate
 from bot.model import Site
+from bot.reasons.failure_words import BROKEN, FLAKY
 from bot.reasons.trackers import awaited_trackers, remarks, trackers_in
 
 Cause = Literal[
@@ -40,19 +41,8 @@ def _words(*alternatives: str) -> re.Pattern[str]:
 
 
 _DEBT_WORDS: dict[Cause, re.Pattern[str]] = {
-    "flaky": _words(
-        r"flak(?:e?y|es?|ing|iness)|intermittent(?:ly)?|sporadic(?:ally)?|racy|races?|unreliable|unstable",
-        r"(?:sometimes|occasionally|randomly) (?:fails|hangs|crashes)|(?:fails|hangs|deadlocks) sometimes",
-    ),
-    "broken": _words(
-        r"broken?|breaks|breakages?|fail(?:s|ed|ing|ures?)?|crash(?:es|ed|ing)?|seg ?faults?",
-        r"aborts|bug(?:s|gy)?|corrupt\w*|out of memory",
-        r"segmentation fault|hang(?:s|ing)?|hung|deadlocks?|regress(?:ed|ions?)|miscompil\w+|ooms?",
-        r"due to (?:[\w-]+ ){1,3}issues?",
-        r"time[sd]? out|timing out|memory leaks?|(?:wrong|incorrect) (?:results?|outputs?|values?)",
-        r"(?:numerical|internal|assertion|compiler|compilation|lowering|llvm|accuracy) (?:errors?|issues?)",
-        r"(?:numerical|accuracy|parity) mismatch\w*|known issues?|not working|stopped working",
-    ),
+    "flaky": _words(FLAKY),
+    "broken": _words(BROKEN),
     "waiting": _words(
         r"todo|fixme|until|yet|for now|temporar(?:y|ily)|re-?enable\w*|pending|waiting|blocked (?:on|by)|wip",
         r"enable (?:this |it )?(?:test )?(?:after|once|when)|investigat\w+|not currently|currently not",
@@ -149,7 +139,6 @@ def ends_with_an_upgrade(guard: Condition) -> bool:
 
 
 @lru_cache(maxsize=8192)
-@lru_cache(maxsize=4096)
 def _debt_named(text: str) -> Cause | None:
     if not any(words.search(text) for words in _DEBT_WORDS.values()):
         return None
@@ -178,6 +167,5 @@ def _gate_tested(guard: Condition) -> Cause | None:
 
 
 @lru_cache(maxsize=8192)
-@lru_cache(maxsize=4096)
 def _gate_named(text: str) -> Cause | None:
     return next((cause for cause, words in _GATE_WORDS.items() if words.search(text)), None)

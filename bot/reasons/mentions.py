@@ -7,6 +7,8 @@ from datetime import date
 from functools import lru_cache
 from typing import Literal
 
+from bot.reasons.dates import date_at
+from bot.reasons.failure_words import FAILS
 from bot.versions.order import Numbers
 from bot.versions.quantities import normalise
 
@@ -18,19 +20,11 @@ NEEDS = (
     r"only (?:works?|runs?|supported|available|implemented|valid|relevant) (?:on|in|with|for)|"
     r"(?:works?|runs?|supported|available|implemented) only (?:on|in|with|for))"
 )
-FAILS = (
-    r"\b(?:(?:not|n't)(?: yet)? (?:supported|available|implemented|working|work)|(?<=does)n't work|"
-    r"unsupported|unavailable|unimplemented|broken|fails?|failing|crash(?:es)?|hangs?|segfaults?|flaky)"
-)
 
 _MAX_LENGTH = 600
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _NOT_PROSE = re.compile(r"\{[^{}]*\}|\w+://\S+|(?:#|\bgh-?|\bb/|\bcl/)\d+", re.IGNORECASE)
-_NUMBER = re.compile(
-    r"(?<![\d.])(?P<year>20\d\d)(?P<sep>[-/])(?P<month>\d\d?)(?P=sep)(?P<day>\d\d?)\b"
-    rf"|\b(?P<name>{'|'.join(_MONTHS)})[a-z]*\.? (?P<nth>\d\d?)(?:st|nd|rd|th)?,? (?P<of>20\d\d)\b"
-    r"|(?<![\d.])(?P<digits>\d{1,9}(?:\.\d{1,9}){0,5})(?!\d)(?P<tail>(?:\.?[a-z*]+\d*)*)",
-    re.ASCII,
+_NUMBER_OR_WORD = re.compile(
+    r"(?<![\d.])(\d{1,9}(?:\.\d{1,9}){0,5})(?!\d)(?:\.?[a-z*]+\d*)*|\b[a-z]{3}", re.ASCII
 )
 _NEWER = "newer|later|higher|greater|above|up|beyond|more recent"
 _OLDER = "older|earlier|lower|less|below|before|prior"
@@ -52,7 +46,7 @@ _FILLER = re.compile(r"(?<![a-z])(?:versions?|releases?|generations?|built|build
 _SEPARATORS = " -_:("
 _ARTICLES = r"(?: (?:an?|the|at least|gpus? with|devices? with|cuda|compute))*"
 _NEEDS_NEXT = re.compile(rf"{NEEDS}{_ARTICLES}$")
-_FAILS_NEXT = re.compile(rf"{FAILS}(?: (?:on|in|with|for|under))?$")
+_FAILS_NEXT = re.compile(rf"\b(?:{FAILS})(?: (?:on|in|with|for|under))?$")
 _REQUIRED = re.compile(r" (?:is )?(?:required|needed)\b")
 _CLAUSE_END = re.compile(r"[;!?]|[.,:]\s")
 
@@ -95,20 +89,27 @@ def prose(reason: str) -> str:
 @lru_cache(maxsize=4096)
 def mentions_in(reason: str) -> tuple[Mention, ...]:
     """Several rules ask, and reasons repeat."""
-    return tuple(_mentions_in(reason))
+    return tuple(_mentions_in(reason)) if re.search(r"\d", reason) else ()
 
 
 def _mentions_in(reason: str) -> Iterator[Mention]:
-    text = prose(reason)
-    for match in _NUMBER.finditer(text):
+    text, position = prose(reason), 0
+    while match := _NUMBER_OR_WORD.search(text, position):
+        written, position = date_at(text, match.start()), match.end()
+        if written and written.day:
+            numbers: Numbers = (written.year, written.month, written.day)
+            position = end = written.end
+        elif match[1]:
+            numbers, end = tuple(map(int, match[1].split("."))), match.end(1)
+        else:
+            continue
         lead, direction = _peel(_CLAUSE_END.split(text[: match.start()])[-1])
-        rest = text[match.end() :]
+        rest = text[position:]
         for pattern, trailing in _AFTER_NUMBER:
             if found := pattern.match(rest):
                 rest, direction = rest[found.end() :], trailing
-        end = match.end("digits") if match["digits"] else match.end()
         rest = _CLAUSE_END.split(rest)[0].rstrip(". ")
-        yield Mention(_numbers(match), match.start(), end, not match["digits"], lead, rest, direction)
+        yield Mention(numbers, match.start(), end, bool(written and written.day), lead, rest, direction)
 
 
 def claim_about(mention: Mention, words: Collection[str]) -> Claim | None:
@@ -135,14 +136,6 @@ def as_date(numbers: Numbers) -> date | None:
         return date(*numbers) if len(numbers) == 3 and numbers[0] >= 2000 else None
     except (ValueError, OverflowError):
         return None
-
-
-def _numbers(match: re.Match[str]) -> Numbers:
-    if match["digits"]:
-        return tuple(map(int, match["digits"].split(".")))
-    if match["name"]:
-        return int(match["of"]), _MONTHS.index(match["name"]) + 1, int(match["nth"])
-    return int(match["year"]), int(match["month"]), int(match["day"])
 
 
 @lru_cache(maxsize=4096)

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from json.encoder import encode_basestring
 from typing import TYPE_CHECKING, Any
 
 from bot.engine.verdict import Waived
@@ -20,25 +19,8 @@ Json = dict[str, Any]
 
 def dumps(report: Mapping[str, Any]) -> str:
     """Write ASCII, which any console can carry. A byte of a name that is not UTF-8 becomes `\\xNN`."""
-    text = _indented(report, "\n")
+    text = json.dumps(report, indent=2, ensure_ascii=False)
     return text if text.isascii() and "\x7f" not in text else re.sub(r"[^\x00-\x7e]", _escape, text)
-
-
-def _indented(value: object, newline: str) -> str:
-    """Write as `json.dumps(indent=2)` does, which on Python 3.11 takes several times as long."""
-    if isinstance(value, str):
-        return encode_basestring(value)
-    if value is None:
-        return "null"
-    inner = newline + "  "
-    if isinstance(value, dict) and value:
-        members = [f"{encode_basestring(key)}: {_indented(item, inner)}" for key, item in value.items()]
-        return f"{{{inner}{f',{inner}'.join(members)}{newline}}}"
-    if isinstance(value, (list, tuple)) and value:
-        return f"[{inner}{f',{inner}'.join([_indented(item, inner) for item in value])}{newline}]"
-    if isinstance(value, int):
-        return str(value).lower()
-    return "[]" if value == [] else json.dumps(value)
 
 
 def _escape(match: re.Match[str]) -> str:

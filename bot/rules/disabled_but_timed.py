@@ -31,7 +31,7 @@ def check(facts: Facts) -> Iterator[Finding]:
 
 def _loss(registration: Registration, vocabulary: Vocabulary) -> str:
     def title(platform: str) -> str:
-        return title_of(platform, vocabulary) if platform in vocabulary["platforms"] else platform.upper()
+        return title_of(platform, vocabulary) if platform in vocabulary.platforms else platform.upper()
 
     backend = title(registration.backend)
     elsewhere = [

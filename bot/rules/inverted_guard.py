@@ -5,12 +5,13 @@ from bot.conditions import Condition, Not, OnPlatform, Unknown, VersionCheck, at
 from bot.logic import evaluate, on
 from bot.model import Finding, Site
 from bot.reasons.boundaries import boundaries_of, firing_checks
-from bot.reasons.mentions import FAILS, NEEDS, prose, spelling_of
+from bot.reasons.failure_words import FAILS
+from bot.reasons.mentions import NEEDS, prose, spelling_of
 from bot.rules.base import Example, Facts, Rule
 from bot.text import join_words, quote
 from bot.versions.quantities import describe, words_for
 from bot.vocabulary import Vocabulary
-from bot.vocabulary.platforms import axes_in, title_of
+from bot.vocabulary.platforms import axes_in, platforms_by_word, title_of
 
 # The whole reason must be the claim: "requires Windows developer mode" may well be skipped on Windows.
 _TEST = r"(?:(?:this|the|these) )?(?:tests? )?(?:is |are )?"
@@ -77,7 +78,7 @@ def inverted_platforms(guard: Condition, reason: str, vocabulary: Vocabulary) ->
                 works_there
                 and named
                 and named < set(skipped)
-                and set(skipped) in _meanings(vocabulary).values()
+                and set(skipped) in platforms_by_word(vocabulary).values()
             ):
                 return [name for name in skipped if name in named]
     return []
@@ -102,7 +103,7 @@ def inverted_dependency(guard: Condition, reason: str) -> str | None:
 
 def _platform_claims(sentence: str, vocabulary: Vocabulary) -> Iterator[tuple[set[str], bool]]:
     """Yield the platforms that a reason names, and whether the test works there or fails there."""
-    meanings = _meanings(vocabulary)
+    meanings = platforms_by_word(vocabulary)
     one = rf"(?:an? |the )?\b(?:{'|'.join(map(re.escape, meanings))})\b{_NOUN}"
     several = rf"({one}(?:(?:,? or |,? and |, |/){one}){{0,5}})"
     for pattern, works_there in (
@@ -111,7 +112,7 @@ def _platform_claims(sentence: str, vocabulary: Vocabulary) -> Iterator[tuple[se
         (rf"no {several} (?:is )?(?:available|found)", True),
         (rf"{_TEST}only (?:on|for) {several}", True),
         (rf"{_TEST}{several}[- ](?:only|specific)(?: tests?)?", True),
-        (rf"{_TEST}(?:(?:does|do) ?)?(?:{FAILS}|n't work|skip(?:ped|ping)?|disabled) on {several}", False),
+        (rf"{_TEST}(?:(?:does|do) ?)?(?:{FAILS}|skip(?:ped|ping)?|disabled) on {several}", False),
         (rf"{several} (?:is |are )?(?:not |un)supported", False),
     ):
         if match := re.fullmatch(pattern, sentence):
@@ -119,14 +120,6 @@ def _platform_claims(sentence: str, vocabulary: Vocabulary) -> Iterator[tuple[se
             items = re.split(r" or | and |,|/", match[1])
             firsts = [next((w for w in item.split() if w in meanings), "") for item in items]
             yield {name for word in firsts for name in meanings.get(word, ())}, works_there
-
-
-def _meanings(vocabulary: Vocabulary) -> dict[str, set[str]]:
-    meanings: dict[str, set[str]] = {}
-    for name, entry in vocabulary["platforms"].items():
-        for word in (name, *entry.get("words", ())):
-            meanings.setdefault(word.lower(), set()).add(name)
-    return meanings
 
 
 def _sentence(reason: str) -> str:

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from bot.conditions import ALWAYS, Atom, OnPlatform, VersionCheck, atoms
 from bot.logic import both, evaluate, on, simplify
 from bot.model import Finding, Site, skip_condition
-from bot.reasons.culprits import culprits_in, platforms_called
+from bot.reasons.culprits import culprits_in
 from bot.rules.base import Example, Facts, Rule
 from bot.rules.uncalled import call_it, uncalled_name
 from bot.text import join_words, quote
 from bot.vocabulary import Vocabulary
-from bot.vocabulary.platforms import axis_of, title_of, usual_platforms
+from bot.vocabulary.platforms import axis_of, platforms_by_word, title_of, usual_platforms
 
 _OR_A_STRING = re.compile(r"\bor '\w+'(?=$|\)| or )")
 _A_CONDITION = re.compile(r"\{(?:not [\w.()]+|[\w.()]+ (?:[=!<>]=|[<>]) (?:[\w.']+|\([\d, ]+\)))\}")
@@ -106,9 +106,11 @@ def _words_of(texts: Iterable[str]) -> set[str]:
 def _meant_for(site: Site, axis: str, vocabulary: Vocabulary) -> list[str]:
     """A file, class or test that is named after some platforms is likely run on those alone."""
     place = f"{site.path} {site.scope}"
-    if axis == "device" and any(word in place.lower() for word in vocabulary["vendor_paths"]):
+    if axis == "device" and any(word in place.lower() for word in vocabulary.vendor_paths):
         return []
-    named = {platform for word in _words_of([place]) for platform in platforms_called(word, vocabulary)}
+    named = {
+        platform for word in _words_of([place]) for platform in platforms_by_word(vocabulary).get(word, ())
+    }
     return [p for p in named if axis_of(p, vocabulary) == axis] or usual_platforms(axis, vocabulary)
 
 
@@ -117,14 +119,13 @@ def _is_for_one_vendor(site: Site, others: SitesByTest, vocabulary: Vocabulary) 
     names = [site.path, site.scope]
     conditions = [other.condition or "" for other in around if other.scope == site.scope]
     if any(
-        word in " ".join([*names, site.reason or "", *conditions]).lower()
-        for word in vocabulary["vendor_paths"]
+        word in " ".join([*names, site.reason or "", *conditions]).lower() for word in vocabulary.vendor_paths
     ):
         return True
     # A reason that says CUDA shows the intent, unless the test is declared to be for any GPU.
     if not any(_ANY_GPU in atoms(other.guard) for other in around):
         names.append(site.reason or "")
-    return any(platforms_called(word, vocabulary) == ["cuda"] for word in _words_of(names))
+    return any(platforms_by_word(vocabulary).get(word) == {"cuda"} for word in _words_of(names))
 
 
 RULE = Rule(

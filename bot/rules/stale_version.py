@@ -3,6 +3,7 @@ from collections.abc import Iterator
 
 from bot.model import Finding, Site, Suggestion
 from bot.reasons.boundaries import firing_checks
+from bot.reasons.failure_words import TROUBLE
 from bot.reasons.mentions import Claim, Mention, claim_about, mentions_in, prose
 from bot.rules.base import Example, Facts, Rule
 from bot.text import quote
@@ -13,12 +14,7 @@ from bot.versions.quantities import spell, words_for
 _THIS_RELEASE = ("this", "current")
 _PLACES_IT = re.compile(r"(?:^|\b(?:in|for|on|with|under|by|at|because|as|but|and|the)(?: [a-z]+)?)$")
 _IS_THE_SUBJECT = re.compile(r"\)| (?:lacks|has no|does not|doesn't|cannot|can't)\b")
-_SHORTCOMING = re.compile(
-    r"n't\b|\b(?:not?|cannot|lack\w*|missing|un(?:supported|available|implemented|stable)|broken|breaks|"
-    r"fail\w*|crash\w*|hang\w*|segfault\w*|flaky|skip\w*|disabl\w*|bugs?|buggy|issues?|errors?|wrong\w*|"
-    r"incorrect\w*|mismatch\w*|slow|times? out|timeouts?|oom|limitations?|incomplete|partial\w*|raises|"
-    r"nans?|inaccurate|excluded)\b"
-)
+_SHORTCOMING = re.compile(rf"n't\b|\b(?:not?|cannot|lack\w*|missing|{TROUBLE})\b")
 # "Broken as of 0.8" may mean "since"; "not yet implemented as of 0.8" can only mean "today".
 _AS_OF = re.compile(r"\bas of(?: \S+){1,3} ?$", re.IGNORECASE)
 _STILL_LACKING = re.compile(r"\b(?:yet|still|currently|(?:not |un)implemented)\b")

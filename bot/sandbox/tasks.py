@@ -1,10 +1,8 @@
 """Pure work for the worker process. It imports nothing of the server's, which keeps the worker small."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
-from bot.evidence.logs.unpack import BLOCK
 from bot.evidence.model import Origin, Reading, Source, State
 from bot.evidence.narrow import narrow
 from bot.evidence.read import read_stream, read_text
@@ -29,4 +27,4 @@ def read_failures(file: Path) -> tuple[list[str], bool]:
 
 def _read_file(file: Path, keep: Sequence[str]) -> Reading:
     with file.open("rb") as opened:
-        return read_stream(iter(partial(opened.read, BLOCK), b""), Source("", Origin.CI), keep=keep)
+        return read_stream(opened, Source("", Origin.CI), keep=keep)

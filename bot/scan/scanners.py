@@ -65,7 +65,7 @@ def _others(
 
 
 def _has_a_collector(files: Iterable[str], vocabulary: Vocabulary) -> bool:
-    layouts = vocabulary["registration_layouts"].values()
-    patterns = (layout[role] for layout in layouts for role in ("collector", "runner"))
+    layouts = vocabulary.registration_layouts.values()
+    patterns = (path for layout in layouts for path in (layout.collector, layout.runner))
     endings = tuple(pattern.rpartition("*")[2].lstrip("/") for pattern in patterns)
     return any(path.endswith(endings) for path in files)

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from tree_sitter import Language, Node
 
 from bot import limits
-from bot.errors import UnreadableError
+from bot.errors import TooDeepError
 from bot.syntax.parsing import parse_in_time
 
 _NOT_CODE = frozenset(
@@ -18,15 +18,11 @@ _LITERALS = re.compile(rb'//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*"?|\'(?:[^
 _COMMENT = re.compile(r"//+(.*)|/\*+(.*?)(?:\*/|$)")
 
 
-def too_deep() -> UnreadableError:
-    return UnreadableError(f"nested deeper than the limit of {limits.NESTING_LEVELS} levels")
-
-
 class CppSource:
     def __init__(self, text: str) -> None:
         self.data = text.encode(errors="replace")
         if _nests_too_deep(self.data):
-            raise too_deep()
+            raise TooDeepError
         self.root = parse_in_time(_language(), self.data).root_node
 
     def text(self, node: Node) -> str:

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from bot.syntax.python import parse_expression
+from bot.conditions import When
+from bot.syntax.python import parse_expression, statements_in
 
 Arguments = Mapping[str, ast.expr]
 
@@ -92,12 +93,10 @@ def fill(template: str, arguments: Arguments) -> ast.expr:
 @lru_cache(maxsize=1024)
 def parse_parameters(text: str) -> ast.arguments:
     """Read `(a, b=1)`; a list that cannot be read has no parameters."""
-    try:
-        function = ast.parse(f"def _{text}: ...").body[0]
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return ast.arguments([], [], None, [], [], None, [])
-    assert isinstance(function, ast.FunctionDef)
-    return function.args
+    match statements_in(f"def _{text}: ..."):
+        case [ast.FunctionDef(args=parameters), *_]:
+            return parameters
+    return ast.arguments([], [], None, [], [], None, [])
 
 
 @lru_cache(maxsize=1024)
@@ -183,11 +182,8 @@ def conjuncts(node: ast.expr) -> Iterator[str]:
         yield source_of(node)
 
 
-def conjunction(terms: list[str]) -> str | None:
-    if len(terms) < 2:
-        return terms[0] if terms else None
-    loose = (ast.BoolOp, ast.IfExp)
-    return " and ".join(f"({term})" if isinstance(parse_expression(term), loose) else term for term in terms)
+def spell(when: When) -> str | None:
+    return when.spell(" and ", lambda term: isinstance(parse_expression(term), ast.BoolOp | ast.IfExp))
 
 
 @lru_cache(maxsize=4096)

@@ -5,8 +5,8 @@ better at what one short expression means, and `ast.unparse` spells it free of f
 """
 
 import ast
-import codecs
 import re
+import tokenize
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
@@ -17,17 +17,15 @@ import tree_sitter_python
 from tree_sitter import Language, Node, Range
 
 from bot import limits
-from bot.errors import UnreadableError
+from bot.errors import TooDeepError, UnreadableError
 from bot.syntax.parsing import parse_in_time
 from bot.text import decode, detect_encoding, unify_line_ends
 
-_DECLARED_ENCODING = re.compile(
-    rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)"
-)
 _INTERPOLATED = re.compile(r"\br?[ft]r?[\"']", re.IGNORECASE)
 _STRING_OR_COMMENT = re.compile(
     r'''"""(?s:.*?)"""|"(?:[^"\\\n]|\\.)*+"|''' r"""'''(?s:.*?)'''|'(?:[^'\\\n]|\\.)*+'|(#.*)"""
 )
+_MAY_WARN = re.compile(r"\\|\d[a-z]")
 _DEEP_INDENT = re.compile(rb"\n[ \t\f]{%d}" % limits.NESTING_LEVELS)
 _INDENT = re.compile(rb"^[ \t\f]*(?=[^\s#])", re.MULTILINE)
 
@@ -84,11 +82,13 @@ def last_line(node: Node) -> int:
 
 def read_python(data: bytes) -> bytes:
     """Return the file as clean UTF-8, or raise UnreadableError if it cannot be parsed safely."""
-    clean = _as_utf8(data)
+    declared = declared_encoding(data)
+    text = unify_line_ends(data.decode(declared, "replace")) if declared else decode(data)
+    clean = text.encode(errors="replace")
     if b"\0" in clean:
         raise UnreadableError("a binary file")
     if _nests_too_deep(clean):
-        raise UnreadableError(f"nested deeper than the limit of {limits.NESTING_LEVELS} levels")
+        raise TooDeepError
     return data if clean == data else clean
 
 
@@ -117,16 +117,36 @@ def parse_expression(text: str) -> ast.expr | None:
     node = _parse(text)
     if node is None and _INTERPOLATED.search(text):
         node = _parse(_with_plain_strings(text))
-    return None if node and len(text) > 2 * limits.NESTING_LEVELS and is_too_deep(node) else node
+    return node
+
+
+def parse_module(text: str) -> ast.Module:
+    """Parse with this interpreter's grammar. Raises SyntaxError or TooDeepError."""
+    try:
+        # An unknown escape in a string, or `1if`, would print a warning.
+        with warnings.catch_warnings(action="ignore") if _MAY_WARN.search(text) else nullcontext():
+            module = ast.parse(text)
+    except ValueError as error:
+        raise SyntaxError(str(error)) from None
+    except (RecursionError, MemoryError):
+        raise TooDeepError from None
+    if len(text) > 2 * limits.NESTING_LEVELS and _is_too_deep(module):
+        raise TooDeepError
+    return module
+
+
+def statements_in(text: str) -> list[ast.stmt] | None:
+    try:
+        return parse_module(text).body
+    except (SyntaxError, TooDeepError):
+        return None
 
 
 def _parse(text: str) -> ast.expr | None:
-    try:
-        # An unknown escape in a string would print a warning.
-        with warnings.catch_warnings(action="ignore") if "\\" in text else nullcontext():
-            return ast.parse(f"({text}\n)", mode="eval").body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
+    match statements_in(f"({text}\n)"):
+        case [ast.Expr(node)]:
+            return node
+    return None
 
 
 def _with_plain_strings(text: str) -> str:
@@ -143,7 +163,7 @@ def _with_plain_strings(text: str) -> str:
     return data.decode(errors="replace")
 
 
-def is_too_deep(node: ast.AST) -> bool:
+def _is_too_deep(node: ast.AST) -> bool:
     level = [node]
     for _ in range(limits.NESTING_LEVELS):
         level = [child for parent in level for child in ast.iter_child_nodes(parent)]
@@ -157,16 +177,15 @@ def _language() -> Language:
     return Language(tree_sitter_python.language())
 
 
-def _as_utf8(data: bytes) -> bytes:
-    declared = _DECLARED_ENCODING.match(data[:512]) if detect_encoding(data) == "utf-8" else None
-    if not declared:
-        return decode(data).encode(errors="replace")
-    name = declared[1].decode()
+def declared_encoding(data: bytes) -> str | None:
+    """Return what a `coding:` comment names, unless that is UTF-8."""
+    head = (line.decode("ascii", "ignore").encode() + b"\n" for line in data[:512].splitlines())
     try:
-        encoding = "utf-8" if name.lower().startswith("utf-8") else codecs.lookup(name).name
-        return unify_line_ends(data.decode(encoding, errors="replace")).encode(errors="replace")
-    except (LookupError, ValueError):
-        raise UnreadableError(f"declares the unknown encoding {name}") from None
+        encoding = tokenize.detect_encoding(head.__next__)[0] if detect_encoding(data) == "utf-8" else "utf-8"
+        b"a".decode(encoding, "replace")  # Some codecs, such as `hex`, are for no text.
+    except (SyntaxError, LookupError, ValueError) as error:
+        raise UnreadableError(f"declares the unknown encoding {str(error).rpartition(': ')[2]}") from None
+    return None if encoding == "utf-8" else encoding
 
 
 def _nests_too_deep(data: bytes) -> bool:

@@ -2,14 +2,13 @@
 
 import ast
 import re
-import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
-from bot import limits
 from bot.errors import UnreadableError
-from bot.syntax.python import is_too_deep, parse_python
+from bot.syntax.expressions import strings_in
+from bot.syntax.python import parse_module, read_python
 
 _MUTATORS = frozenset({"add", "append", "extend", "insert", "setdefault", "update"})
 
@@ -58,24 +57,14 @@ class Script:
 
 @lru_cache(maxsize=8)
 def read_script(path: str, data: bytes) -> Script:
+    return Script(path, module_in(read_python(data)))
+
+
+def module_in(clean: bytes) -> ast.Module:
     try:
-        module = parse_module(parse_python(data).data)
+        return parse_module(clean.decode())
     except SyntaxError as error:
         raise UnreadableError(f"a syntax error on line {error.lineno}") from None
-    return Script(path, module)
-
-
-def parse_module(data: bytes) -> ast.Module:
-    """Parse UTF-8 with this interpreter's grammar. Raises SyntaxError or UnreadableError."""
-    too_deep = UnreadableError(f"nested deeper than the limit of {limits.NESTING_LEVELS} levels")
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            module = ast.parse(data.decode())
-    except (RecursionError, MemoryError):
-        raise too_deep from None
-    if is_too_deep(module):
-        raise too_deep
-    return module
 
 
 def assignment(node: ast.AST) -> tuple[str, ast.expr] | None:
@@ -84,10 +73,6 @@ def assignment(node: ast.AST) -> tuple[str, ast.expr] | None:
     if isinstance(node, ast.AnnAssign) and isinstance(node.target, ast.Name) and node.value:
         return node.target.id, node.value
     return None
-
-
-def strings_in(node: ast.AST) -> list[str]:
-    return [n.value for n in ast.walk(node) if isinstance(n, ast.Constant) and isinstance(n.value, str)]
 
 
 def items_of(node: ast.expr) -> list[ast.expr] | None:

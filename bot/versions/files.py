@@ -1,35 +1,29 @@
-"""The files of one project, and text that remembers where it was written."""
+"""The files of one project, and the versions that are written in them."""
 
 import posixpath
 from dataclasses import dataclass, field
 
 from bot.model import Declared
 from bot.snapshot import Tree
+from bot.syntax.constants import Located
 from bot.versions.order import parse_release
 
 # Several times the largest real manifests. Finding the line of each value takes quadratic time.
 _MAX_CHARACTERS = 256 * 1024
 
 
-@dataclass(frozen=True)
-class Located:
-    text: str
-    path: str
-    line: int
-    parts: tuple["Located", ...] = ()
-    """The constants that the text was put together from."""
+def declared_in(written: Located, version: str) -> Declared:
+    """Cite the place that a maintainer would edit to change `version`."""
+    source = next((part for part in written.parts if part.text.startswith(version)), written)
+    return Declared(version, "file", source.path, source.line)
 
-    def declares(self, version: str) -> Declared:
-        """Cite the place that a maintainer would edit to change `version`."""
-        source = next((part for part in self.parts if part.text.startswith(version)), self)
-        return Declared(version, "file", source.path, source.line)
 
-    def as_project_version(self) -> Declared | None:
-        """Placeholders such as 0.0.0 and 9999, which a build overwrites, are no version."""
-        release = parse_release(self.text)
-        if release and len(release.numbers) > 1 and any(release.numbers):
-            return self.declares(self.text.strip().lstrip("vV"))
-        return None
+def project_version(written: Located) -> Declared | None:
+    """Placeholders such as 0.0.0 and 9999, which a build overwrites, are no version."""
+    release = parse_release(written.text)
+    if release and len(release.numbers) > 1 and any(release.numbers):
+        return declared_in(written, written.text.strip().lstrip("vV"))
+    return None
 
 
 @dataclass

@@ -9,8 +9,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from bot.versions.constants import UNKNOWN, Constants
-from bot.versions.files import Located, join
+from bot.syntax.constants import UNKNOWN, Located
+from bot.versions.files import join
+from bot.versions.module import PythonFile
 from bot.versions.requirements import floor_of, lines_of
 
 # Tests run only where these extras are installed, so their floors hold for every guard.
@@ -157,7 +158,7 @@ def read_setup_cfg(path: str, text: str) -> Manifest:
 def read_setup_py(path: str, text: str, version_module: Callable[[str, str], Located | None]) -> Manifest:
     """`version_module(project, name)` gives a constant that setup.py loads from the project's package."""
     manifest = Manifest()
-    script = Constants(path, text, lambda key: version_module(manifest.name, key) if manifest.name else None)
+    script = PythonFile(path, text, lambda key: version_module(manifest.name, key) if manifest.name else None)
     if script.is_broken:
         return Manifest(broken=path)
     arguments = _setup_arguments(script)
@@ -178,7 +179,7 @@ def read_setup_py(path: str, text: str, version_module: Callable[[str, str], Loc
     return manifest
 
 
-def _setup_arguments(script: Constants) -> dict[str, ast.expr]:
+def _setup_arguments(script: PythonFile) -> dict[str, ast.expr]:
     """Return the keywords of the one `setup` call. With several, we cannot tell which runs."""
     calls = [
         node

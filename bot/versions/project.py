@@ -7,7 +7,7 @@ from typing import TypeVar
 from bot.config.model import Config
 from bot.model import Declared
 from bot.snapshot import Tree
-from bot.versions.files import Files, join
+from bot.versions.files import Files, join, project_version
 from bot.versions.layout import is_variant, main_subfolder, project_folders
 from bot.versions.manifests import Manifest, read_pyproject, read_setup_cfg, read_setup_py
 from bot.versions.quantities import normalise
@@ -69,7 +69,7 @@ class _Project:
         sources = self.version_files
         for manifest in self._manifests:
             version = (
-                (manifest.version and manifest.version.as_project_version())
+                (manifest.version and project_version(manifest.version))
                 or (manifest.version_file and sources.in_file(manifest.version_file))
                 or (manifest.version_attribute and sources.at_attribute(manifest.version_attribute))
             )

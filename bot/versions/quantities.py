@@ -1,14 +1,11 @@
 """The things that have versions, and the words for them."""
 
 import re
-from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any, Literal
 
-from bot.conditions import Operator, VersionCheck
+from bot.conditions import Operator, Scale, VersionCheck
 from bot.vocabulary import Vocabulary
-
-Scale = Literal["release", "counter", "generation", "date"]
+from bot.vocabulary.sections import Quantity
 
 OPPOSITE: dict[Operator, Operator] = {"<": ">=", "<=": ">", "==": "!=", "!=": "==", ">=": "<", ">": "<="}
 
@@ -20,28 +17,27 @@ def normalise(name: str) -> str:
 
 
 def quantity_of_module(module: str, vocabulary: Vocabulary) -> str:
-    entries = vocabulary["quantities"].items()
-    return normalise(next((name for name, entry in entries if module in entry.get("imports", ())), module))
+    entries = vocabulary.quantities.items()
+    return normalise(next((name for name, entry in entries if module in entry.imports), module))
 
 
 def scale_of(quantity: str, vocabulary: Vocabulary) -> Scale:
-    scale: Scale = _entry(quantity, vocabulary).get("scale", "release")
-    return scale
+    return _entry(quantity, vocabulary).scale
 
 
 def words_for(quantity: str, vocabulary: Vocabulary) -> set[str]:
     """Return the normalised names by which a reason may refer to a quantity."""
     entry = _entry(quantity, vocabulary)
     stem = quantity.removesuffix("-version")
-    return {normalise(word) for word in (stem, *entry.get("words", ()), *entry.get("imports", ()))}
+    return {normalise(word) for word in (stem, *entry.words, *entry.imports)}
 
 
 def joined_words(quantity: str, vocabulary: Vocabulary) -> list[str]:
-    return list(_entry(quantity, vocabulary).get("joined", ()))
+    return list(_entry(quantity, vocabulary).joined)
 
 
 def name_of(quantity: str, vocabulary: Vocabulary) -> str:
-    return str(_entry(quantity, vocabulary).get("title", quantity))
+    return _entry(quantity, vocabulary).title or quantity
 
 
 def spell(numbers: tuple[int, ...], scale: Scale = "release") -> str:
@@ -54,6 +50,5 @@ def describe(check: VersionCheck, vocabulary: Vocabulary, holds: bool = True) ->
     return f"{name_of(check.quantity, vocabulary)} {operator} {spell(check.bound, check.scale)}"
 
 
-def _entry(quantity: str, vocabulary: Vocabulary) -> Mapping[str, Any]:
-    entry: Mapping[str, Any] = vocabulary["quantities"].get(quantity, {})
-    return entry
+def _entry(quantity: str, vocabulary: Vocabulary) -> Quantity:
+    return vocabulary.quantities.get(quantity, Quantity())

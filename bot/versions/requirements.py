@@ -5,13 +5,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
 from packaging.markers import Marker
 from packaging.requirements import Requirement
 
 from bot.model import Declared
-from bot.versions.constants import UNKNOWN
-from bot.versions.files import Files, Located, join
+from bot.syntax.constants import UNKNOWN, Located
+from bot.versions.files import Files, declared_in, join
 from bot.versions.order import Numbers, parse_release, point
 from bot.versions.quantities import normalise
 
@@ -37,7 +38,7 @@ def floor_of(specifier: str, source: Located) -> Declared | None:
         bounds = [text.removesuffix(".*") for text in _LOWER_BOUND.findall(tight) if parse_release(text)]
         if not bounds:
             return None
-        floors.append(max(map(source.declares, bounds), key=height))
+        floors.append(max(map(partial(declared_in, source), bounds), key=height))
     return min(floors, key=height)
 
 

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterable
 
 from bot.model import Declared
-from bot.versions.constants import Constants
-from bot.versions.files import Files, Located, join
+from bot.syntax.constants import Located
+from bot.versions.files import Files, join, project_version
 from bot.versions.layout import PLAIN_VERSION_FILES, SOURCE_FOLDERS, VERSION_MODULES
+from bot.versions.module import PythonFile
 from bot.versions.quantities import normalise
 
 _NAMES = ("__version__", "version", "VERSION", "_version")
@@ -18,7 +19,7 @@ class VersionFiles:
     def __init__(self, files: Files, folder: str):
         self._files = files
         self._folder = folder
-        self._modules: dict[str, Constants] = {}
+        self._modules: dict[str, PythonFile] = {}
 
     def in_file(self, path: str, names: Iterable[str] = _NAMES) -> Declared | None:
         if path.endswith(".py"):
@@ -26,7 +27,7 @@ class VersionFiles:
         else:
             lines = enumerate((self._files.text(path) or "").split("\n"), 1)
             values = filter(None, (_plain_version(line, path, number) for number, line in lines))
-        return next(filter(None, (value.as_project_version() for value in values)), None)
+        return next(filter(None, (project_version(value) for value in values)), None)
 
     def at_attribute(self, dotted: str) -> Declared | None:
         module, _, name = dotted.rpartition(".")
@@ -60,7 +61,7 @@ class VersionFiles:
             for name in module.assigned
             if (match := _MINIMUM.fullmatch(name))
             and (value := module.named(name))
-            and (floor := value.as_project_version())
+            and (floor := project_version(value))
         }
 
     def only_package(self) -> str | None:
@@ -92,9 +93,9 @@ class VersionFiles:
         paths = (join(self._folder, source, name) for source in SOURCE_FOLDERS for name in names)
         return [path for path in paths if path in self._files.tree]
 
-    def _module(self, path: str) -> Constants:
+    def _module(self, path: str) -> PythonFile:
         if path not in self._modules:
-            self._modules[path] = Constants(path, self._files.text(path) or "")
+            self._modules[path] = PythonFile(path, self._files.text(path) or "")
         return self._modules[path]
 
 

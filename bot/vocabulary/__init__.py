@@ -1,24 +1,34 @@
-"""What projects' helpers mean, as YAML that a repository can extend. The engine names no project.
+"""What projects' helpers mean, as YAML that a repository can extend.
 
 Each file here holds some sections; `schema/SECTION.yml` is the JSON Schema of each.
 """
 
+import json
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache, reduce
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-Vocabulary = Mapping[str, Any]
+from bot.vocabulary import sections
+from bot.vocabulary.sections import Vocabulary as Vocabulary
 
 _FOLDER = Path(__file__).parent
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_ENTRIES = {
+    "platforms": sections.Platform,
+    "quantities": sections.Quantity,
+    "registration_layouts": sections.Layout,
+    "skips": sections.SkipForm,
+    "version_checks": sections.VersionHelper,
+}
+_RECORDS = {"estimate_words": sections.EstimateWords, "registration_signs": sections.Signs}
 
 
-def load_vocabulary(extension: Vocabulary | None = None) -> Vocabulary:
+def load_vocabulary(extension: Mapping[str, Any] | None = None) -> Vocabulary:
     """Return the built-in sections with a repository's own merged in."""
-    return _merge(_built_in(), extension) if extension else _built_in()
+    return _build(json.dumps(extension or {}))
 
 
 def section_schemas() -> dict[str, Any]:
@@ -26,18 +36,25 @@ def section_schemas() -> dict[str, Any]:
 
 
 @cache
-def _built_in() -> Vocabulary:
-    vocabulary: Vocabulary = {}
-    for file in sorted(_FOLDER.glob("*.yml")):
-        vocabulary = _merge(vocabulary, _read(file))
-    return vocabulary
+def built_in_sections() -> dict[str, Any]:
+    return reduce(_merge, map(_read, sorted(_FOLDER.glob("*.yml"))), {})
+
+
+@lru_cache(maxsize=64)
+def _build(extension: str) -> Vocabulary:
+    merged = _merge(built_in_sections(), json.loads(extension))
+    for section, entry in _ENTRIES.items():
+        merged[section] = {name: entry(**fields) for name, fields in merged[section].items()}
+    for section, record in _RECORDS.items():
+        merged[section] = record(**merged[section])
+    return Vocabulary(**merged)
 
 
 def _read(file: Path) -> Any:
     return yaml.load(file.read_bytes(), _Loader)
 
 
-def _merge(old: Vocabulary, new: Vocabulary) -> Vocabulary:
+def _merge(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
     """A section that is a list grows; in one that is a mapping, an entry replaces its namesake."""
     merged = dict(old)
     for section, entries in new.items():

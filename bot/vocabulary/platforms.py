@@ -1,29 +1,34 @@
 """The platforms that tests run on, and the words for them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from bot.conditions import Condition, OnPlatform, any_of, atoms
 from bot.vocabulary import Vocabulary
+from bot.vocabulary.sections import Platform
 
-_DEFAULT_AXIS = "device"
 
-
-def platforms_named(word: str, vocabulary: Vocabulary) -> list[str]:
+def platforms_named(tag: str, vocabulary: Vocabulary) -> list[str]:
     """Return the platforms that a tag in code stands for: `gpu` is CUDA and ROCm."""
-    word = word.lower()
-    return [
-        name
-        for name, entry in vocabulary["platforms"].items()
-        if word == name or word in entry.get("tags", ())
-    ]
+    return [name for name, entry in vocabulary.platforms.items() if tag.lower() in (name, *entry.tags)]
+
+
+@lru_cache(maxsize=64)
+def platforms_by_word(vocabulary: Vocabulary) -> Mapping[str, set[str]]:
+    """The same for the words of English, in lower case."""
+    meanings: dict[str, set[str]] = {}
+    for name, entry in vocabulary.platforms.items():
+        for word in (name, *entry.words):
+            meanings.setdefault(word.lower(), set()).add(name)
+    return meanings
 
 
 def axis_of(platform: str, vocabulary: Vocabulary) -> str:
-    return str(vocabulary["platforms"].get(platform, {}).get("axis", _DEFAULT_AXIS))
+    return vocabulary.platforms.get(platform, Platform()).axis
 
 
 def title_of(platform: str, vocabulary: Vocabulary) -> str:
-    return str(vocabulary["platforms"].get(platform, {}).get("title", platform))
+    return vocabulary.platforms.get(platform, Platform(title=platform.upper())).title or platform
 
 
 def on_any(platforms: Iterable[str], vocabulary: Vocabulary) -> Condition:
@@ -45,8 +50,4 @@ def axes_in(conditions: Iterable[Condition], vocabulary: Vocabulary) -> dict[str
 
 
 def usual_platforms(axis: str, vocabulary: Vocabulary) -> list[str]:
-    return [
-        name
-        for name, entry in vocabulary["platforms"].items()
-        if entry.get("axis", _DEFAULT_AXIS) == axis and not entry.get("rare")
-    ]
+    return [name for name, entry in vocabulary.platforms.items() if entry.axis == axis and not entry.rare]

@@ -6,11 +6,13 @@ import sys
 from collections.abc import Iterable
 from contextlib import nullcontext
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from bot.errors import InputError
 from bot.evidence.logs.unpack import BLOCK
 from bot.evidence.model import Origin, Reading, Source, State
 from bot.evidence.read import read_stream
+from bot.limits import LOG_BYTES
 from bot.report.results import to_json, to_text
 
 
@@ -38,6 +40,13 @@ def read_file(path: str | Path, *, time: float = 0, keep: Iterable[str] | None =
     source = Source("standard input" if is_piped else str(path), Origin.FILE, time=time)
     try:
         with nullcontext(sys.stdin.buffer) if is_piped else Path(path).open("rb") as file:
-            return read_stream(iter(lambda: file.read(BLOCK), b""), source, str(path), keep)
+            if file.seekable() and not file.tell():
+                return read_stream(file, source, str(path), keep)
+            with TemporaryFile() as copy:
+                # One block past the limit is enough to be refused.
+                while copy.tell() <= LOG_BYTES and (block := file.read(BLOCK)):
+                    copy.write(block)
+                copy.seek(0)
+                return read_stream(copy, source, str(path), keep)
     except OSError as error:
         raise InputError(f"cannot read {source.label}: {error.strerror or error}") from error

@@ -1,7 +1,6 @@
 """`skipwarden review`: collect a change, judge it, and print the review."""
 
 import argparse
-import gc
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -63,8 +62,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    # All that was imported lives until exit. Searching it for garbage is a tenth of a small review.
-    gc.freeze()
     if [options.body, *options.results].count(_STANDARD_INPUT) > 1:
         raise InputError("standard input (-) can stand for one file only")
     reviewed = _collect_local(options) if options.pull_request is None else _collect_pull_request(options)

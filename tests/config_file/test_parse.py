@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from bot.config.model import CommandSettings, Config, LedgerSettings
 from bot.config_file.parse import config_in, parse_config
 from bot.snapshot import Entry, Tree
-from bot.vocabulary import load_vocabulary
 
 TEXT = """\
 rules:
@@ -138,7 +137,7 @@ def test_the_vocabulary_can_be_extended():
         b"vocabulary:\n  registration-layouts:\n    My_CI: {collector: 1.10, runner: on, Needs-Main: yes}\n"
     )
     assert config.problems == ()
-    assert load_vocabulary(config.vocabulary)["registration_layouts"]["My_CI"] == {
+    assert config.vocabulary["registration_layouts"]["My_CI"] == {
         "collector": "1.10",
         "runner": "on",
         "needs_main": True,

@@ -1,4 +1,5 @@
 import json
+from io import BytesIO
 from pathlib import Path
 
 import pytest
@@ -22,12 +23,12 @@ def outcomes(reading):
 
 
 def sample(name):
-    return read_stream([(SAMPLES / name).read_bytes()], JOB)
+    return read_stream(BytesIO((SAMPLES / name).read_bytes()), JOB)
 
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_sample_reads_as_labelled(name):
-    reading = read_stream([(SAMPLES / name).read_bytes()], Source(name), name)
+    reading = read_stream(BytesIO((SAMPLES / name).read_bytes()), Source(name), name)
     found = {"evidence": reading.kind, "runs": counts(reading)}
     assert {key: found[key] for key in EXPECTED[name]} == EXPECTED[name]
 
@@ -37,7 +38,7 @@ def test_a_log_reads_the_same_however_it_was_saved_or_delivered(name):
     text = (SAMPLES / name).read_text(encoding="utf-8-sig")
     for encoding, end in [("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-16-be", "\n"), ("utf-8", "\r")]:
         data = text.replace("\n", end).encode(encoding)
-        reading = read_stream((data[at : at + 7] for at in range(0, len(data), 7)), JOB)
+        reading = read_stream(BytesIO(data), JOB)
         assert counts(reading) == EXPECTED[name]["runs"]
         assert outcomes(reading) == outcomes(sample(name))
 
@@ -46,7 +47,9 @@ def test_a_log_reads_the_same_however_it_was_saved_or_delivered(name):
 def test_a_log_reads_the_same_pasted_into_a_description(name):
     text = (SAMPLES / name).read_text(encoding="utf-8-sig")
     for pasted in (f"## Results\n```\n{text}\n```\n", f"## Results\n{text}"):
-        assert counts(read_stream([pasted.encode()], Source("body"), "body.md")) == EXPECTED[name]["runs"]
+        assert (
+            counts(read_stream(BytesIO(pasted.encode()), Source("body"), "body.md")) == EXPECTED[name]["runs"]
+        )
 
 
 @pytest.mark.parametrize(
@@ -65,7 +68,7 @@ def test_a_log_reads_the_same_pasted_into_a_description(name):
 @pytest.mark.parametrize("name", ["pytest-verbose.txt", "gtest-text.txt", "unittest-verbose-docstrings.txt"])
 def test_ci_prefixes_are_ignored(name, prefix):
     lines = (SAMPLES / name).read_text().splitlines(keepends=True)
-    assert read_stream([(prefix + line).encode() for line in lines], JOB) == sample(name)
+    assert read_stream(BytesIO("".join(prefix + line for line in lines).encode()), JOB) == sample(name)
 
 
 @pytest.mark.parametrize(
@@ -131,9 +134,9 @@ def test_each_test_keeps_its_outcome(name, test, status):
     ],
 )
 def test_summaries(log, runs):
-    assert counts(read_stream([log.encode()], JOB)) == runs
+    assert counts(read_stream(BytesIO(log.encode()), JOB)) == runs
 
 
 def test_gtest_brief_prints_no_count_of_failures():
     log = "[  FAILED  ] S.T (0 ms)\n[==========] 3 tests from 1 test suite ran.\n[  PASSED  ] 2 tests.\n"
-    assert counts(read_stream([log.encode()], JOB)) == [{"passed": 2, "failed": 1}]
+    assert counts(read_stream(BytesIO(log.encode()), JOB)) == [{"passed": 2, "failed": 1}]

@@ -1,3 +1,5 @@
+from io import BytesIO
+
 import pytest
 
 from bot.evidence.model import Evidence, Origin, Source
@@ -25,7 +27,7 @@ tests/test_b.py .. [100%]
 
 
 def read(log, time=0):
-    return read_stream([log.encode()], Source("unit", Origin.CI, time=time))
+    return read_stream(BytesIO(log.encode()), Source("unit", Origin.CI, time=time))
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import shlex
 import subprocess
 import sys
+from io import BytesIO
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,7 @@ STOPPED = "FAILED tests/a.py::test_a\n!!! stopping after 1 failures !!!\n1 faile
 
 
 def job(log, label="unit", time=0):
-    return read_stream([log.encode()], Source(label, Origin.CI, time=time))
+    return read_stream(BytesIO(log.encode()), Source(label, Origin.CI, time=time))
 
 
 def unread(state, label="other", time=0):
@@ -93,7 +94,9 @@ def test_the_files_other_tests_decide_whose_a_generated_name_is():
     ],
 )
 def test_every_runners_spelling(sample, test, expected):
-    assert outcome(read_stream([(SAMPLES / sample).read_bytes()], Source(sample)), test=test) == expected
+    assert (
+        outcome(read_stream(BytesIO((SAMPLES / sample).read_bytes()), Source(sample)), test=test) == expected
+    )
 
 
 @pytest.mark.parametrize(
@@ -195,4 +198,4 @@ def gtest_run(name, word):
     ],
 )
 def test_forms_of_real_runners(log, test, expected):
-    assert outcome(read_stream([log.encode()], Source("a.log"), "a.log"), test=test) == expected
+    assert outcome(read_stream(BytesIO(log.encode()), Source("a.log"), "a.log"), test=test) == expected

@@ -1,3 +1,5 @@
+from io import BytesIO
+
 import pytest
 
 from bot.evidence.model import Evidence, Origin, Reading, Source, State
@@ -45,7 +47,7 @@ def findings(body, *ci, change="enabled", **facts):
 
 
 def job(log, label="unit"):
-    return read_stream([log.encode()], Source(label, Origin.CI, time=1))
+    return read_stream(BytesIO(log.encode()), Source(label, Origin.CI, time=1))
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 import gzip
-import io
 import pickle
 import tracemalloc
 import zipfile
+from io import BytesIO
 
 import pytest
 from hypothesis import given, settings
@@ -19,14 +19,14 @@ JOB = Source("unit", Origin.CI)
 REPORT = b'<testsuite><testcase classname="tests.test_a" name="test_b"><skipped/></testcase></testsuite>'
 
 
-class Unseekable(io.BytesIO):
+class Unseekable(BytesIO):
     """Makes zipfile put each member's size after its data, as GitHub's uploader does."""
 
     def seek(self, *_):
         raise OSError
 
 
-def zipped(files, method=zipfile.ZIP_DEFLATED, buffer=io.BytesIO, zip64=False):
+def zipped(files, method=zipfile.ZIP_DEFLATED, buffer=BytesIO, zip64=False):
     out = buffer()
     with zipfile.ZipFile(out, "w", method) as archive:
         for name, data in files.items():
@@ -36,9 +36,9 @@ def zipped(files, method=zipfile.ZIP_DEFLATED, buffer=io.BytesIO, zip64=False):
 
 
 @pytest.mark.parametrize("zip64", [False, True])
-@pytest.mark.parametrize("buffer", [io.BytesIO, Unseekable])
+@pytest.mark.parametrize("buffer", [BytesIO, Unseekable])
 @pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_STORED])
-def test_an_archive_is_read_front_to_back(method, buffer, zip64):
+def test_an_archive_is_read_however_it_was_packed(method, buffer, zip64):
     files = {
         "empty/": b"",
         "shot.png": b"PK\x07\x08" + bytes(range(256)) * 2000,
@@ -48,7 +48,7 @@ def test_an_archive_is_read_front_to_back(method, buffer, zip64):
         "run.log": b"noise\n" * 100_000 + b"3 passed in 0.1s\n",
     }
     data = zipped(files, method, buffer, zip64)
-    reading = read_stream((data[at : at + 999] for at in range(0, len(data), 999)), JOB)
+    reading = read_stream(BytesIO(data), JOB)
     assert reading.source.state == "read"
     assert [(run.runner, run.passed, run.skipped) for run in reading.runs] == [
         ("junit", 0, 1),
@@ -57,11 +57,11 @@ def test_an_archive_is_read_front_to_back(method, buffer, zip64):
 
 
 def test_gzip_is_read():
-    assert read_stream([gzip.compress(REPORT)], JOB).runs[0].skipped == 1
+    assert read_stream(BytesIO(gzip.compress(REPORT)), JOB).runs[0].skipped == 1
 
 
 def test_a_damaged_report_does_not_cost_the_others():
-    reading = read_stream([zipped({"a.xml": REPORT[:40], "b.xml": REPORT})], JOB)
+    reading = read_stream(BytesIO(zipped({"a.xml": REPORT[:40], "b.xml": REPORT})), JOB)
     assert len(reading.runs) == 1
     assert reading.source.why.startswith("a.xml: the XML is damaged")
 
@@ -92,7 +92,7 @@ def test_bad_input_is_unknown_and_says_why(monkeypatch, data, why):
     monkeypatch.setattr(unpack, "MAX_MEMBERS", 10)
     monkeypatch.setattr(log, "MAX_LINES", 1000)
     monkeypatch.setattr(junit, "MAX_TOKEN", 300_000)
-    reading = read_stream([data], JOB)
+    reading = read_stream(BytesIO(data), JOB)
     assert (reading.source.state, reading.runs) == ("unknown", ())
     assert why in reading.source.why
 
@@ -100,7 +100,7 @@ def test_bad_input_is_unknown_and_says_why(monkeypatch, data, why):
 def test_a_report_may_hold_colour_codes_and_a_wrong_declaration():
     report = '\n<?xml version="1.0" encoding="utf-16"?><testsuite><testcase name="é">'
     report += '<failure message="&#27;[31m">\x1b[0m</failure></testcase></testsuite>'
-    (run,) = read_stream([report.encode()], JOB).runs
+    (run,) = read_stream(BytesIO(report.encode()), JOB).runs
     assert (run.failed, run.tests[0].name) == (1, "é")
 
 
@@ -109,7 +109,10 @@ def test_outcomes_are_bounded_and_a_cut_is_never_taken_for_absence(monkeypatch):
     lines = [b"tests/test_a.py::test_%d PASSED\n" % n for n in range(9)]
     lines += [b"tests/test_b.py::test_b SKIPPED\ntests/test_c.py::test_c FAILED\n1 failed, 9 passed in 1s\n"]
     tests = ["tests/test_b.py::test_b", "tests/test_c.py::test_c"]
-    cut, kept = read_stream(lines, JOB), read_stream(lines, JOB, keep=tests)
+    cut, kept = (
+        read_stream(BytesIO(b"".join(lines)), JOB),
+        read_stream(BytesIO(b"".join(lines)), JOB, keep=tests),
+    )
     assert (cut.cut, kept.cut, cut.runs[0].passed) == (True, False, 9)
     assert [proof.outcome for proof in prove(tests, Evidence((cut,)))] == ["unknown", "failed"]
     assert [proof.outcome for proof in prove(tests, Evidence((kept,)))] == ["skipped", "failed"]
@@ -120,8 +123,9 @@ def test_outcomes_are_bounded_and_a_cut_is_never_taken_for_absence(monkeypatch):
 )
 def test_memory_does_not_grow_with_the_log(line):
     chunk = line * (2**16 // len(line))
+    file = BytesIO(chunk * 256 + b"\n1 passed in 1s")
     tracemalloc.start()
-    reading = read_stream([*[chunk] * 256, b"\n1 passed in 1s"], JOB)
+    reading = read_stream(file, JOB)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert reading.runs[0].passed == 1
@@ -149,7 +153,10 @@ FRAGMENTS = [
 @settings(derandomize=True, deadline=None, max_examples=150, database=None)
 @given(st.lists(st.sampled_from(FRAGMENTS), max_size=25).map("".join))
 def test_any_text_gives_a_reading_that_can_be_stored_and_judged(text):
-    for reading in (read_stream([text.encode()], JOB), read_text(text, Source("body", Origin.DESCRIPTION))):
+    for reading in (
+        read_stream(BytesIO(text.encode()), JOB),
+        read_text(text, Source("body", Origin.DESCRIPTION)),
+    ):
         assert pickle.loads(pickle.dumps(reading)) == reading
         assert all(count >= 0 for run in reading.runs for count in run.counts.values())
         assert len(prove(["a.py::t"], Evidence((reading,)))) == 1

@@ -1,6 +1,5 @@
-"""Bytes to clean lines, a block at a time: any encoding, without colours or CI prefixes."""
+"""Clean lines, a block at a time: without colours or CI prefixes."""
 
-import codecs
 import re
 from collections.abc import Iterable, Iterator
 
@@ -21,12 +20,6 @@ _PREFIX = re.compile(
     r") ?"
 )
 _WRAPPER = re.compile(r"\n(?:##\[(?:error|warning|group)\]|\d{1,5}: )")  # Actions; ctest --verbose
-
-
-def decode(chunks: Iterable[bytes], encoding: str) -> Iterator[str]:
-    """Decode a stream. A stray byte, common in logs, costs only its own character."""
-    for text in codecs.iterdecode(chunks, encoding, errors="replace"):
-        yield text.replace("\ufeff", "")
 
 
 def blocks(texts: Iterable[str]) -> Iterator[str]:

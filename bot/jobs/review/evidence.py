@@ -14,7 +14,7 @@ from bot.github.pulls import Pull, login_of
 from bot.jobs.review.ci_evidence import read_ci
 from bot.sandbox.pool import Sandbox, WorkerError
 from bot.sandbox.tasks import read_texts
-from bot.vocabulary import Vocabulary, load_vocabulary
+from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import axis_of
 
 _NEWEST_COMMENTS = 100
@@ -32,7 +32,7 @@ async def gather_evidence(
     readings = await _read_authors_texts(pull, comments, template, sandbox, files)
     if tests := tests_to_look_for(comparison):
         readings += await read_ci(pull, tests, comparison.known_tests, files, sandbox)
-    vocabulary = load_vocabulary(comparison.config.vocabulary)
+    vocabulary = comparison.config.full_vocabulary
     jobs = (reading.source.label for reading in readings if reading.source.origin is Origin.CI)
     return Evidence(
         tuple(readings),

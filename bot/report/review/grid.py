@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from bot.engine.compare import Comparison
 from bot.model import CoverageRow, Site, State
 from bot.report.review.headline import rows_by_test
-from bot.vocabulary import Vocabulary, load_vocabulary
+from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import axis_of, title_of
 
 
@@ -26,7 +26,7 @@ class Grid(NamedTuple):
 
 
 def coverage_grid(comparison: Comparison) -> Grid:
-    vocabulary = load_vocabulary(comparison.config.vocabulary)
+    vocabulary = comparison.config.full_vocabulary
     coverage, by_test = comparison.coverage, rows_by_test(comparison)
     platforms = _telling_platforms(coverage.rows, vocabulary)
     were, are = _effects(comparison)

@@ -10,7 +10,7 @@ from bot.engine.review import Review
 from bot.model import Change, CoverageRow
 from bot.report.markdown import prose
 from bot.text import join_words, plural
-from bot.vocabulary import Vocabulary, load_vocabulary
+from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import axis_of, title_of
 
 # Past these, a list of platforms or of sentences says less than the coverage table does.
@@ -101,7 +101,7 @@ def _moves_tests(change: Change) -> bool:
 class _FateReader:
     def __init__(self, comparison: Comparison) -> None:
         self._coverage = comparison.coverage
-        self._vocabulary = load_vocabulary(comparison.config.vocabulary)
+        self._vocabulary = comparison.config.full_vocabulary
         self._changes = defaultdict(list)
         for change in filter(_moves_tests, comparison.changes):
             for test in change.site.tests:

@@ -11,7 +11,6 @@ from bot.report.markdown import link, prose, some
 from bot.report.review.coverage import name_tests
 from bot.report.review.section import Section, table
 from bot.text import quote
-from bot.vocabulary import load_vocabulary
 
 _LISTED = 3
 _SHOWN = (Outcome.PASSED, Outcome.FAILED, Outcome.SKIPPED)
@@ -72,6 +71,6 @@ def _remark(review: Review, proofs: Sequence[Proof]) -> str:
     unseen = [proof.test for proof in proofs if proof.test in enabled and proof.outcome not in _SHOWN]
     # The finding gives the same advice.
     if unseen and not links and not _asks_for_results(review):
-        vocabulary = load_vocabulary(review.comparison.config.vocabulary)
+        vocabulary = review.comparison.config.full_vocabulary
         sentences.append(prose(how_to_show(unseen, review.comparison.coverage.rows, vocabulary)))
     return " ".join(sentences)

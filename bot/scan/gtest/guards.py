@@ -2,14 +2,16 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from bot import limits
-from bot.conditions import Condition, Constant, Unknown, all_of, any_of, negate
-from bot.syntax.cpp import CppSource, spelled, too_deep
+from bot.conditions import Condition, Constant, Unknown, When, all_of, any_of, negate
+from bot.errors import TooDeepError
+from bot.syntax.c_conditions import outside_brackets
+from bot.syntax.cpp import CppSource, spelled
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import on_any
 
@@ -22,49 +24,38 @@ _PLAIN_STEPS = frozenset(
 _PLAIN_STEPS |= {"do_statement", "try_statement", "return_statement", "call_expression", "binary_expression"}
 
 
-class Guard(NamedTuple):
-    condition: Condition
-    text: str
+class Branch(NamedTuple):
+    """One condition on the way to a place, and where it is written."""
+
+    when: When
     offset: int
 
-    def negated(self) -> "Guard":
-        is_simple = not re.search(r"[ +*/%&|^?]|-(?!>)", _outside_brackets(self.text))
-        text = (
-            f"!({self.text})" if not is_simple else self.text[1:] if self.text[:1] == "!" else f"!{self.text}"
-        )
-        if is_simple and text.startswith("(") and _outside_brackets(text) == "":
-            text = text[1:-1]
-        return Guard(negate(self.condition), text, self.offset)
+    @classmethod
+    def unknown(cls, text: str, offset: int) -> "Branch":
+        return cls(When((text,), Unknown(text)), offset)
 
-
-def _outside_brackets(text: str) -> str:
-    kept, depth = [], 0
-    for character in text:
-        depth += character == "("
-        kept += [] if depth else [character]
-        depth -= character == ")"
-    return "".join(kept)
-
-
-def conjunction(guards: Sequence[Guard]) -> str | None:
-    texts = [guard.text for guard in guards]
-    if len(texts) > 1:
-        texts = [f"({text})" if "||" in _outside_brackets(text) else text for text in texts]
-    return " && ".join(texts) or None
+    def negated(self) -> "Branch":
+        (text,) = self.when.terms
+        if re.search(r"[ +*/%&|^?]|-(?!>)", outside_brackets(text)):
+            text = f"!({text})"
+        else:
+            text = text[1:] if text[:1] == "!" else f"!{text}"
+            text = text[1:-1] if text.startswith("(") and not outside_brackets(text) else text
+        return Branch(When((text,), negate(self.when.meaning)), self.offset)
 
 
 class Guards:
     def __init__(self, source: CppSource, vocabulary: Vocabulary) -> None:
         self._source, self._vocabulary = source, vocabulary
         self._offsets = [0]
-        self._in_force: list[tuple[Guard, ...]] = [()]
+        self._in_force: list[tuple[Branch, ...]] = [()]
         self._read_conditionals()
 
-    def compiled(self, offset: int) -> tuple[Guard, ...]:
+    def compiled(self, offset: int) -> tuple[Branch, ...]:
         """Return the `#if` conditions around a place, outermost first."""
         return self._in_force[bisect_right(self._offsets, offset) - 1]
 
-    def reached(self, node: Node, body: Node) -> list[Guard]:
+    def reached(self, node: Node, body: Node) -> list[Branch]:
         """Return the conditions between the start of a function's body and a node in it."""
         guards = [guard for guard in self.compiled(node.start_byte) if guard.offset > body.start_byte]
         for _ in range(10 * limits.NESTING_LEVELS):
@@ -73,9 +64,9 @@ class Guards:
                 return sorted(guards, key=lambda guard: guard.offset)
             guards += self._step(node, parent)
             node = parent
-        raise too_deep()
+        raise TooDeepError
 
-    def _step(self, node: Node, parent: Node) -> Iterator[Guard]:
+    def _step(self, node: Node, parent: Node) -> Iterator[Branch]:
         test = parent.child_by_field_name("condition")
         if parent.type == "if_statement" and test:
             guard = self._guard(test, self._source, parent.start_byte)
@@ -86,20 +77,20 @@ class Guards:
             if parent.type == "case_statement":
                 heading = heading[:2]
             text = " ".join(spelled(child, self._source)[:80] for child in heading) or parent.type
-            yield Guard(Unknown(text), text, parent.start_byte)
+            yield Branch.unknown(text, parent.start_byte)
         elif (before := node.prev_named_sibling) and before.has_error and node.type == "compound_statement":
             text = spelled(before, self._source)[:80]
-            yield Guard(Unknown(text), text, before.start_byte)
+            yield Branch.unknown(text, before.start_byte)
 
     def _read_conditionals(self) -> None:
         # For each open `#if`, the conditions of its branches so far; None for `#else`.
-        stack: list[list[Guard | None]] = []
+        stack: list[list[Branch | None]] = []
         for match in self._source.find(_CONDITIONAL):
             word = match[1].decode()
             if word.startswith("if"):
                 stack.append([])
             if len(stack) > limits.NESTING_LEVELS or (stack and len(stack[-1]) > limits.NESTING_LEVELS):
-                raise too_deep()
+                raise TooDeepError
             if stack and word == "endif":
                 stack.pop()
             elif stack:
@@ -114,7 +105,7 @@ class Guards:
                 )
             )
 
-    def _directive(self, word: str, match: re.Match[bytes]) -> Guard:
+    def _directive(self, word: str, match: re.Match[bytes]) -> Branch:
         text = match[2].decode(errors="replace").replace("\\\n", " ")
         text = f"defined {text}" if word.endswith("def") else text
         text = re.sub(r"\bdefined\s+(\w+)", r"defined(\1)", text)
@@ -122,17 +113,17 @@ class Guards:
         value = wrapped.node_at(len("int x = ")).parent
         if value is None or wrapped.root.has_error:
             text = " ".join(text.split())
-            return Guard(Unknown(text), text, match.start())
+            return Branch.unknown(text, match.start())
         guard = self._guard(value, wrapped, match.start())
         return guard.negated() if word.endswith("ndef") else guard
 
-    def _guard(self, node: Node, source: CppSource, offset: int) -> Guard:
+    def _guard(self, node: Node, source: CppSource, offset: int) -> Branch:
         node = _unwrapped(node)
-        return Guard(self._condition(node, source, 0), spelled(node, source), offset)
+        return Branch(When((spelled(node, source),), self._condition(node, source, 0)), offset)
 
     def _condition(self, node: Node, source: CppSource, depth: int) -> Condition:
         if depth > limits.NESTING_LEVELS:
-            raise too_deep()
+            raise TooDeepError
         node = _unwrapped(node)
         operator = node.child_by_field_name("operator")
         sign = operator.type if operator else ""
@@ -147,7 +138,7 @@ class Guards:
         if text in ("true", "1", "false", "0"):
             return Constant(text in ("true", "1"))
         name = text[len("defined(") : -1] if text.startswith("defined(") else text
-        platform = self._vocabulary["cpp_platform_macros"].get(name)
+        platform = self._vocabulary.cpp_platform_macros.get(name)
         return on_any([platform], self._vocabulary) if platform else Unknown(text)
 
 

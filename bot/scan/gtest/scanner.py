@@ -19,7 +19,7 @@ def scan(request: ScanRequest) -> Scan:
 
 def _scan_file(path: str, request: ScanRequest) -> Scan:
     def defines_a_test(macro: str) -> bool:
-        return any(re.fullmatch(pattern, macro) for pattern in request.vocabulary["gtest_macros"])
+        return any(re.fullmatch(pattern, macro) for pattern in request.vocabulary.gtest_macros)
 
     try:
         text = decode(request.tree.read(path))

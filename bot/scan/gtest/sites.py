@@ -7,10 +7,11 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from bot.conditions import ALWAYS, NEVER, Unknown, all_of
+from bot.conditions import ALWAYS, NEVER, Unknown, all_of, every
 from bot.model import Flaw, Scan, Site, Suggestion, Test
-from bot.scan.gtest.guards import Guard, Guards, conjunction
+from bot.scan.gtest.guards import Branch, Guards
 from bot.scan.gtest.outline import DISABLED, Case, Outline, plain
+from bot.syntax.c_conditions import spell
 from bot.syntax.cpp import CppSource, spelled
 from bot.vocabulary import Vocabulary
 
@@ -74,7 +75,7 @@ class GoogleTestFile:
                     site = replace(site, comments=tuple(self._source.comments(site.line, last)))
                 yield replace(site, scope=case.scope, removal=self._enabling(case))
 
-    def _variant(self, case: Case) -> Sequence[Guard]:
+    def _variant(self, case: Case) -> Sequence[Branch]:
         """An `#if` around a whole test guards its skips only where another branch defines it too."""
         return self._guards.compiled(case.start) if self._copies[case.scope] > 1 else ()
 
@@ -105,13 +106,13 @@ class GoogleTestFile:
                 prefix, suite = plain(match[1].decode()), match[2].decode()
                 cases = [case for case in self._cases if case.suite == suite]
                 only = f"instance == {prefix}"
-                guards = [Guard(Unknown(only), only, match.start())] if match[2] in running else []
+                guards = [Branch.unknown(only, match.start())] if match[2] in running else []
                 yield replace(self._site(DISABLED, match.span(), guards, cases), scope=suite)
 
     def _cut_out(self) -> Iterator[Site]:
         blocks: dict[int, list[Case]] = {}
         for case in self._outline.cases:
-            never = [guard for guard in self._guards.compiled(case.start) if guard.condition == NEVER]
+            never = [guard for guard in self._guards.compiled(case.start) if guard.when.meaning == NEVER]
             if never and not self._copies[case.scope]:
                 blocks.setdefault(never[0].offset, []).append(case)
         for offset, cases in blocks.items():
@@ -134,13 +135,11 @@ class GoogleTestFile:
             if name.type == "preproc_arg" or (name.parent and name.parent.type.startswith("preproc_")):
                 continue
             text = spelled(use, self._source)
-            if site := self._in_function(
-                match[0].decode(), name, [Guard(Unknown(text), text, match.start())]
-            ):
+            if site := self._in_function(match[0].decode(), name, [Branch.unknown(text, match.start())]):
                 said = re.search(rb'<<[\s\\]*"((?:[^"\\]|\\.)*)"', bodies[match[0]])
                 yield replace(site, reason=said[1].decode() if said else None, is_indirect=True)
 
-    def _in_function(self, kind: str, node: Node, own: Sequence[Guard]) -> Site | None:
+    def _in_function(self, kind: str, node: Node, own: Sequence[Branch]) -> Site | None:
         if self._is_cut_out(node.start_byte):
             return None
         function, case = self._outline.function_around(node), self._outline.case_at(node.start_byte)
@@ -165,18 +164,21 @@ class GoogleTestFile:
         site = self._site(kind, (node.start_byte, _statement(node).end_byte), guards, cases)
         return replace(site, scope=scope, guard=all_of([site.guard, *doubts]))
 
-    def _site(self, kind: str, span: tuple[int, int], guards: Sequence[Guard], cases: Iterable[Case]) -> Site:
+    def _site(
+        self, kind: str, span: tuple[int, int], guards: Sequence[Branch], cases: Iterable[Case]
+    ) -> Site:
         first, last = self._source.line_of(span[0]), self._source.line_of(span[1] - 1)
         guard_lines = sorted({self._source.line_of(guard.offset) for guard in guards} - {first})
         comments = [comment for line in guard_lines for comment in self._source.comments(line, line)]
         tests = tuple(dict.fromkeys(map(self._id, cases)))
+        when = every([guard.when for guard in guards])
         return Site(
             path=self._path,
             line=first,
             end_line=last,
             kind=kind,
-            condition=conjunction(guards),
-            guard=all_of(guard.condition for guard in guards),
+            condition=spell(when) or None,
+            guard=when.meaning,
             covers=tests or (self._path,),
             tests=tests,
             comments=tuple(dict.fromkeys([*comments, *self._source.comments(first, last)])),
@@ -185,7 +187,7 @@ class GoogleTestFile:
         )
 
     def _is_cut_out(self, offset: int) -> bool:
-        return any(guard.condition == NEVER for guard in self._guards.compiled(offset))
+        return any(guard.when.meaning == NEVER for guard in self._guards.compiled(offset))
 
     def _id(self, case: Case) -> str:
         return f"{self._path}::{case.scope}"

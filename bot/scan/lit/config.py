@@ -8,22 +8,20 @@ from difflib import get_close_matches
 from functools import lru_cache
 from typing import NamedTuple
 
-from bot.conditions import ALWAYS, NEVER, Condition, Constant, Unknown, all_of, any_of, negate
-from bot.errors import UnreadableError
+from bot.conditions import ALWAYS, NEVER, Condition, Constant, all_of, negate
 from bot.logic import evaluate
 from bot.model import Flaw, Site, Suggestion
-from bot.scan.lit.expression import Meaning
-from bot.syntax.expressions import negated
+from bot.scan.guards.reader import ConditionReader
+from bot.scan.lit.expression import Features
+from bot.syntax.expressions import conjuncts, negated, replace_names, strings_in
 from bot.syntax.python import PythonSource, parse_python
-from bot.syntax.script import items_of, parse_module, plain_strings, strings_in
+from bot.syntax.script import items_of, module_in, plain_strings
 from bot.text import join_words, quote
 
 UNSUPPORTED = "config.unsupported"
 EXCLUDES = "config.excludes"
 
 _ADDERS = ("add", "append", "extend", "update")
-_SYSTEMS = {"windows": "windows", "win32": "windows", "nt": "windows", "darwin": "darwin", "linux": "linux"}
-_SYSTEM_QUERIES = ("sys.platform", "os.name", "platform.system()", "config.host_os", "config.target_os")
 _MISSPELT = 0.93
 # Comments on a guard further up than this are about its other statements.
 _NEAR_LINES = 6
@@ -55,14 +53,10 @@ class _Edit(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def read_config(path: str, data: bytes, meaning: Meaning) -> LitConfig:
+def read_config(path: str, data: bytes, features: Features) -> LitConfig:
     source = parse_python(data)
-    try:
-        module = parse_module(source.data)
-    except SyntaxError as error:
-        raise UnreadableError(f"a syntax error on line {error.lineno}") from None
-    reader = _Reader(path, source, meaning)
-    for statement, tests in _guarded(module.body, ()):
+    reader = _Reader(path, source, features)
+    for statement, tests in _guarded(module_in(source.data).body, ()):
         reader.read(statement, tests)
     return reader.config
 
@@ -108,10 +102,23 @@ def _names_in(value: ast.expr) -> list[str]:
     return [item.value for item in items if isinstance(item, ast.Constant) and isinstance(item.value, str)]
 
 
+class _WithFeatures(ConditionReader):
+    def __init__(self, features: Features) -> None:
+        super().__init__(features.vocabulary)
+        self._features = features
+
+    def read(self, node: ast.expr, depth: int = 0) -> Condition:
+        match node:
+            case ast.Compare(ast.Constant(str(name)), [ast.In()], [ast.Name(held)]):
+                if held.endswith(".available_features"):
+                    return self._features.meaning(name)
+        return super().read(node, depth)
+
+
 class _Reader:
-    def __init__(self, path: str, source: PythonSource, meaning: Meaning) -> None:
+    def __init__(self, path: str, source: PythonSource, features: Features) -> None:
         self.config = LitConfig()
-        self._path, self._source, self._meaning = path, source, meaning
+        self._path, self._source, self._conditions = path, source, _WithFeatures(features)
 
     def read(self, node: ast.stmt, tests: tuple[ast.expr, ...]) -> None:
         edit = _edit_in(node)
@@ -182,7 +189,12 @@ class _Reader:
                     continue
                 unless = ast.unparse(negated(_conjunction(tests)))
                 condition = " and ".join(filter(None, [site.condition, unless]))
-                site = replace(site, guard=all_of([site.guard, negate(runs)]), condition=condition)
+                site = replace(
+                    site,
+                    guard=all_of([site.guard, negate(runs)]),
+                    condition=condition,
+                    terms=(*site.terms, unless),
+                )
             gates.append(Gate(site, name))
         self.config.gates = gates
 
@@ -195,24 +207,9 @@ class _Reader:
             self.config.flaws.append(self._flaw(node, "ineffective-skip", attribute, message, advice))
 
     def _condition(self, node: ast.expr) -> Condition:
-        match node:
-            case ast.Constant(value):
-                return Constant(bool(value))
-            case ast.List(items) | ast.Tuple(items) | ast.Set(items):
-                return Constant(bool(items))
-            case ast.UnaryOp(ast.Not(), operand):
-                return negate(self._condition(operand))
-            case ast.BoolOp(operator, operands):
-                return (all_of if isinstance(operator, ast.And) else any_of)(map(self._condition, operands))
-            case ast.Compare(left, [ast.NotIn() | ast.NotEq() as operator], [right]):
-                plain = ast.In() if isinstance(operator, ast.NotIn) else ast.Eq()
-                return negate(self._condition(ast.Compare(left, [plain], [right])))
-            case ast.Compare(ast.Constant(str(name)), [ast.In()], [ast.Attribute(_, "available_features")]):
-                return self._meaning(name)
-            case ast.Compare(left, [ast.Eq()], [ast.Constant(str(name))]) if name.lower() in _SYSTEMS:
-                if ast.unparse(left) in _SYSTEM_QUERIES:
-                    return self._meaning(f"system-{_SYSTEMS[name.lower()]}")
-        return Unknown(ast.unparse(node))
+        if isinstance(node, ast.List | ast.Tuple | ast.Set):
+            return Constant(bool(node.elts))
+        return self._conditions.read(replace_names(node, ast.Name))
 
     def _site(self, node: ast.stmt, kind: str, tests: tuple[ast.expr, ...]) -> Site:
         first, last = node.lineno, node.end_lineno or node.lineno
@@ -223,6 +220,7 @@ class _Reader:
             end_line=last,
             kind=kind,
             condition=ast.unparse(_conjunction(tests)) if tests else None,
+            terms=tuple(term for test in tests for term in conjuncts(test)),
             guard=all_of(map(self._condition, tests)),
             comments=tuple(self._source.comments(top, last)),
             source=self._source.excerpt(first, last),

@@ -4,20 +4,19 @@ import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from bot.conditions import ALWAYS, Constant
+from bot.conditions import ALWAYS, Constant, When, every
 from bot.logic import evaluate
 from bot.model import Flaw, Scan, Site, Suggestion, Test
 from bot.scan.lit.expression import (
-    Expression,
     ExpressionError,
     Meaning,
     either,
-    every,
     is_valid,
     opposite,
     parse,
 )
 from bot.scan.lit.script import GATES, LEADER, Directive, Line, LitScript, split_items
+from bot.syntax.c_conditions import spell
 from bot.text import quote
 
 BROKEN = "broken-directive"
@@ -63,19 +62,19 @@ class LitTest:
             return self._flaw(INEFFECTIVE, first.number, message, "Write `true`.", _with(first, "true"))
         return self._site(directive, opposite(every(parts)) if keyword == "REQUIRES" else either(parts))
 
-    def _parts(self, directive: Directive) -> list[Expression]:
+    def _parts(self, directive: Directive) -> list[When]:
         keyword = directive.lines[0].keyword
         if directive.is_open:
             raise ExpressionError(f"it ends in a backslash, and no `{keyword}:` continues it")
         if "*" in directive.items and keyword != "XFAIL":
             raise ExpressionError("`*` works only in `XFAIL:`")
         parts = [parse("true" if item == "*" else item, self._meaning) for item in directive.items]
-        return sorted(parts, key=lambda part: part.text)
+        return sorted(parts, key=spell)
 
-    def _site(self, directive: Directive, expression: Expression) -> Site:
+    def _site(self, directive: Directive, expression: When) -> Site:
         first, last = directive.lines[0], directive.lines[-1]
-        value = evaluate(expression.guard)
-        guard = expression.guard if value is None else Constant(value)
+        value = evaluate(expression.meaning)
+        guard = expression.meaning if value is None else Constant(value)
         stands_alone = first.is_deliberate and last.number - first.number < len(directive.lines)
         # An ordinary requirement needs no excuse, so one nearby is another directive's.
         is_requirement = first.keyword == "REQUIRES" and guard != ALWAYS
@@ -85,7 +84,7 @@ class LitTest:
             end_line=last.number,
             kind=f"lit.{first.keyword}",
             effect="xfail" if first.keyword == "XFAIL" else "skip",
-            condition=None if guard == ALWAYS else expression.text.removeprefix("!!"),
+            condition=None if guard == ALWAYS else spell(expression).removeprefix("!!"),
             guard=guard,
             covers=(self._path,),
             tests=(self._path,),

@@ -6,9 +6,12 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from bot import limits
-from bot.conditions import ALWAYS, Condition, Unknown, all_of, any_of, negate
-from bot.errors import UnreadableError
+from bot.conditions import ALWAYS, NEVER, Condition, Unknown, When, any_of, every, negate
+from bot.errors import TooDeepError, UnreadableError
+from bot.syntax.c_conditions import is_disjunction, spell
 from bot.text import quote
+from bot.vocabulary import Vocabulary
+from bot.vocabulary.platforms import on_any
 
 Meaning = Callable[[str], Condition]
 
@@ -20,19 +23,24 @@ _OPERATORS = ("(", ")", "!", "&&", "||")
 _END = ""
 
 
+class Features(NamedTuple):
+    """What a feature's name means."""
+
+    vocabulary: Vocabulary
+    unset: frozenset[str]
+
+    def meaning(self, name: str) -> Condition:
+        if name.lower() in self.unset:
+            return NEVER
+        platform = self.vocabulary.lit_features.get(name)
+        return on_any([platform], self.vocabulary) if platform else Unknown(name)
+
+
 class ExpressionError(Exception):
     """lit would reject the expression. The text says why, as the end of a sentence."""
 
 
-class Expression(NamedTuple):
-    guard: Condition
-    text: str
-    """Evenly spaced, with only the parentheses that it needs."""
-    binding: int = 3
-    """1 for `||`, 2 for `&&`, and 3 for all that binds tighter."""
-
-
-def parse(text: str, meaning: Meaning = Unknown) -> Expression:
+def parse(text: str, meaning: Meaning = Unknown) -> When:
     parser = _Parser(text, meaning)
     expression = parser.disjunction(0)
     parser.expect(_END, "`&&`, `||` or a comma")
@@ -47,26 +55,14 @@ def is_valid(text: str) -> bool:
     return True
 
 
-def either(parts: list[Expression]) -> Expression:
-    return _joined(parts, any_of(part.guard for part in parts), " || ", 1)
+def either(parts: list[When]) -> When:
+    meaning = any_of(part.meaning for part in parts)
+    return parts[0] if len(parts) == 1 else When((" || ".join(map(spell, parts)),), meaning)
 
 
-def every(parts: list[Expression]) -> Expression:
-    return _joined(parts, all_of(part.guard for part in parts), " && ", 2)
-
-
-def opposite(part: Expression) -> Expression:
-    return Expression(negate(part.guard), f"!{_bracketed(part, 3)}")
-
-
-def _joined(parts: list[Expression], guard: Condition, operator: str, binding: int) -> Expression:
-    if len(parts) == 1:
-        return parts[0]
-    return Expression(guard, operator.join(_bracketed(part, binding) for part in parts), binding)
-
-
-def _bracketed(part: Expression, binding: int) -> str:
-    return part.text if part.binding >= binding else f"({part.text})"
+def opposite(part: When) -> When:
+    is_loose = len(part.terms) > 1 or is_disjunction(part.terms[0])
+    return When((f"!({spell(part)})" if is_loose else f"!{spell(part)}",), negate(part.meaning))
 
 
 def _tokens(text: str) -> Iterator[str]:
@@ -85,7 +81,7 @@ class _Parser:
         self._token = next(self._tokens, _END)
         self._meaning = meaning
 
-    def disjunction(self, depth: int) -> Expression:
+    def disjunction(self, depth: int) -> When:
         parts = [self._conjunction(depth)]
         while self._accept("||"):
             parts.append(self._conjunction(depth))
@@ -95,15 +91,15 @@ class _Parser:
         if not self._accept(token):
             raise self._unexpected(wanted)
 
-    def _conjunction(self, depth: int) -> Expression:
+    def _conjunction(self, depth: int) -> When:
         parts = [self._operand(depth)]
         while self._accept("&&"):
             parts.append(self._operand(depth))
         return every(parts)
 
-    def _operand(self, depth: int) -> Expression:
+    def _operand(self, depth: int) -> When:
         if depth > limits.NESTING_LEVELS:
-            raise UnreadableError(f"nested deeper than the limit of {limits.NESTING_LEVELS} levels")
+            raise TooDeepError
         if self._accept("!"):
             return opposite(self._operand(depth + 1))
         if self._accept("("):
@@ -115,7 +111,7 @@ class _Parser:
             raise self._unexpected("a feature")
         _check_regex(name)
         self._accept(name)
-        return Expression(ALWAYS if _ALWAYS_THERE.fullmatch(name) else self._meaning(name), name)
+        return When((name,), ALWAYS if _ALWAYS_THERE.fullmatch(name) else self._meaning(name))
 
     def _accept(self, token: str) -> bool:
         if self._token != token:

@@ -38,7 +38,7 @@ def scan(request: ScanRequest) -> Scan:
 def _scan_test(path: str, suites: Suites) -> Scan:
     try:
         script = suites.script(path)
-        found = LitTest(path, script, suites.features(path)).scan() if script else Scan()
+        found = LitTest(path, script, suites.features(path).meaning).scan() if script else Scan()
     except UnreadableError as error:
         return Scan(not_analysed=(NotAnalysed(path, str(error)),))
     # lit never opens an excluded file, so nothing in it can break.

@@ -3,17 +3,15 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
-from bot.conditions import NEVER, Condition, Unknown
 from bot.errors import UnreadableError
 from bot.scan.lit.config import EXCLUDES, Gate, LitConfig, read_config
+from bot.scan.lit.expression import Features
 from bot.scan.lit.script import LitScript
 from bot.snapshot import Tree
 from bot.text import decode
 from bot.vocabulary import Vocabulary
-from bot.vocabulary.platforms import on_any
 
 _ROOT = re.compile(r"lit(\.site)?\.cfg(\.py)?(\.in)?")
 _ROOT_NAMES = ("lit.cfg.py", "lit.cfg")
@@ -24,24 +22,12 @@ _NO_TEST = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Features:
-    """What a feature's name means."""
-
-    platforms: tuple[tuple[str, Condition], ...]
-    unset: frozenset[str]
-
-    def __call__(self, name: str) -> Condition:
-        return NEVER if name.lower() in self.unset else dict(self.platforms).get(name, Unknown(name))
-
-
 class Suites:
     def __init__(self, tree: Tree, vocabulary: Vocabulary) -> None:
         self.tree = tree
-        self._ignored = frozenset(vocabulary["lit_ignored_folders"])
+        self._ignored = frozenset(vocabulary.lit_ignored_folders)
         self._features = Features(
-            tuple((name, on_any([each], vocabulary)) for name, each in vocabulary["lit_features"].items()),
-            frozenset(name.lower() for name in vocabulary["lit_unset_features"]),
+            vocabulary, frozenset(name.lower() for name in vocabulary.lit_unset_features)
         )
         self._chains: dict[str, list[str] | None] = {}
         self._configs: dict[str, LitConfig | UnreadableError] = {}
@@ -117,7 +103,7 @@ class Suites:
             config for config in map(self.config, self.chain(path) or ()) if isinstance(config, LitConfig)
         )
         unset = self._features.unset
-        return Features(self._features.platforms, unset.difference(*(unset & c.features for c in configs)))
+        return self._features._replace(unset=unset.difference(*(config.features for config in configs)))
 
     def reaches(self, gate: Gate, path: str) -> bool:
         chain = self.chain(path) or []

@@ -3,14 +3,13 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from bot.conditions import ALWAYS, Condition, any_of, is_always
+from bot.conditions import ALWAYS, Condition, When, any_of, is_always
 from bot.model import Flaw, Site, Suggestion
 from bot.scan.python.forms import Skip
 from bot.scan.python.mistakes import Mistake
 from bot.scan.python.outline import Module
 from bot.scan.python.steps import Step
-from bot.scan.python.when import When
-from bot.syntax.expressions import conjunction
+from bot.syntax.expressions import spell
 
 # A guard further above than this has its own business, and its comments are not about the skip.
 _NEAR_LINES = 12
@@ -51,7 +50,8 @@ def site_at(module: Module, scope: str, step: Step, kind: str, when: When, **det
         end_line=last,
         kind=kind,
         scope=scope,
-        condition=conjunction(list(when.terms)),
+        condition=spell(when),
+        terms=when.terms,
         guard=when.meaning,
         comments=tuple(dict.fromkeys(comments)),
         source=source.excerpt(step.line, last),

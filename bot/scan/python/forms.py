@@ -2,18 +2,17 @@
 
 import ast
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cache
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from bot.conditions import Condition, Unknown, all_of, any_of
+from bot.conditions import Condition, Unknown, When, all_of, any_of
 from bot.scan.python.guards import read_guards, read_test
 from bot.scan.python.outline import Assignment, Binding, Function, Import
 from bot.scan.python.project import Project, Target
 from bot.scan.python.scope import Scope
 from bot.scan.python.skip_words import SkipWords
 from bot.scan.python.steps import Body, Step, read_body
-from bot.scan.python.when import When
 from bot.syntax.expressions import (
     bind,
     callee_of,
@@ -28,8 +27,7 @@ from bot.syntax.expressions import (
     string_in,
 )
 from bot.syntax.python import parse_expression
-
-Use = Literal["decorator", "call", "exception"]
+from bot.vocabulary.sections import Use
 
 _MAX_DEPTH = 5
 _GATE_NAME = re.compile(r"skip|xfail|(?:^|_)(?:requires?|needs?|ensure|only)(?:_|$)", re.IGNORECASE)
@@ -56,8 +54,8 @@ class Forms:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.skip_words = SkipWords(project)
-        self._forms: Mapping[str, Mapping[str, Any]] = project.vocabulary["skips"]
-        self._implicit = set(project.vocabulary["implicit_skips"])
+        self._forms = project.vocabulary.skips
+        self._implicit = set(project.vocabulary.implicit_skips)
         self.body = cache(self._body)
 
     def _body(self, function: Function) -> Body:
@@ -75,7 +73,7 @@ class Forms:
     def direct(self, node: ast.expr, scope: Scope, unless: Use | None = None) -> Skip | None:
         """Recognise a form that the vocabulary knows, called or not."""
         name = self._form_name(node, scope)
-        return self._apply(name, node, scope) if name and self._forms[name]["use"] != unless else None
+        return self._apply(name, node, scope) if name and self._forms[name].use != unless else None
 
     def _form_name(self, node: ast.expr, scope: Scope) -> str | None:
         callee = callee_of(node)
@@ -90,16 +88,16 @@ class Forms:
     def _apply(self, name: str, node: ast.expr, scope: Scope) -> Skip:
         form = self._forms[name]
         call = node if isinstance(node, ast.Call) else ast.Call(node, [], [])
-        arguments = bind(parse_parameters(f"({form.get('parameters', '')})"), call)
+        arguments = bind(parse_parameters(f"({form.parameters})"), call)
         is_spelled_out = False
-        if form.get("mark") and (text := string_in(arguments.get("condition"))):
+        if form.mark and (text := string_in(arguments.get("condition"))):
             # pytest evaluates a condition that is a string, and shows it as the reason.
             arguments["condition"] = parse_expression(text) or ast.Name(text)
             is_spelled_out = True
-        test = fill(form["when"], arguments) if "when" in form else None
-        if test and form.get("mark") and len(call.args) > 1 and "condition" in arguments:
+        test = fill(form.when, arguments) if form.when else None
+        if test and form.mark and len(call.args) > 1 and "condition" in arguments:
             test = ast.BoolOp(ast.Or(), [test, *call.args[1:]])
-        given = fill(form["reason"], arguments) if "reason" in form else None
+        given = fill(form.reason, arguments) if form.reason else None
         if isinstance(given, ast.BoolOp):
             texts = [message_text(value, scope.constant_text) for value in given.values]
         else:
@@ -108,12 +106,12 @@ class Forms:
         explains_itself = is_spelled_out or "raises" in arguments
         return Skip(
             kind=name if name.startswith("pytest.") else name.rpartition(".")[2],
-            use=form["use"],
+            use=form.use,
             when=read_test(test, scope) if test else When(),
-            effect=form.get("effect", "skip"),
+            effect=form.effect,
             reason=reason,
-            lacks_reason=bool(form.get("needs_reason")) and not reason and not explains_itself,
-            is_mark=bool(form.get("mark")),
+            lacks_reason=form.needs_reason and not reason and not explains_itself,
+            is_mark=form.mark,
         )
 
     def decorators(self, node: ast.expr, scope: Scope, depth: int = 0) -> list[Skip]:
@@ -224,7 +222,7 @@ class Forms:
                 )
 
     def _called(self, call: ast.Call, scope: Scope, depth: int, is_statement: bool) -> list[Skip]:
-        if last_name(call) in self.project.vocabulary["mark_appliers"] and call.args:
+        if last_name(call) in self.project.vocabulary.mark_appliers and call.args:
             return [skip for skip in self.decorators(call.args[0], scope, depth) if skip.is_mark]
         if skip := self.direct(call, scope):
             return [skip] if skip.use == "call" else []

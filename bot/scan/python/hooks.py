@@ -6,13 +6,12 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from posixpath import dirname, join, normpath
 
-from bot.conditions import Unknown
+from bot.conditions import Unknown, When
 from bot.scan.python.drafts import Draft, site_at
 from bot.scan.python.guards import read_guards
 from bot.scan.python.outline import Assignment
 from bot.scan.python.scope import Scope
 from bot.scan.python.steps import Step
-from bot.scan.python.when import When
 from bot.syntax.expressions import source_of, strings_in
 from bot.syntax.python import parse_expression
 

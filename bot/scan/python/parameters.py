@@ -4,13 +4,12 @@ import ast
 import re
 from collections.abc import Callable, Iterator
 
-from bot.conditions import Unknown
+from bot.conditions import Unknown, When
 from bot.scan.python.drafts import Draft, draft_of
 from bot.scan.python.forms import Forms, Skip
 from bot.scan.python.outline import Assignment, Definition, Function, Module, Snippet, expression_of
 from bot.scan.python.scope import Scope
 from bot.scan.python.steps import Step
-from bot.scan.python.when import When
 
 
 def marked_parameters(

@@ -1,14 +1,13 @@
 """The Python files of one tree, and what a name in one of them refers to."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
 from bot.errors import UnreadableError
 from bot.scan.python.layout import Packages, is_test_code
 from bot.scan.python.outline import Assignment, Binding, Class, Function, Import, Module, outline
-from bot.scan.python.when import When
 from bot.snapshot import Tree
 from bot.syntax.expressions import dotted
 from bot.syntax.python import parse_expression
@@ -24,7 +23,6 @@ _TELLING_NAME = re.compile(
     re.IGNORECASE,
 )
 _HELPER_FILE = re.compile(r"(?:marks|markers|skips?|fixtures|probes)\.py$")
-_KNOWN_SECTIONS = ("skips", "predicates", "flags", "platform_values", "implicit_skips")
 
 
 class Target(NamedTuple):
@@ -45,9 +43,13 @@ class Project:
         self.vocabulary = vocabulary
         self.packages = Packages(tree)
         self.unreadable: dict[str, str] = {}
-        self._known = {name for section in _KNOWN_SECTIONS for name in vocabulary[section]}
-        self.guards: dict[Hashable, When] = {}
-        """The guards that have been read so far."""
+        self._known = {
+            *vocabulary.skips,
+            *vocabulary.implicit_skips,
+            *vocabulary.predicates,
+            *vocabulary.flags,
+            *vocabulary.platform_values,
+        }
         self._lineages: dict[Class, list[Class]] = {}
         # Cached for each instance, so that the caches go when the project does.
         self.module = cache(self._module)
@@ -69,9 +71,9 @@ class Project:
         return self.respell(self.packages.absolute(target, module.path))
 
     def _respell(self, name: str) -> str:
-        for old, new in self.vocabulary["aliases"].items():
+        for old, new in self.vocabulary.aliases.items():
             if name.startswith(old) and name[len(old) : len(old) + 1] in ("", "."):
-                return str(new) + name[len(old) :]
+                return new + name[len(old) :]
         return name
 
     def _qualify(self, name: str, module: Module) -> str:

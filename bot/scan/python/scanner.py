@@ -95,7 +95,7 @@ class _Run:
 
     def _axis(self, module: Module) -> str:
         imported = (getattr(b, "target", "") for bindings in module.bindings.values() for b in bindings)
-        libraries = self._project.vocabulary["device_libraries"]
+        libraries = self._project.vocabulary.device_libraries
         return "device" if any(name.partition(".")[0] in libraries for name in imported) else "os"
 
     def finish(self, paths: set[str]) -> Scan:

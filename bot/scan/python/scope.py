@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from bot.scan.python.outline import Assignment, Binding, Class, Function, Module
 from bot.scan.python.project import Project, Target, import_target
+from bot.syntax.constants import Constants
 from bot.syntax.expressions import (
     Arguments,
     bind,
+    dotted,
     parameter_names,
     parse_parameters,
     replace_names,
-    string_in,
     with_attributes,
 )
 from bot.syntax.python import parse_expression
@@ -98,10 +99,11 @@ class Scope(NamedTuple):
         """Return the string that a name, as it is written here, stands for."""
         if not isinstance(node, ast.Name | ast.Attribute):
             return None
-        value: ast.expr | None = self.qualify(node)
-        if isinstance(value, ast.Name):
-            value = self.definition(value.id)
-        return string_in(value)
+        value = Constants(self.module.path, lambda name: self.definition(dotted(name) or "")).string(
+            self.qualify(node)
+        )
+        # Fingerprints hash the reason, where text that is put together has always stood as its name.
+        return value.text if value and not value.parts else None
 
 
 def assigned_value(binding: Binding) -> ast.expr | None:

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from bot.conditions import Uncalled, Unknown, When, atoms
 from bot.scan.python.drafts import Draft, site_at
 from bot.scan.python.guards import read_guards
 from bot.scan.python.outline import Assignment, Class, Function, Module, Snippet
 from bot.scan.python.project import Project
 from bot.scan.python.scope import Scope
 from bot.scan.python.steps import Body, Step
-from bot.scan.python.when import When
 
 BARE_RETURN = re.compile(rb"return(?: None)?[ \t]*(?:#|\n|$)")
 
@@ -27,7 +27,7 @@ _COMMENTED_DEFINITION = re.compile(rb"#[ \t#]*(?:class (\w+)[(:]|(?:async )?def 
 def early_returns(test: Function, body: Body, scope: Scope) -> Iterator[Draft]:
     """Find the returns that come before the test has checked anything, with checks still to come."""
     data = test.module.data
-    idioms = scope.project.vocabulary["return_idioms"]
+    idioms = scope.project.vocabulary.return_idioms
     for step in body.steps:
         if step.kind != "return" or step.value.text != "None" or step.is_nested:
             continue
@@ -39,7 +39,8 @@ def early_returns(test: Function, body: Body, scope: Scope) -> Iterator[Draft]:
         if _CHECK.search(before) or not _CHECK.search(after) or not is_only_return:
             continue
         when = read_guards(step.guards, scope)
-        if not any(idiom in repr(when.meaning) for idiom in idioms):
+        tested = [atom.text for atom in atoms(when.meaning) if isinstance(atom, Unknown | Uncalled)]
+        if not any(idiom in text for text in tested for idiom in idioms):
             yield Draft(site_at(test.module, test.scope, step, "early-return", when, effect="silent"))
 
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
-from bot.conditions import Condition, Unknown
+from bot.conditions import Condition, Unknown, When
 from bot.model import Flaw
 from bot.scan.python import mistakes, silent
 from bot.scan.python.drafts import Draft, draft_of, flaw_of
 from bot.scan.python.fixtures import Fixtures, as_fixture
-from bot.scan.python.forms import Forms, Skip, Use
+from bot.scan.python.forms import Forms, Skip
 from bot.scan.python.guards import read_guards
 from bot.scan.python.hooks import HOOKS, ignored_files, marks_tested
 from bot.scan.python.outline import Class, Definition, Function, Module, Snippet, expression_of
@@ -19,8 +19,8 @@ from bot.scan.python.parameters import marked_parameters
 from bot.scan.python.project import Project
 from bot.scan.python.scope import Scope
 from bot.scan.python.steps import Step, read_body, read_top_level
-from bot.scan.python.when import When
 from bot.syntax.expressions import calls_in, last_name, source_of
+from bot.vocabulary.sections import Use
 
 _HEAD = re.compile(r"[\w.]*")
 _CUSTOM_MARK = "pytest.mark."
@@ -172,7 +172,7 @@ class Sites:
             node = ast.Name(head)
             scope = Scope(self.project, module)
             return self.forms.may_skip(function) or (returned and bool(self.forms.decorators(node, scope)))
-        is_known = target.name in self.project.vocabulary["skips"]
+        is_known = target.name in self.project.vocabulary.skips
         return is_known or bool(target.bindings) or bool(re.search("skip|fail", target.name, re.IGNORECASE))
 
     def _marks(self, node: ast.expr, scope: Scope) -> list[Skip]:

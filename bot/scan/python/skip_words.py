@@ -28,10 +28,8 @@ class SkipWords:
     def __init__(self, project: Project) -> None:
         self._project = project
         vocabulary = project.vocabulary
-        self._implicit = {last_part(name) for name in vocabulary["implicit_skips"]}
-        self._known = {
-            last_part(name) for name, form in vocabulary["skips"].items() if form["use"] != "decorator"
-        }
+        self._implicit = {last_part(name) for name in vocabulary.implicit_skips}
+        self._known = {last_part(name) for name, form in vocabulary.skips.items() if form.use != "decorator"}
         self._names: dict[Module, set[str]] = {}
         self._mentions: dict[Module, Mentions] = {}
 

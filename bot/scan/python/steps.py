@@ -5,7 +5,6 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
-from weakref import WeakKeyDictionary
 
 from tree_sitter import Node
 
@@ -80,23 +79,12 @@ class Mentions(NamedTuple):
         return bisect_left(self.offsets, start) < bisect_left(self.offsets, end)
 
 
-# An unchanged file has one outline for the base, the head and every pass, so its bodies are read once.
-_BODIES: WeakKeyDictionary[Function, dict[tuple[Mentions, bool], Body]] = WeakKeyDictionary()
-
-
 def read_body(function: Function, mentions: Mentions, *, to_the_end: bool = True) -> Body:
     """List every return, and the other statements that mention something of interest.
 
-    Without `to_the_end`, it may stop after the last mention. The result is shared: never change it.
+    Without `to_the_end`, it may stop after the last mention.
     """
-    known = _BODIES.setdefault(function, {})
-    key = (mentions.within(function.body_start, function.end), to_the_end)
-    if key not in known:
-        known[key] = _read_body(function, *key)
-    return known[key]
-
-
-def _read_body(function: Function, mentions: Mentions, to_the_end: bool) -> Body:
+    mentions = mentions.within(function.body_start, function.end)
     data, end = function.module.data, function.end
     is_cut = mentions.offsets and not to_the_end
     stop = statement_end(data, function.body_start, mentions.offsets[-1], end) if is_cut else end

@@ -3,21 +3,19 @@
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from bot.errors import UnreadableError
 from bot.model import NotAnalysed
 from bot.scan.registration.folders import Folder, matches, read_folders
 from bot.snapshot import Tree
-from bot.syntax.script import Script, items_of, plain_strings, read_script, strings_in
+from bot.syntax.expressions import strings_in
+from bot.syntax.script import Script, items_of, plain_strings, read_script
 from bot.vocabulary import Vocabulary
+from bot.vocabulary.sections import Layout, Signs
 
 FUNCTION = re.compile(r"register_(\w+)_ci")
-
-Layout = Mapping[str, Any]
-Signs = Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,7 @@ class Contract:
     """An unknown suite stops the runner, where otherwise no job can ask for it."""
     folders: tuple[Folder, ...] = ()
     knows_all_folders: bool = False
-    by_hand: tuple[str, ...] | None = None
+    by_hand: Sequence[str] | None = None
     """The files that are meant to stay out of CI, whatever calls they keep."""
     self_registering: Mapping[str, str] = field(default_factory=dict)
     """The folders whose files need no call, and the backend that they get."""
@@ -80,7 +78,7 @@ class Contract:
 
 def read_contract(tree: Tree, vocabulary: Vocabulary) -> Contract:
     layout, collector_path, runner_path = _locate(tree, vocabulary)
-    signs = vocabulary["registration_signs"]
+    signs = vocabulary.registration_signs
     unread = []
 
     def read(path: str | None) -> Script | None:
@@ -90,9 +88,9 @@ def read_contract(tree: Tree, vocabulary: Vocabulary) -> Contract:
             unread.append(NotAnalysed(path or "", f"{error}, so registrations are not checked against it"))
             return None
 
-    collector, runner, labels = read(collector_path), read(runner_path), read(layout.get("labels"))
+    collector, runner, labels = read(collector_path), read(runner_path), read(layout.labels)
     # Many projects have a script of the runner's name that knows nothing of registrations.
-    module = layout.get("collector", "").rpartition("/")[2].removesuffix(".py")
+    module = layout.collector.rpartition("/")[2].removesuffix(".py")
     if runner and not _mentions(runner, module, signs):
         runner = None
     if not collector_path and not runner:
@@ -101,9 +99,9 @@ def read_contract(tree: Tree, vocabulary: Vocabulary) -> Contract:
     contract = Contract(
         is_found=True,
         runner=runner.path if runner else None,
-        needs_main=bool(layout.get("needs_main")) and not collector_path,
-        by_hand=tuple(layout["by_hand"]) if "by_hand" in layout else None,
-        self_registering=layout.get("self_registering", {}),
+        needs_main=layout.needs_main and not collector_path,
+        by_hand=layout.by_hand,
+        self_registering=layout.self_registering,
         unread=tuple(unread),
     )
     if collector:
@@ -119,11 +117,11 @@ def read_contract(tree: Tree, vocabulary: Vocabulary) -> Contract:
 
 def _locate(tree: Tree, vocabulary: Vocabulary) -> tuple[Layout, str | None, str | None]:
     """Prefer the layout with most of its files here, then exact paths, then the repository's own."""
-    best: tuple[Layout, str | None, str | None] = {}, None, None
+    best: tuple[Layout, str | None, str | None] = Layout(), None, None
     best_rank = (0, False)
-    for layout in vocabulary["registration_layouts"].values():
-        collector, runner = _find(tree, layout["collector"]), _find(tree, layout["runner"])
-        is_exact = "*" not in layout["collector"] + layout["runner"]
+    for layout in vocabulary.registration_layouts.values():
+        collector, runner = _find(tree, layout.collector), _find(tree, layout.runner)
+        is_exact = "*" not in layout.collector + layout.runner
         rank = (2 * bool(collector) + bool(runner), is_exact)
         if (collector or (runner and is_exact)) and rank >= best_rank:
             best, best_rank = (layout, collector, runner), rank
@@ -142,7 +140,7 @@ def _mentions(runner: Script, module: str, signs: Signs) -> bool:
     for node in runner.parents:
         if isinstance(node, ast.Import | ast.ImportFrom | ast.Constant) and module in ast.unparse(node):
             return True
-    return any(runner.tables(signs["checked_table"]))
+    return any(runner.tables(signs.checked_table))
 
 
 def _with_collector(contract: Contract, collector: Script, signs: Signs) -> Contract:
@@ -171,17 +169,17 @@ def _with_collector(contract: Contract, collector: Script, signs: Signs) -> Cont
     return replace(
         contract,
         functions=functions or None,
-        needs_main=collector.raises(signs["needs_main"]),
-        literals_only=collector.raises(signs["literals_only"]),
-        needs_label=collector.raises(signs["needs_label"]),
-        forbids_mention=collector.raises(signs["forbids_mention"]),
-        one_backend_folder=collector.raises(signs["one_backend_folder"]),
+        needs_main=collector.raises(signs.needs_main),
+        literals_only=collector.raises(signs.literals_only),
+        needs_label=collector.raises(signs.needs_label),
+        forbids_mention=collector.raises(signs.forbids_mention),
+        one_backend_folder=collector.raises(signs.one_backend_folder),
     )
 
 
 def _signature(backend: str, declared: ast.arguments | None, collector: Script, signs: Signs) -> Signature:
-    order = next((plain_strings(table) for _, table in collector.tables(signs["positional_table"])), None)
-    extra = {text for _, table in collector.tables(signs["keyword_table"]) for text in strings_in(table)}
+    order = next((plain_strings(table) for _, table in collector.tables(signs.positional_table)), None)
+    extra = {text for _, table in collector.tables(signs.keyword_table) for text in strings_in(table)}
     if declared is None or declared.vararg or declared.kwarg:
         return Signature(backend, order, frozenset({*order, *extra})) if order else Signature(backend)
     positional = tuple(argument.arg for argument in (*declared.posonlyargs, *declared.args))
@@ -193,7 +191,7 @@ def _signature(backend: str, declared: ast.arguments | None, collector: Script, 
 
 
 def _labels(script: Script, signs: Signs) -> frozenset[str] | None:
-    for name, table in script.tables(signs["label_table"]):
+    for name, table in script.tables(signs.label_table):
         if (labels := plain_strings(table)) is not None and not script.is_changed_later(name):
             return frozenset(labels)
     return None
@@ -202,7 +200,7 @@ def _labels(script: Script, signs: Signs) -> frozenset[str] | None:
 def _with_suites(contract: Contract, runner: Script, layout: Layout, signs: Signs) -> Contract:
     suites: defaultdict[str, set[str]] = defaultdict(set)
     computed = set()
-    for name, table in runner.tables(signs["suite_table"]):
+    for name, table in runner.tables(signs.suite_table):
         keys = items_of(table)
         if keys is None or runner.is_changed_later(name):
             return contract
@@ -212,12 +210,12 @@ def _with_suites(contract: Contract, runner: Script, layout: Layout, signs: Sign
                 suites[key.attr.lower()].update(names or ())
                 computed |= {key.attr.lower()} if names is None else set()
 
-    listed = [items_of(table) or () for _, table in runner.tables(signs["checked_table"])]
+    listed = [items_of(table) or () for _, table in runner.tables(signs.checked_table)]
     checked = {item.attr.lower() for items in listed for item in items if isinstance(item, ast.Attribute)}
     arguments = (node.arg or "" for node in runner.parents if isinstance(node, ast.keyword))
-    checks_own_lane = any(re.fullmatch(signs["lane_argument"], name) for name in arguments)
-    if checks_own_lane or (not listed and runner.raises(signs["rejects_suite"])):
-        checked |= suites.keys() - set(layout.get("suites_in_workflows", ()))
+    checks_own_lane = any(re.fullmatch(signs.lane_argument, name) for name in arguments)
+    if checks_own_lane or (not listed and runner.raises(signs.rejects_suite)):
+        checked |= suites.keys() - set(layout.suites_in_workflows)
     known = {backend: frozenset(suites.get(backend, ())) for backend in checked - computed if suites}
     return replace(contract, suites=known, validates_suites=bool(listed))
 
@@ -226,11 +224,11 @@ def _with_folders(
     contract: Contract, scripts: list[Script], tree: Tree, layout: Layout, signs: Signs
 ) -> Contract:
     home = "".join(scripts[0].path.rpartition("/")[:2])
-    folders, is_complete = read_folders(scripts, home, tree.entries, signs["strict_flag"])
+    folders, is_complete = read_folders(scripts, home, tree.entries, signs.strict_flag)
     if folders or not is_complete:
         return replace(contract, folders=tuple(folders), knows_all_folders=is_complete)
 
     def keeps(path: str) -> bool:
-        return not any(matches(path, pattern) for pattern in layout.get("exempt", ()))
+        return not any(matches(path, pattern) for pattern in layout.exempt)
 
-    return replace(contract, folders=tuple(Folder(each, keeps=keeps) for each in layout.get("folders", ())))
+    return replace(contract, folders=tuple(Folder(each, keeps=keeps) for each in layout.folders))

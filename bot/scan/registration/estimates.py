@@ -15,10 +15,7 @@ def only_wants_an_estimate(reason: str, vocabulary: Vocabulary) -> bool:
     if len(reason) > _LONGEST_REASON:
         return False
     text = " ".join(reason.lower().replace("n't", " not").split())
-    subject, missing, filler = (
-        re.compile(rf"\b(?:{vocabulary['estimate_words'][kind]})\b")
-        for kind in ("subject", "missing", "filler")
-    )
+    subject, missing, filler = (re.compile(rf"\b(?:{words})\b") for words in vocabulary.estimate_words)
     rest = filler.sub("", missing.sub("", subject.sub("", text)))
     return bool(subject.search(text) and missing.search(text)) and not re.search(r"\w", rest)
 

@@ -8,34 +8,10 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
-from bot.syntax.script import Script, assignment, plain_strings
+from bot.syntax.constants import Constants, Located
+from bot.syntax.script import Script, assignment
 
-_MAX_STEPS = 2000
-_LONGEST_PATH = 4096
-_FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "os.path.join": posixpath.join,
-    "os.path.dirname": posixpath.dirname,
-    "os.path.basename": posixpath.basename,
-    "os.path.abspath": str,
-    "os.path.realpath": str,
-    "os.path.normpath": posixpath.normpath,
-    "str": str,
-    "Path": posixpath.join,
-    "pathlib.Path": posixpath.join,
-}
-_METHODS: dict[str, Callable[..., Any]] = {
-    "endswith": str.endswith,
-    "startswith": str.startswith,
-    "resolve": str,
-    "absolute": str,
-}
-_ATTRIBUTES: dict[str, Callable[[Any], Any]] = {"parent": posixpath.dirname, "name": posixpath.basename}
-_COMPARISONS: dict[type[ast.cmpop], Callable[[Any, Any], bool]] = {
-    ast.In: lambda left, right: left in right,
-    ast.NotIn: lambda left, right: left not in right,
-    ast.Eq: lambda left, right: left == right,
-    ast.NotEq: lambda left, right: left != right,
-}
+_MAX_PATTERNS = 2000
 
 
 @dataclass(frozen=True)
@@ -112,16 +88,16 @@ def _name_of(call: ast.Call) -> str:
 def _patterns(script: Script, call: ast.Call) -> list[str] | None:
     scopes: list[dict[str, Any]] = [{}]
     for loop in _loops_around(script, call):
-        items = _Evaluator(script).get(loop.iter)
+        items = _evaluate(script, loop.iter)
         if isinstance(loop.target, ast.Name) and isinstance(items, tuple):
-            scopes = [{**scope, loop.target.id: item} for scope in scopes for item in items][:_MAX_STEPS]
+            scopes = [{**scope, loop.target.id: item} for scope in scopes for item in items][:_MAX_PATTERNS]
     patterns = []
     for scope in scopes:
-        pattern = _Evaluator(script, scope).get(call.args[0])
+        pattern = _evaluate(script, call.args[0], scope)
         if not isinstance(pattern, str) or any(keyword.arg == "root_dir" for keyword in call.keywords):
             return None
         if isinstance(call.func, ast.Attribute) and ast.unparse(call.func.value) != "glob":
-            folder = _Evaluator(script, scope).get(call.func.value)
+            folder = _evaluate(script, call.func.value, scope)
             if not isinstance(folder, str):
                 return None
             pattern = posixpath.join(folder, "**" if call.func.attr == "rglob" else "", pattern)
@@ -146,10 +122,10 @@ def _is_strict(script: Script, call: ast.Call, scripts: Iterable[Script], flag: 
             if isinstance(block, list) and inner in block:
                 for name, value in filter(None, map(assignment, block)):
                     if re.fullmatch(flag, name):
-                        return _Evaluator(script).get(value) is True
+                        return _evaluate(script, value) is True
         inner = parent
     return all(
-        _Evaluator(other).get(node.value) is True
+        _evaluate(other, node.value) is True
         for other in scripts
         for node in other.parents
         if isinstance(node, ast.keyword) and re.fullmatch(flag, node.arg or "")
@@ -173,62 +149,20 @@ def _filter(script: Script, call: ast.Call, root: str, prefix: str) -> Callable[
 
     def keeps(path: str) -> bool | None:
         seen = prefix + path.removeprefix(root)
-        answers = [_Evaluator(script, {variable: seen}).get(test) for variable, test in tests]
+        answers = [_evaluate(script, test, {variable: seen}) for variable, test in tests]
         return False if False in answers else None if None in answers else True
 
     return keeps
 
 
-class _Evaluator:
-    """Works out paths and tests on them. The repository's root is `/`."""
+def _evaluate(script: Script, node: ast.expr, variables: Mapping[str, str] | None = None) -> Any:
+    """Return None for anything that we cannot follow. The repository's root is `/`."""
+    known = {"__file__": f"/{script.path}", **(variables or {})}
 
-    def __init__(self, script: Script, scope: Mapping[str, Any] | None = None) -> None:
-        self._script = script
-        self._scope = {"__file__": f"/{script.path}", **(scope or {})}
-        self._steps = 0
-
-    def get(self, node: ast.expr) -> Any:
-        """Return None for anything that we cannot follow."""
-        try:
-            return self._value(node)
-        except (LookupError, TypeError, ValueError, RecursionError):
+    def look_up(name: ast.expr) -> ast.expr | Located | None:
+        if not isinstance(name, ast.Name):
             return None
+        values = script.values.get(name.id, ())
+        return Located(known[name.id]) if name.id in known else values[0] if len(values) == 1 else None
 
-    def _value(self, node: ast.expr) -> Any:
-        self._steps += 1
-        if self._steps > _MAX_STEPS:
-            raise LookupError
-        match node:
-            case ast.Constant(value) if len(str(value)) < _LONGEST_PATH:
-                return value
-            case ast.Name(name) if name in self._scope:
-                return self._scope[name]
-            case ast.Name(name):
-                (only,) = self._script.values.get(name, [])
-                return self._value(only)
-            case ast.JoinedStr(parts):
-                return "".join(map(self._value, parts))
-            case ast.FormattedValue(field):
-                return self._value(field)
-            case ast.Attribute(owner, name):
-                return _ATTRIBUTES[name](self._value(owner))
-        strings = plain_strings(node)
-        return self._operation(node) if strings is None else strings
-
-    def _operation(self, node: ast.expr) -> Any:
-        match node:
-            case ast.Call(function, arguments, []) if ast.unparse(function) in _FUNCTIONS:
-                return _FUNCTIONS[ast.unparse(function)](*map(self._value, arguments))
-            case ast.Call(ast.Attribute(owner, name), arguments, []):
-                return _METHODS[name](self._value(owner), *map(self._value, arguments))
-            case ast.BinOp(left, ast.Add(), right):
-                return self._value(left) + self._value(right)
-            case ast.BinOp(left, ast.Div(), right):
-                return posixpath.join(self._value(left), self._value(right))
-            case ast.UnaryOp(ast.Not(), operand):
-                return not self._value(operand)
-            case ast.BoolOp(operator, operands):
-                return (all if isinstance(operator, ast.And) else any)(map(self._value, operands))
-            case ast.Compare(left, [operator], [right]):
-                return _COMPARISONS[type(operator)](self._value(left), self._value(right))
-        raise LookupError
+    return Constants(script.path, look_up).plain(node)

@@ -10,8 +10,7 @@ from bot.scan.registration.calls import Call, find_calls, has_main_block, withou
 from bot.scan.registration.checks import Problem, ignored_arguments, rejection, unknown_suite
 from bot.scan.registration.contract import Contract
 from bot.scan.registration.estimates import ADVICE, message_for, only_wants_an_estimate
-from bot.syntax.python import PythonSource
-from bot.syntax.script import parse_module
+from bot.syntax.python import PythonSource, parse_module
 from bot.text import join_words, quote
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import on_any, platforms_named, title_of
@@ -47,7 +46,7 @@ class RegisteredFile:
         if not any(True for _ in self._source.errors()):
             return None
         try:
-            parse_module(self._source.data)
+            parse_module(self._source.data.decode())
         except SyntaxError as error:
             line = max(1, min(error.lineno or 1, self._source.data.rstrip().count(b"\n") + 1))
             message = f"The collector cannot parse this file: {quote(error.msg)}."

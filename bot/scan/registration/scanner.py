@@ -56,9 +56,9 @@ def _scan_file(path: str, request: ScanRequest, contract: Contract) -> Scan:
 
 def also_affected(snapshot: Snapshot, vocabulary: Vocabulary) -> Iterator[str]:
     """Yield the untouched files that a stricter collector or runner may now reject."""
-    layouts = vocabulary["registration_layouts"].values()
+    layouts = vocabulary.registration_layouts.values()
     names = {
-        each.get(key, "").rpartition("/")[2] for each in layouts for key in ("collector", "runner", "labels")
+        path.rpartition("/")[2] for each in layouts for path in (each.collector, each.runner, each.labels)
     }
     if not any(path.rpartition("/")[2] in names for path in snapshot.changed):
         return

@@ -2,15 +2,15 @@
 
 import ast
 from collections.abc import Callable, Mapping
-from typing import Any
 
 from bot.conditions import Condition, Operator, Unknown, VersionCheck, all_of, any_of, negate
-from bot.scan.python.version_operands import Bound, Operands, Tested, literal, look_up
+from bot.scan.guards.operands import Bound, Operands, Tested, literal, look_up
 from bot.syntax.expressions import source_of
 from bot.versions.order import Release
 from bot.versions.quantities import OPPOSITE, normalise, scale_of
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import on_any
+from bot.vocabulary.sections import VersionHelper
 
 _OPERATORS: dict[type[ast.cmpop], Operator] = {
     ast.Lt: "<",
@@ -42,7 +42,7 @@ def read_version_guard(
     if isinstance(node, ast.Compare):
         return _chain(node, Operands(definition, vocabulary))
     if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
-        if helper := look_up(node.func.id, vocabulary["version_checks"]):
+        if helper := look_up(node.func.id, vocabulary.version_checks):
             return _helper(node, helper, Operands(definition, vocabulary))
         if node.func.id.endswith(".startswith") and len(node.args) == 1:
             text = ast.Name(node.func.id.removesuffix(".startswith"))
@@ -100,31 +100,31 @@ def _series(text: ast.expr, start: object, operands: Operands) -> Condition | No
     return _check(Tested(tested.quantity, len(bound.release.numbers)), "==", bound, operands.vocabulary)
 
 
-def _helper(call: ast.Call, helper: Mapping[str, Any], operands: Operands) -> Condition | None:
-    arguments = dict(zip(helper["parameters"], call.args, strict=False))
-    arguments |= {keyword.arg: keyword.value for keyword in call.keywords}
+def _helper(call: ast.Call, helper: VersionHelper, operands: Operands) -> Condition | None:
+    arguments = dict(zip(helper.parameters, call.args, strict=False))
+    arguments |= {keyword.arg or "**": keyword.value for keyword in call.keywords}
     if not arguments:
         return None
     check: Condition | None = _helper_check(arguments, helper, operands)
-    if check is None and not (helper.get("only_on") or helper.get("true_off")):
+    if check is None and not (helper.only_on or helper.true_off):
         return None
     if check is None or "variant" in arguments:
         check = all_of(filter(None, [check, Unknown(source_of(call))]))
-    if platforms := helper.get("only_on"):
+    if platforms := helper.only_on:
         return all_of([on_any(platforms, operands.vocabulary), check])
-    if platforms := helper.get("true_off"):
+    if platforms := helper.true_off:
         return any_of([negate(on_any(platforms, operands.vocabulary)), check])
     return check
 
 
 def _helper_check(
-    arguments: Mapping[str, ast.expr], helper: Mapping[str, Any], operands: Operands
+    arguments: Mapping[str, ast.expr], helper: VersionHelper, operands: Operands
 ) -> VersionCheck | None:
-    quantity = operands.package(arguments["package"]) if "package" in arguments else helper.get("quantity")
-    operator = literal(arguments["operator"]) if "operator" in arguments else helper.get("operator", ">=")
-    nodes = [arguments.get(name) for name in helper["parameters"] if name not in _NOT_THE_BOUND]
+    quantity = operands.package(arguments["package"]) if "package" in arguments else helper.quantity
+    operator = literal(arguments["operator"]) if "operator" in arguments else helper.operator
+    nodes = [arguments.get(name) for name in helper.parameters if name not in _NOT_THE_BOUND]
     bounds = [bound for node in nodes if node and (bound := operands.bound(node))]
-    is_understood = bounds and len(bounds) == len(nodes) and set(arguments) <= set(helper["parameters"])
+    is_understood = bounds and len(bounds) == len(nodes) and set(arguments) <= set(helper.parameters)
     if not quantity or not is_understood or operator not in OPPOSITE:
         return None
     numbers = tuple(number for bound in bounds for number in bound.release.numbers)

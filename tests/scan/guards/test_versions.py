@@ -5,8 +5,8 @@ import pytest
 
 from bot.conditions import OnPlatform, Unknown, VersionCheck, all_of, any_of, atoms
 from bot.logic import evaluate, on
-from bot.scan.python.version_guards import read_version_guard
-from bot.vocabulary import load_vocabulary, section_schemas
+from bot.scan.guards.versions import read_version_guard
+from bot.vocabulary import built_in_sections, load_vocabulary, section_schemas
 
 JTU = "jax._src.test_util"
 
@@ -167,4 +167,4 @@ def test_a_repository_can_teach_its_own_helper():
 @pytest.mark.parametrize("section", ["quantities", "version_values", "version_parsers", "version_checks"])
 def test_the_built_in_vocabulary_fits_its_schema(section):
     validator = jsonschema.Draft202012Validator(section_schemas()[section])
-    assert list(validator.iter_errors(load_vocabulary()[section])) == []
+    assert list(validator.iter_errors(built_in_sections()[section])) == []

@@ -114,10 +114,10 @@ class Operands:
         return None
 
     def _is_parser(self, name: str) -> bool:
-        return last_part(name) in self.vocabulary["version_parsers"]
+        return last_part(name) in self.vocabulary.version_parsers
 
     def _name(self, name: str, depth: int) -> Tested | None:
-        if quantity := look_up(name, self.vocabulary["version_values"]):
+        if quantity := look_up(name, self.vocabulary.version_values):
             return Tested(normalise(quantity))
         if match := _MODULE_VERSION.fullmatch(name):
             return Tested(quantity_of_module(match[1], self.vocabulary))
@@ -135,7 +135,7 @@ class Operands:
             return self.tested(node.func.value, depth) if _splits_parts(node, node.func.attr) else None
         if _splits_parts(node, last_part(name)):
             return self._name(name.rpartition(".")[0], depth)
-        if quantity := look_up(name, self.vocabulary["version_values"]):
+        if quantity := look_up(name, self.vocabulary.version_values):
             return Tested(normalise(quantity))
         if not node.args:
             return None if node.keywords else _guess(last_part(name))

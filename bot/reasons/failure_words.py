@@ -1,0 +1,25 @@
+"""The English for a test that does not work, as patterns for whole words in lower case."""
+
+FLAKY = (
+    r"flak(?:e?y|es?|ing|iness)|intermittent(?:ly)?|sporadic(?:ally)?|racy|races?|unreliable|unstable"
+    r"|(?:sometimes|occasionally|randomly) (?:fails|hangs|crashes)|(?:fails|hangs|deadlocks) sometimes"
+)
+BROKEN = (
+    r"broken?|breaks|breakages?|fail(?:s|ed|ing|ures?)?|crash(?:es|ed|ing)?|seg ?fault(?:s|ing)?|aborts"
+    r"|bug(?:s|gy)?|corrupt\w*|out of memory|segmentation fault|hang(?:s|ing)?|hung|deadlocks?"
+    r"|regress(?:ed|ions?)|miscompil\w+|ooms?|due to (?:[\w-]+ ){1,3}issues?|time[sd]? out|timing out"
+    r"|memory leaks?|(?:wrong|incorrect) (?:results?|outputs?|values?)"
+    r"|(?:numerical|internal|assertion|compiler|compilation|lowering|llvm|accuracy) (?:errors?|issues?)"
+    r"|(?:numerical|accuracy|parity) mismatch\w*|known issues?|not working|stopped working"
+)
+UNSUPPORTED = (
+    r"(?:not|\w*n't|no) (?:yet |currently )?(?:work|support|implement|pass|availab|lower|compil|run)\w*"
+    r"|un(?:supported|available|implemented)"
+)
+FAILS = f"{FLAKY}|{BROKEN}|{UNSUPPORTED}"
+
+# Beside a platform or a release these point at it. Alone, they prove no breakage.
+TROUBLE = (
+    rf"{FAILS}|skip\w*|disabl\w+|excluded|wrong\w*|incorrect\w*|inaccurate|errors?|slow\w*|time ?outs?"
+    r"|mismatch\w*|issues?|problem\w*|leak\w*|abort\w*|raises|nans?|limitations?|incomplete|partial\w*"
+)

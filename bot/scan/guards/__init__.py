@@ -1,0 +1,1 @@
+"""What a condition written in Python means, for every scanner that meets one."""
