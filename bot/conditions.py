@@ -51,6 +51,11 @@ class Uncalled:
     text: str
 
 
+@dataclass(frozen=True)
+class InCI:
+    """True on every lane, and false on a developer's machine."""
+
+
 class _Compound:
     """Every rule asks for the atoms of every guard, and sites share their guards."""
 
@@ -81,7 +86,7 @@ class AnyOf(_Compound):
     operands: tuple["Condition", ...]
 
 
-Atom = Unknown | OnPlatform | VersionCheck | Uncalled
+Atom = Unknown | OnPlatform | VersionCheck | Uncalled | InCI
 Condition = Constant | Atom | Not | AllOf | AnyOf
 
 ALWAYS = Constant(True)

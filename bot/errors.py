@@ -14,3 +14,10 @@ class UnreadableError(Exception):
 class TooDeepError(UnreadableError):
     def __init__(self) -> None:
         super().__init__(f"nested deeper than the limit of {NESTING_LEVELS} levels")
+
+
+class NotFetchedError(UnreadableError):
+    """Nothing is known to be wrong with the file. The caller fetches it and runs the engine again."""
+
+    def __init__(self) -> None:
+        super().__init__("could not be fetched")

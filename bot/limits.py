@@ -9,6 +9,8 @@ NESTING_LEVELS = 100
 PARSE_SECONDS = 5
 # GitHub lists no more files of a pull request than this.
 PULL_REQUEST_FILES = 3000
+# Test files that are read to find the users of a changed helper. The API serves 250 with one request.
+SEARCHED_FILES = 5000
 # GitHub sends no larger event.
 WEBHOOK_BYTES = 25 * MIB
 LOG_BYTES = 256 * MIB

@@ -10,6 +10,7 @@ from bot.conditions import (
     Atom,
     Condition,
     Constant,
+    InCI,
     Not,
     OnPlatform,
     Uncalled,
@@ -71,6 +72,10 @@ def on(platforms: Mapping[str, str]) -> Knowledge:
         return None
 
     return knowledge
+
+
+def in_ci(value: bool = True) -> Knowledge:
+    return lambda atom: value if isinstance(atom, InCI) else None
 
 
 def both(first: Knowledge, second: Knowledge) -> Knowledge:

@@ -1,14 +1,72 @@
-"""The values that pass between scanners, analysis, rules and reports. All are frozen and picklable."""
+"""The values that pass between scanners, the engine, rules and reports. All are frozen and picklable."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from typing import Literal, NamedTuple, Protocol
 
 from bot.conditions import ALWAYS, Condition, all_of, any_of
 
 Level = Literal["note", "warning", "error"]
 LEVELS: tuple[Level, ...] = ("note", "warning", "error")
-State = Literal["runs", "skipped", "depends", "absent"]
+State = Literal["runs", "skipped", "xfail", "skipped or xfail", "depends", "absent"]
+Schedule = Literal["pull-request", "nightly", "weekly", "other"]
+
+
+class TestId(NamedTuple):
+    """A test, or the class or file around some. Parameters are no part of it."""
+
+    runner: str
+    """The name of a record in `bot.evidence.runners`."""
+    path: str
+    names: tuple[str, ...] = ()
+    """The classes or suite, and then the test. A lit test is a whole file, and has none."""
+
+    def __str__(self) -> str:
+        """Spell it as a pytest node id."""
+        return "::".join((self.path, *self.names))
+
+    @property
+    def file(self) -> "TestId":
+        return TestId(self.runner, self.path)
+
+    @property
+    def short_name(self) -> str:
+        return "::".join(self.names) or self.path
+
+    @property
+    def last_name(self) -> str:
+        return self.names[-1] if self.names else self.path.rpartition("/")[2]
+
+    def inner(self, *names: str) -> "TestId":
+        return TestId(self.runner, self.path, self.names + names)
+
+
+class Test(NamedTuple):
+    id: TestId
+    digest: str = ""
+    """Equal for equal bodies, so that a renamed test is known again."""
+    devices: tuple[str, ...] = ()
+    """The devices that its imports make it a test of. With none, it is listed by operating system."""
+    is_collected: bool = True
+    """False where it is written and its runner passes it over, so that no skip around it applies."""
+
+
+class Lane(NamedTuple):
+    """Where a project runs tests: one column of the table."""
+
+    platform: str
+    schedule: Schedule | None = None
+    """None where the lane is not registered, and only a guard names the platform."""
+
+
+class Selector(NamedTuple):
+    """The tests that a site gets to: one test, or all in a class or file."""
+
+    place: TestId
+    when: Condition = ALWAYS
+    only_members: bool = False
+    """Not the tests of the classes inside `place`."""
 
 
 @dataclass(frozen=True)
@@ -23,14 +81,65 @@ class Suggestion:
     """It needs no judgement, so `audit --fix` may apply it."""
 
 
-@dataclass(frozen=True)
-class Registration:
-    """What a disabled `register_*_ci` call says beside its reason."""
+class Form(NamedTuple):
+    """All that code outside a scanner may know of a site's kind."""
 
-    backend: str
-    suite: str | None
-    seconds: float | None
-    still_runs_on: tuple[str, ...] = ()
+    gate: Literal["import", "requirement", "collection"] | None = None
+    """What the form itself is for: a missing package, a missing feature, or files that are no tests."""
+    takes_only_a_reason: bool = False
+    takes_no_remark: bool = False
+    """The runner would read a reason or a link on its line as part of the condition."""
+    harm: str = ""
+    """For a silent form: why nobody will notice it, as a sentence."""
+    noun: str = ""
+    """What to call it, where that is not a skip or an expected failure."""
+    verbs: tuple[str, str] = ("Added", "Removed")
+
+
+_PLAIN = Form()
+
+
+class FlawKind(Enum):
+    """What a scanner can prove. Each kind is reported by one rule."""
+
+    UNPARSABLE = auto()
+    REJECTED = auto()
+    UNREGISTERED = auto()
+    UNKNOWN_SUITE = auto()
+    SKIPS_NOTHING = auto()
+    SKIPS_TOO_MUCH = auto()
+    COSTS_TEST_TIME = auto()
+
+
+class SourceText(Protocol):
+    def comments(self, first: int, last: int) -> Sequence[str]: ...
+
+    def excerpt(self, first: int, last: int) -> str: ...
+
+
+@dataclass(frozen=True)
+class Flaw:
+    """A mistake that a scanner can prove by itself, often where there is no site."""
+
+    kind: FlawKind
+    key: str
+    """What is wrong, in a spelling that moves and reformatting leave alone."""
+    message: str
+    advice: str = ""
+    suggestion: Suggestion | None = None
+    is_mild: bool = False
+    path: str = ""
+    line: int = 0
+    end_line: int = 0
+    scope: str = ""
+    comments: tuple[str, ...] = ()
+    source: str = ""
+
+    def at(self, path: str, text: SourceText, first: int, last: int, scope: str = "") -> "Flaw":
+        comments, source = tuple(text.comments(first, last)), text.excerpt(first, last)
+        return replace(
+            self, path=path, line=first, end_line=last, scope=scope, comments=comments, source=source
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +151,7 @@ class Site:
     end_line: int
     kind: str
     """The form, whatever its alias: `pytest.mark.skipif`, `skipTest`, `lit.XFAIL`, `early-return`."""
+    form: Form = _PLAIN
     effect: Literal["skip", "xfail", "silent"] = "skip"
     scope: str = ""
     """The enclosing class and function, as in `OpsTest::test_sum`."""
@@ -56,11 +166,14 @@ class Site:
     """The form takes a reason and was given none."""
     is_indirect: bool = False
     """Its guard and reason are written in a marker or helper, and are judged there."""
+    lane: Lane | None = None
+    """The one lane that it takes whole files off, as a disabled registration does."""
+    selectors: tuple[Selector, ...] = ()
     covers: tuple[str, ...] = ()
-    """Node ids of the files, classes or tests affected."""
-    tests: tuple[str, ...] = ()
-    """`covers`, spelled out as the ids of single tests."""
-    reached_when: Mapping[str, Condition] = field(default_factory=dict, hash=False)
+    """Node ids of the files, classes or tests affected. Left empty, it is filled from `selectors`."""
+    tests: tuple[TestId, ...] = ()
+    """The single tests that `selectors` come to. The resolver fills this and `reached_when`."""
+    reached_when: Mapping[TestId, Condition] = field(default_factory=dict, hash=False)
     """For those of `tests` that do not always get to the site, when they do."""
     comments: tuple[str, ...] = ()
     """The comments on and beside it and its guards: where trackers and waivers are written."""
@@ -72,68 +185,25 @@ class Site:
     """The lines from `guard_line` to just above `line`, where they are few."""
     removal: Suggestion | None = None
     """An edit that takes the site out and leaves valid code with the same tests."""
-    registration: Registration | None = None
+    flaws: tuple[Flaw, ...] = ()
+    """What its scanner proves of it, to be reported whenever the site is judged."""
+    details: Mapping[str, object] = field(default_factory=dict, hash=False)
+    """Further keys for its JSON."""
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(filter(None, self.scope.split("::")))
 
-@dataclass(frozen=True, kw_only=True)
-class Flaw:
-    """A mistake that a scanner can prove by itself, often where there is no site."""
-
-    rule: str
-    path: str
-    line: int
-    end_line: int
-    key: str
-    """What is wrong, in a spelling that moves and reformatting leave alone."""
-    message: str
-    advice: str
-    scope: str = ""
-    suggestion: Suggestion | None = None
-    comments: tuple[str, ...] = ()
-    source: str = ""
-
-
-class Test(NamedTuple):
-    id: str
-    """A pytest node id without parameters; for lit and registrations, the file's path."""
-    digest: str = ""
-    """Equal for equal bodies, so that a renamed test is known again."""
-    only_on: tuple[str, ...] | None = None
-    """The only platforms that it exists on, such as a file's registered backends."""
-    axis: str = "os"
-    """The platforms to list it on when none of its sites names any."""
+    @property
+    def listed_as(self) -> tuple[TestId, ...]:
+        """The rows of the table that it stands for: its tests, or the files that it takes off a lane."""
+        return tuple(selector.place for selector in self.selectors) if self.lane else self.tests
 
 
 @dataclass(frozen=True, order=True)
 class NotAnalysed:
     path: str
     why: str
-
-
-@dataclass(frozen=True)
-class Scan:
-    """All that the scanners found in some files of one tree."""
-
-    sites: tuple[Site, ...] = ()
-    flaws: tuple[Flaw, ...] = ()
-    tests: tuple[Test, ...] = ()
-    not_analysed: tuple[NotAnalysed, ...] = ()
-    definitions: tuple[Site, ...] = ()
-    """Markers such as `posix_only = skipif(...)`. Rules judge them; their uses are the sites."""
-    context: tuple[Site, ...] = ()
-    """Sites in other files that cover tests of these, such as a base class's."""
-
-    @classmethod
-    def join(cls, scans: Iterable["Scan"]) -> "Scan":
-        parts = list(scans)
-        return cls(
-            tuple(sorted((site for part in parts for site in part.sites), key=lambda s: (s.path, s.line))),
-            tuple(flaw for part in parts for flaw in part.flaws),
-            tuple(test for part in parts for test in part.tests),
-            tuple(sorted({item for part in parts for item in part.not_analysed})),
-            tuple(site for part in parts for site in part.definitions),
-            tuple(site for part in parts for site in part.context),
-        )
 
 
 @dataclass(frozen=True)
@@ -145,6 +215,8 @@ class Change:
     """What a modified site was."""
     tests_deleted: bool = False
     """A removed site went together with all its tests, so nothing was enabled."""
+    is_moot: bool = False
+    """What it takes away did nothing: a guard that could never fire, or one over tests that have left CI."""
 
     @property
     def alters_condition(self) -> bool:
@@ -160,10 +232,17 @@ class Change:
 
 @dataclass(frozen=True)
 class CoverageRow:
-    test: str
-    platform: str
+    test: TestId
+    """A file stands for all its tests where the file as a whole joins or leaves the lane."""
+    lane: Lane
     before: State
     after: State
+    trend: int = 0
+    """1 where it is now switched off strictly less, even from `depends` to `depends`; -1 for more."""
+
+    @property
+    def platform(self) -> str:
+        return self.lane.platform
 
 
 @dataclass(frozen=True)
@@ -226,6 +305,6 @@ class Waiver:
     """The maintainer who waived it by command; None for a comment in the code."""
 
 
-def skip_condition(test: str, sites: Iterable[Site]) -> Condition:
+def skip_condition(test: TestId, sites: Iterable[Site]) -> Condition:
     """Return when any of the sites switches the test off."""
     return any_of(all_of([site.guard, site.reached_when.get(test, ALWAYS)]) for site in sites)

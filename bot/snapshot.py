@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 from bot import limits
 from bot.config.model import Config
-from bot.errors import UnreadableError
+from bot.errors import NotFetchedError, UnreadableError
 from bot.text import decode
 
 TOO_LARGE = f"larger than the limit of {limits.SOURCE_BYTES // limits.MIB} MiB"
@@ -43,7 +43,7 @@ class FetchedBlobs:
             raise UnreadableError(self.refused[oid])
         if oid not in self.contents:
             self.wanted.add(oid)
-            raise UnreadableError("could not be fetched")
+            raise NotFetchedError
         return self.contents[oid]
 
 

@@ -8,12 +8,17 @@ from datetime import date
 from pathlib import Path
 from textwrap import dedent
 
+from bot import model
 from bot.config.model import Config
 from bot.engine.audit import audit, survey
 from bot.engine.compare import compare
 from bot.engine.review import judge
+from bot.rules.catalogue import RULES
 from bot.rules.examples import snapshot_of
+from bot.scan.base import ScanRequest
+from bot.scan.resolve import resolve
 from bot.snapshot import Tree
+from bot.vocabulary import load_vocabulary
 
 TODAY = date(2026, 6, 15)
 SKIPWARDEN = str(Path(sys.executable).with_name("skipwarden"))
@@ -30,6 +35,37 @@ def review_diff(files, *, config=None, target_branch=None, **context):
 def audit_files(files, *, config=None, **context):
     tree = Tree.of({p: dedent(t).lstrip("\n") if isinstance(t, str) else t for p, t in files.items()})
     return audit(survey(tree, config or Config()), today=TODAY, **context)
+
+
+def scan_with(scanner, tree, paths, vocabulary=None):
+    """Return the table that one scanner alone makes."""
+    request = ScanRequest(tree, paths, vocabulary or load_vocabulary(), tree)
+    return resolve(scanner.scan(replace(request, paths=list(scanner.wants(request)))))
+
+
+def node(text):
+    """Return the id of a test that is spelled as a node id."""
+    path, *names = text.split("::")
+    runner = {".mlir": "lit", ".cc": "gtest"}.get(Path(path).suffix, "pytest")
+    return model.TestId(runner, path, tuple(names))
+
+
+def nodes(*texts):
+    return [node(text) for text in texts]
+
+
+def spelled(tests):
+    return tuple(map(str, tests))
+
+
+def shifts(review, trend):
+    """Return each test and platform that now runs more (1) or less (-1)."""
+    return {(str(row.test), row.platform) for row in review.comparison.coverage.rows if row.trend == trend}
+
+
+def rule_of(flaw):
+    (rule,) = (rule for rule in RULES if rule.reports is flaw.kind)
+    return rule.id
 
 
 def found(result):

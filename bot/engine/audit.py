@@ -6,17 +6,18 @@ from datetime import date
 
 from bot.config.model import Config
 from bot.engine.verdict import Waived, fails, run_rules, settle
-from bot.model import Declared, Finding, IssueRef, IssueState, Scan, Versions
+from bot.model import Declared, Finding, IssueRef, IssueState, Versions
 from bot.rules.base import Facts
 from bot.scan.scanners import scan
 from bot.snapshot import Tree
+from bot.table import Table
 from bot.versions.read import read_versions
 
 
 @dataclass(frozen=True)
 class Survey:
     config: Config
-    found: Scan
+    found: Table
     versions: Versions
 
 
@@ -58,7 +59,7 @@ def audit(
     facts = Facts(
         sites=(*found.sites, *found.definitions),
         flaws=found.flaws,
-        neighbours=found.sites,
+        table=found,
         versions=surveyed.versions,
         vocabulary=surveyed.config.full_vocabulary,
         today=today,

@@ -6,20 +6,23 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from bot.model import Change, Flaw, Site
+from bot.model import Change, Flaw, Site, TestId
 
 # Below this likeness, two sites in one function are a removal and an addition, not an edit.
 _ALIKE = 0.5
 # Likeness is worked out for every pair, so a generated function with more sites is paired in order.
 _MAX_PAIRS = 2500
 
+Home = tuple[str, ...]
+"""A path, and the classes and function inside that file."""
+
 
 @dataclass(frozen=True, eq=False)
 class _Placed:
     site: Site
-    tests: frozenset[str]
+    tests: frozenset[TestId]
     """By their ids in the head."""
-    home: tuple[str, str]
+    home: Home
     """Its file and scope, by their names in the head."""
 
     @property
@@ -27,17 +30,19 @@ class _Placed:
         return self.site.kind, frozenset(self.site.terms) or self.site.condition, self.site.reason
 
 
-def match_sites(base: Sequence[Site], head: Sequence[Site], renames: Mapping[str, str]) -> tuple[Change, ...]:
+def match_sites(
+    base: Sequence[Site], head: Sequence[Site], renames: Mapping[TestId, TestId]
+) -> tuple[Change, ...]:
     homes = _moved_homes(renames)
     old = [
         _Placed(
             site,
-            frozenset(renames[test] for test in site.tests if test in renames),
+            frozenset(renames[test] for test in site.listed_as if test in renames),
             _new_home(site, homes),
         )
         for site in base
     ]
-    new = [_Placed(site, frozenset(site.tests), (site.path, site.scope)) for site in head]
+    new = [_Placed(site, frozenset(site.listed_as), (site.path, *site.names)) for site in head]
 
     _drop_equal(old, new, lambda placed: (placed.content, placed.home))
     _drop_equal(old, new, lambda placed: (placed.content, placed.tests) if placed.tests else None)
@@ -46,7 +51,7 @@ def match_sites(base: Sequence[Site], head: Sequence[Site], renames: Mapping[str
     _drop_moved(old, new, set(renames.values()))
     changes += [Change("added", placed.site) for placed in new]
     changes += [
-        Change("removed", placed.site, tests_deleted=bool(placed.site.tests) and not placed.tests)
+        Change("removed", placed.site, tests_deleted=bool(placed.site.listed_as) and not placed.tests)
         for placed in old
     ]
     return tuple(sorted(changes, key=lambda change: (change.site.path, change.site.line)))
@@ -55,8 +60,8 @@ def match_sites(base: Sequence[Site], head: Sequence[Site], renames: Mapping[str
 def new_flaws(base: Sequence[Flaw], head: Sequence[Flaw]) -> tuple[Flaw, ...]:
     """Return the flaws of the head that were not already there, in this place or another."""
     old, new = list(base), list(head)
-    _drop_equal(old, new, lambda flaw: (flaw.rule, flaw.key, flaw.path, flaw.scope))
-    _drop_equal(old, new, lambda flaw: (flaw.rule, flaw.key))
+    _drop_equal(old, new, lambda flaw: (flaw.kind, flaw.key, flaw.path, flaw.scope))
+    _drop_equal(old, new, lambda flaw: (flaw.kind, flaw.key))
     return tuple(new)
 
 
@@ -66,26 +71,25 @@ def _meaning(site: Site) -> Hashable:
     return site.kind, site.reason, site.guard, tuple(words)
 
 
-def _moved_homes(renames: Mapping[str, str]) -> dict[str, str]:
+def _moved_homes(renames: Mapping[TestId, TestId]) -> dict[Home, Home]:
     """Map each test, class and file to where most of its tests are in the head."""
     if all(before == after for before, after in renames.items()):
         return {}
-    votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    votes: defaultdict[Home, Counter[Home]] = defaultdict(Counter)
     for before, after in renames.items():
-        old, new = before.split("::"), after.split("::")
-        votes[before][after] += 1
+        old, new = (before.path, *before.names), (after.path, *after.names)
+        votes[old][new] += 1
         for depth in range(1, min(len(old), len(new))):
-            votes["::".join(old[:depth])]["::".join(new[:depth])] += 1
+            votes[old[:depth]][new[:depth]] += 1
     return {name: name if name in count else count.most_common(1)[0][0] for name, count in votes.items()}
 
 
-def _new_home(site: Site, homes: Mapping[str, str]) -> tuple[str, str]:
-    parts = [site.path, *filter(None, site.scope.split("::"))]
-    for depth in range(len(parts), 0, -1):
-        if moved := homes.get("::".join(parts[:depth])):
-            path, *scope = *moved.split("::"), *parts[depth:]
-            return path, "::".join(scope)
-    return site.path, site.scope
+def _new_home(site: Site, homes: Mapping[Home, Home]) -> Home:
+    home = (site.path, *site.names)
+    for depth in range(len(home), 0, -1):
+        if moved := homes.get(home[:depth]):
+            return moved + home[depth:]
+    return home
 
 
 def _drop_equal(old: list, new: list, key: Callable[..., Hashable | None]) -> None:  # type: ignore[type-arg]
@@ -103,7 +107,7 @@ def _drop_equal(old: list, new: list, key: Callable[..., Hashable | None]) -> No
         items[:] = kept
 
 
-def _drop_moved(old: list[_Placed], new: list[_Placed], survivors: set[str]) -> None:
+def _drop_moved(old: list[_Placed], new: list[_Placed], survivors: set[TestId]) -> None:
     """Pair equal sites whose surroundings changed too much to be known again."""
     # A skip that leaves one surviving test for another is a removal and an addition.
     _drop_equal(
@@ -114,9 +118,7 @@ def _drop_moved(old: list[_Placed], new: list[_Placed], survivors: set[str]) -> 
     _drop_equal(
         old,
         new,
-        lambda placed: (
-            None if placed.tests & survivors else (placed.content, placed.site.scope.rpartition("::")[2])
-        ),
+        lambda placed: None if placed.tests & survivors else (placed.content, placed.site.names[-1:]),
     )
 
 

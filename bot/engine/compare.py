@@ -4,15 +4,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from bot import limits
+from bot.conditions import VersionCheck, atoms
 from bot.config.model import Config
 from bot.config_file.parse import with_edit
 from bot.engine.changes import match_sites, new_flaws
-from bot.engine.coverage import Coverage, compare_coverage
+from bot.engine.coverage import Coverage, Tables
 from bot.engine.outdated import outdated_elsewhere
-from bot.engine.renames import match_tests
-from bot.model import Change, Finding, Flaw, NotAnalysed, Scan, Site, Versions
+from bot.engine.renames import Moves, find_moves, unedited_moves
+from bot.logic import evaluate, simplify
+from bot.model import Change, Finding, Flaw, NotAnalysed, Site, TestId, Versions
 from bot.scan.scanners import also_affected, scan
 from bot.snapshot import Snapshot
+from bot.table import Table
+from bot.versions.floors import supported
 from bot.versions.read import may_bump, versions_around
 
 
@@ -26,10 +30,10 @@ class Comparison:
     """The added and modified sites and marker definitions."""
     flaws: tuple[Flaw, ...]
     """Only the new ones."""
-    neighbours: tuple[Site, ...]
+    table: Table
+    """The head's, for the files that were scanned."""
     coverage: Coverage
-    known_tests: tuple[str, ...]
-    new_tests: tuple[str, ...]
+    new_tests: tuple[TestId, ...]
     versions: Versions
     outdated: tuple[Finding, ...]
     """Notes on sites that the pull request does not touch."""
@@ -37,7 +41,11 @@ class Comparison:
 
     @property
     def needs_evidence(self) -> bool:
-        return bool(self.changes or self.new_tests)
+        return bool(self.changes or self.new_tests or self.coverage.gains)
+
+    @property
+    def known_tests(self) -> tuple[TestId, ...]:
+        return tuple(self.table.by_id)
 
 
 def compare(snapshot: Snapshot) -> Comparison:
@@ -47,7 +55,7 @@ def compare(snapshot: Snapshot) -> Comparison:
         NotAnalysed(path, f"past the limit of {limits.PULL_REQUEST_FILES:,} files in a pull request")
         for path in changed[limits.PULL_REQUEST_FILES :]
     ]
-    affected = also_affected(snapshot, vocabulary).difference(snapshot.changed)
+    affected, unsearched = also_affected(snapshot, vocabulary)
     paths = changed[: limits.PULL_REQUEST_FILES]
     paths += [path for path in affected if not snapshot.config.excludes(path)]
 
@@ -56,39 +64,59 @@ def compare(snapshot: Snapshot) -> Comparison:
     not_analysed = _not_analysed(base, head, snapshot)
     # Half of a comparison would show every skip of the file as added or removed.
     blind = {item.path for item in not_analysed}
+    scanned = set(paths) - blind
+    blind |= {old for old, new in unedited_moves(snapshot).items() if new not in scanned}
     base, head = _without(base, blind), _without(head, blind)
 
-    renames = match_tests(base.tests, head.tests)
-    changes = match_sites(base.sites, head.sites, renames)
-    definitions = match_sites(base.definitions, head.definitions, renames)
+    moves = find_moves(base, head, snapshot)
+    changes = match_sites(base.sites, head.sites, moves.successors)
+    definitions = match_sites(base.definitions, head.definitions, moves.successors)
     touched = tuple(
         change.site
         for change in (*changes, *definitions)
         if change.needs_judging and change.site.path not in affected
     )
     before = after = Versions()
-    if touched or may_bump(snapshot, vocabulary):
+    if touched or _test_versions(changes) or may_bump(snapshot, vocabulary):
         before, after = versions_around(snapshot, vocabulary)
     outdated, unread = outdated_elsewhere(snapshot, vocabulary, before, after, (*changes, *definitions))
     # A new marker switches nothing off until it is used, but an edited one changes all its uses.
     changes += tuple(change for change in definitions if change.change == "modified")
-    kept = set(renames.values())
+    changes = tuple(replace(c, is_moot=_is_moot(c, head, moves, after)) for c in changes)
+    kept = set(moves.successors.values())
     return Comparison(
         config=with_edit(snapshot),
         changes=changes,
         touched=touched,
         flaws=new_flaws(base.flaws, head.flaws),
-        neighbours=(*head.sites, *head.context),
-        coverage=compare_coverage(base, head, changes, renames, vocabulary),
-        known_tests=tuple(test.id for test in head.tests),
+        table=head,
+        coverage=Tables(base, head, moves, after, vocabulary).compare(changes),
         new_tests=tuple(test.id for test in head.tests if test.id not in kept),
         versions=after,
         outdated=outdated,
-        not_analysed=_once_each((*not_analysed, *too_many, *unread)),
+        not_analysed=_once_each((*not_analysed, *too_many, *unsearched, *unread)),
     )
 
 
-def _not_analysed(base: Scan, head: Scan, snapshot: Snapshot) -> list[NotAnalysed]:
+def _test_versions(changes: Iterable[Change]) -> bool:
+    return any(isinstance(atom, VersionCheck) for change in changes for atom in atoms(change.site.guard))
+
+
+def _is_moot(change: Change, head: Table, moves: Moves, versions: Versions) -> bool:
+    site, known = change.site, supported(versions, change.site.path)
+    if change.before:
+        was, now = simplify(change.before.guard, known), simplify(site.guard, known)
+        return was == now and was != change.before.guard and change.alters_condition
+    if change.change == "added" or change.tests_deleted:
+        return False
+    survivors = [moves.successors[test] for test in site.listed_as if test in moves.successors]
+    if site.lane:
+        return not any(site.lane in (head.lanes_of(file) or ()) for file in survivors)
+    have_left = all(test not in head or head.lanes_of(test) == () for test in survivors)
+    return evaluate(site.guard, known) is False or (bool(survivors) and have_left)
+
+
+def _not_analysed(base: Table, head: Table, snapshot: Snapshot) -> list[NotAnalysed]:
     in_base = [
         replace(item, why=f"before this change: {item.why}") if item.path in snapshot.head else item
         for item in base.not_analysed
@@ -103,11 +131,12 @@ def _once_each(items: Iterable[NotAnalysed]) -> tuple[NotAnalysed, ...]:
     return tuple(sorted(first.values()))
 
 
-def _without(found: Scan, paths: set[str]) -> Scan:
+def _without(found: Table, paths: set[str]) -> Table:
     """Drop the sites and tests of some files. Their flaws stay: a syntax error can be one."""
     return replace(
         found,
         sites=tuple(site for site in found.sites if site.path not in paths),
         definitions=tuple(site for site in found.definitions if site.path not in paths),
-        tests=tuple(test for test in found.tests if test.id.partition("::")[0] not in paths),
+        tests=tuple(test for test in found.tests if test.id.path not in paths),
+        placements=tuple(each for each in found.placements if each.file.path not in paths),
     )

@@ -1,107 +1,151 @@
-"""Where each affected test runs, before and after."""
+"""The difference between the tables of the base and of the head."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
+from typing import NamedTuple
 
-from bot.conditions import NEVER, Condition, all_of, negate
-from bot.logic import evaluate, on
-from bot.model import Change, CoverageRow, Scan, State, Test, skip_condition
+from bot.engine.cells import Cell, Line, cell_of, lanes_for, line_of
+from bot.engine.effects import Effect, effects_of, is_off
+from bot.engine.renames import Moves
+from bot.model import Change, CoverageRow, Lane, TestId, Versions
+from bot.table import Table
 from bot.vocabulary import Vocabulary
-from bot.vocabulary.platforms import axes_in, axis_of, usual_platforms
-
-_STATES: dict[bool | None, State] = {True: "skipped", False: "runs", None: "depends"}
 
 
 @dataclass(frozen=True)
 class Coverage:
     rows: tuple[CoverageRow, ...] = ()
-    gains: frozenset[tuple[str, str]] = frozenset()
-    """Each test and platform that is now skipped strictly less, even from `depends` to `depends`."""
-    losses: frozenset[tuple[str, str]] = frozenset()
-    """The same for strictly more. A test that is new or deleted is in neither."""
+    gains: frozenset[tuple[TestId, str]] = frozenset()
+    """Each test and platform where it may now run as it did not before, which only results can prove."""
+    effects: Mapping[Effect, Sequence[TestId]] = field(default_factory=dict)
+    file_sizes: Mapping[TestId, int] = field(default_factory=dict)
+    """For each row that is a whole registered file, how many tests it stands for."""
+    deleted: tuple[TestId, ...] = ()
+    deleted_with_skips: int = 0
 
     @property
-    def enabled(self) -> tuple[str, ...]:
-        return tuple(sorted({test for test, _ in self.gains}))
+    def enabled(self) -> tuple[TestId, ...]:
+        return tuple(sorted({test for test, _ in self.gains}, key=str))
 
     @property
-    def tests(self) -> tuple[str, ...]:
+    def tests(self) -> tuple[TestId, ...]:
         """The affected tests that are still there."""
         return tuple(dict.fromkeys(row.test for row in self.rows if row.after != "absent"))
 
-
-def compare_coverage(
-    base: Scan, head: Scan, changes: Sequence[Change], renames: Mapping[str, str], vocabulary: Vocabulary
-) -> Coverage:
-    if not changes:
-        return Coverage()
-    old, new = _Side(base), _Side(head)
-    origins = {after: before for before, after in renames.items()}
-    affected: dict[tuple[str | None, str | None], None] = {}
-    for change in changes:
-        gone = change.site if change.change == "removed" else change.before
-        for test in gone.tests if gone else ():
-            affected[test, renames.get(test)] = None
-        for test in change.site.tests if change.change != "removed" else ():
-            affected[origins.get(test), test] = None
-
-    # Thousands of tests may share one pair of conditions.
-    shift = cache(lambda before, after, platform: _shift(before, after, platform, vocabulary))
-    rows, gains, losses = [], set(), set()
-    for old_id, new_id in affected:
-        name = new_id or old_id or ""
-        before, after = old.condition(old_id), new.condition(new_id)
-        tests = [test for test in (old.tests.get(old_id), new.tests.get(new_id)) if test]
-        for platform in _platforms(tests, (before, after), vocabulary):
-            was, now, never_more, never_less = shift(before, after, platform)
-            row = CoverageRow(
-                name,
-                platform,
-                was if old.has(old_id, platform) else "absent",
-                now if new.has(new_id, platform) else "absent",
-            )
-            rows.append(row)
-            if "absent" not in (row.before, row.after):
-                if never_more and not never_less:
-                    gains.add((name, platform))
-                elif never_less and not never_more:
-                    losses.add((name, platform))
-    return Coverage(tuple(rows), frozenset(gains), frozenset(losses))
+    @property
+    def lanes(self) -> tuple[Lane, ...]:
+        return tuple(dict.fromkeys(row.lane for row in self.rows))
 
 
-def _shift(
-    before: Condition, after: Condition, platform: str, vocabulary: Vocabulary
-) -> tuple[State, State, bool, bool]:
-    """Return the two states on a platform, and whether the test is never skipped more, and never less."""
-    here = on({axis_of(platform, vocabulary): platform})
-    return (
-        _STATES[evaluate(before, here)],
-        _STATES[evaluate(after, here)],
-        evaluate(all_of([after, negate(before)]), here) is False,
-        evaluate(all_of([before, negate(after)]), here) is False,
-    )
+Pair = tuple[TestId | None, TestId | None]
+"""A test or a registered file, in the base and in the head."""
 
 
-class _Side:
-    def __init__(self, found: Scan) -> None:
-        self.tests: dict[str | None, Test] = {test.id: test for test in found.tests}
-        self._sites = defaultdict(list)
-        for site in (*found.sites, *found.context):
-            for test in site.tests:
-                self._sites[test].append(site)
+class _Difference(NamedTuple):
+    cells: Sequence[Cell]
+    effects: Sequence[Effect]
+    enabled_on: Sequence[str]
 
-    def condition(self, test: str | None) -> Condition:
-        return skip_condition(test, self._sites[test]) if test else NEVER
-
-    def has(self, test: str | None, platform: str) -> bool:
-        only_on = self.tests[test].only_on if test in self.tests else None
-        return test is not None and (only_on is None or platform in only_on)
+    @property
+    def changes_a_state(self) -> bool:
+        return any(cell.trend and cell.before != cell.after for cell in self.cells)
 
 
-def _platforms(tests: Sequence[Test], conditions: Iterable[Condition], vocabulary: Vocabulary) -> list[str]:
-    if listed := [platform for test in tests for platform in test.only_on or ()]:
-        return list(dict.fromkeys(listed))
-    named = [platform for platforms in axes_in(conditions, vocabulary).values() for platform in platforms]
-    return named or usual_platforms(tests[-1].axis if tests else "os", vocabulary)
+class Tables:
+    def __init__(self, base: Table, head: Table, moves: Moves, versions: Versions, words: Vocabulary) -> None:
+        """`versions` are those after the merge, and settle the guards of both sides."""
+        self._base, self._head, self._moves = base, head, moves
+        self._old = cache(lambda test: line_of(test, base, versions) if test else None)
+        self._new = cache(lambda test: line_of(test, head, versions) if test else None)
+        self._between = cache(lambda old, new: _difference(old, new, words))
+
+    def compare(self, changes: Sequence[Change]) -> Coverage:
+        touched = dict.fromkeys(self._touched(changes))
+        pairs = touched | dict.fromkeys(self._shifted(touched))
+        pairs |= {(test.id, None): None for test in self._base.tests if test.id not in self._moves.successors}
+        # A deleted file is counted by its tests.
+        listed = [
+            (test, old, new)
+            for old, new in pairs
+            if (test := new or old) and (new or old in self._base.by_id)
+        ]
+
+        rows: list[CoverageRow] = []
+        gains: set[tuple[TestId, str]] = set()
+        effects: dict[Effect, list[TestId]] = {}
+        for test, old, new in listed:
+            found = self._difference(old, new)
+            rows += [
+                CoverageRow(test, cell.lane, cell.before, cell.after, cell.trend) for cell in found.cells
+            ]
+            gains.update((test, platform) for platform in found.enabled_on)
+            is_in_listed_file = old and old.names and (old.file, test.file) in pairs
+            told = self._difference(old.file, test.file).effects if old and is_in_listed_file else ()
+            for effect in found.effects:
+                if effect not in told:
+                    effects.setdefault(effect, []).append(test)
+        deleted = tuple(test for test, _, new in listed if not new)
+        with_skips = sum((test, None) in touched or (test.file, None) in touched for test in deleted)
+        sizes = self._file_sizes([(old, new) for _, old, new in listed if new])
+        return Coverage(tuple(rows), frozenset(gains), effects, sizes, deleted, with_skips)
+
+    def _difference(self, old: TestId | None, new: TestId | None) -> _Difference:
+        return self._between(self._old(old), self._new(new))
+
+    def _touched(self, changes: Sequence[Change]) -> Iterator[Pair]:
+        """Yield what the changed sites stand over."""
+        successors = self._moves.successors
+        origins = {after: before for before, after in successors.items()}
+        for change in changes:
+            if gone := change.site if change.change == "removed" else change.before:
+                yield from ((test, successors.get(test)) for test in gone.listed_as)
+            if change.change != "removed":
+                yield from ((origins.get(test), test) for test in change.site.listed_as)
+
+    def _shifted(self, touched: Mapping[Pair, None]) -> Iterator[Pair]:
+        """Yield what starts or stops running though none of its sites changed."""
+        successors = self._moves.successors
+        for old, new in successors.items():
+            before, after = self._old(old), self._new(new)
+            if before == after or (old, new) in touched or not self._difference(old, new).changes_a_state:
+                continue
+            if old in self._moves.guesses:
+                yield old, None
+            # A file that joins or leaves a lane speaks for the tests that go with it.
+            elif not old.names or successors.get(old.file) != new.file or self._own_skips_shift(old, new):
+                yield old, new
+
+    def _own_skips_shift(self, old: TestId, new: TestId) -> bool:
+        before, after = self._old(old), self._new(new)
+        assert before
+        assert after
+        unmoved = before._replace(off=after.off, skipped=after.skipped)
+        return self._between(before, unmoved).changes_a_state
+
+    def _file_sizes(self, pairs: Sequence[Pair]) -> dict[TestId, int]:
+        """Count the tests that make the journey with each file, or for a new file all that it holds."""
+        journeys = Counter((old.file, new.file) for old, new in self._moves.successors.items() if old.names)
+        held = Counter(test.id.file for test in self._head.tests if test.id.names)
+        return {
+            new: journeys[old, new] if old else held[new]
+            for old, new in pairs
+            if new and (new in self._head.files or old in self._base.files)
+        }
+
+
+def _difference(old: Line | None, new: Line | None, vocabulary: Vocabulary) -> _Difference:
+    lanes = lanes_for([line for line in (old, new) if line], vocabulary)
+    cells = [cell_of(old, new, lane, vocabulary) for lane in lanes]
+    effects = effects_of(old, new, cells, vocabulary) if new else []
+    return _Difference(cells, effects, list(_enabled_on(old, cells)) if old else [])
+
+
+def _enabled_on(old: Line, cells: Sequence[Cell]) -> Iterator[str]:
+    """Joining a lane is nothing new for a test that ran on that platform, or may have run unregistered."""
+    running = {cell.lane.platform for cell in cells if not is_off(cell.before)}
+    for cell in cells:
+        is_first_lane = old.lanes is not None and cell.lane.platform not in running
+        if cell.trend > 0 and (old.is_on(cell.lane) or is_first_lane):
+            yield cell.lane.platform

@@ -7,10 +7,11 @@ from datetime import date
 from bot.engine.audit import Audit, audit
 from bot.engine.edits import EditError, apply_edits, overlap
 from bot.errors import UnreadableError
-from bot.model import Finding, Scan, Suggestion
+from bot.model import Finding, Suggestion
 from bot.scan.scanners import scan
 from bot.snapshot import Blobs, Entry, Tree, blob_id
 from bot.syntax.python import parse_python, read_python, statements_in
+from bot.table import Table
 from bot.text import decode
 
 
@@ -88,15 +89,15 @@ class _Planner:
                 break
         return fix
 
-    def _findings(self, found: Scan) -> list[Finding]:
+    def _findings(self, found: Table) -> list[Finding]:
         return fixable(audit(replace(self.result.survey, found=found), today=self.today).findings)
 
-    def _scan(self, path: str, data: bytes) -> Scan:
+    def _scan(self, path: str, data: bytes) -> Table:
         oid = blob_id(data)
         tree = Tree({**self.tree.entries, path: Entry(oid)}, _WithFile(self.tree.blobs, oid, data))
         return scan(tree, [path], self.result.survey.config.full_vocabulary)
 
-    def _checked(self, path: str, before: bytes, after: bytes, was: Scan) -> Scan:
+    def _checked(self, path: str, before: bytes, after: bytes, was: Table) -> Table:
         now = self._scan(path, after)
         if len(now.not_analysed) > len(was.not_analysed) or (path.endswith(".py") and _breaks(before, after)):
             raise EditError("the file would no longer parse")

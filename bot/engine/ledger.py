@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache, cached_property
@@ -12,16 +12,16 @@ from urllib.parse import quote
 from bot.conditions import Condition
 from bot.engine.audit import Audit
 from bot.logic import evaluate, on
-from bot.model import Finding, IssueRef, IssueState, Site
+from bot.model import Finding, IssueRef, IssueState, Lane, Site
 from bot.reasons.debt import Classification, classify
 from bot.reasons.trackers import Tracker, remarks, trackers_of
+from bot.rules.catalogue import RULES_BY_ID
 from bot.vocabulary import Vocabulary
-from bot.vocabulary.platforms import axes_in, title_of
+from bot.vocabulary.platforms import listed_platforms, title_of
 
 Place = tuple[str, int]
 Urgency = Literal["due", "debt", "gate"]
 STATUSES: tuple[Urgency, ...] = ("due", "debt", "gate")
-DUE_RULES = ("expired-skip", "dead-version-guard", "stale-version", "disabled-but-timed")
 _COMMENTED_CODE = re.compile(r"@[\w.]+(?:\(|$)|(?:async )?def \w+\(|class \w+[(:]")
 
 
@@ -137,10 +137,7 @@ class Ledger:
 
 
 def is_due(finding: Finding) -> bool:
-    if finding.rule == "disabled-but-timed":
-        # Without a suggestion it only counts the seconds that a disabled registration loses.
-        return finding.suggestion is not None
-    return finding.rule in DUE_RULES
+    return RULES_BY_ID[finding.rule].is_due(finding)
 
 
 def build_ledger(
@@ -152,7 +149,8 @@ def build_ledger(
     origin: Checkout | None = None,
 ) -> Ledger:
     vocabulary = audit.survey.config.full_vocabulary
-    platforms = cache(lambda guard: tuple(_platforms(guard, vocabulary)))
+    platforms = cache(lambda guard, lanes, devices: tuple(_platforms(guard, lanes, devices, vocabulary)))
+    table = audit.survey.found
     findings = defaultdict(list)
     for finding in audit.findings:
         findings[finding.path, finding.line].append(finding)
@@ -165,10 +163,12 @@ def build_ledger(
             if finding.subject == site or not isinstance(finding.subject, Site)
         )
         since = ages.since.get((site.path, site.line)) if ages else None
-        return LedgerRow(site, classify(site), platforms(site.guard), trackers_of(site), own, since)
+        test = table.by_id[site.tests[0]] if site.tests else None
+        where = platforms(site.guard, test and table.lanes_of(test.id), test.devices if test else ())
+        return LedgerRow(site, classify(site), where, trackers_of(site), own, since)
 
-    entries = [entry_of(site) for site in audit.survey.found.sites]
-    entries = list(_with_definitions(entries, map(entry_of, audit.survey.found.definitions)))
+    entries = [entry_of(site) for site in table.sites]
+    entries = list(_with_definitions(entries, map(entry_of, table.definitions)))
     entries.sort(key=_urgency)
     return Ledger(
         audit=audit,
@@ -185,11 +185,11 @@ def _with_definitions(entries: list[LedgerRow], markers: Iterable[LedgerRow]) ->
     by_name = defaultdict(list)
     for entry in (*entries, *markers):
         if not entry.site.is_indirect:
-            by_name[entry.site.scope.rpartition("::")[2]].append((entry, frozenset(entry.site.tests)))
+            by_name[entry.site.names[-1:]].append((entry, frozenset(entry.site.tests)))
     for entry in entries:
         site = entry.site
         # Names repeat across files. The right one reaches the same tests.
-        named = by_name.get(site.kind, ()) if site.is_indirect else ()
+        named = by_name.get((site.kind,), ()) if site.is_indirect else ()
         sources = [source for source, tests in named if not tests.isdisjoint(site.tests)]
         yield _inherit(entry, sources) if sources else entry
 
@@ -212,8 +212,11 @@ def _urgency(entry: LedgerRow) -> tuple[int, date]:
     return STATUSES.index(status), entry.since if entry.since and status != "gate" else date.max
 
 
-def _platforms(guard: Condition, vocabulary: Vocabulary) -> Iterator[str]:
-    for axis, names in axes_in([guard], vocabulary).items():
+def _platforms(
+    guard: Condition, lanes: Sequence[Lane] | None, devices: Sequence[str], vocabulary: Vocabulary
+) -> Iterator[str]:
+    registered = {lane.platform for lane in lanes or ()}
+    for axis, names in listed_platforms([guard], devices, vocabulary).items():
         possible = [name for name in names if evaluate(guard, on({axis: name})) is not False]
         if len(possible) < len(names):
-            yield from possible
+            yield from [name for name in possible if name in registered] or possible

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from bot.engine.verdict import rules_by_id
 from bot.model import Change, Finding, NotAnalysed, Site, Versions
 from bot.rules.base import Facts
+from bot.rules.catalogue import RULES
 from bot.scan.scanners import scan
 from bot.snapshot import Snapshot
 from bot.vocabulary import Vocabulary
@@ -18,8 +18,7 @@ def outdated_elsewhere(
 
     def check(sites: Iterable[Site], versions: Versions) -> list[Finding]:
         facts = Facts(sites=tuple(sites), versions=versions, vocabulary=vocabulary)
-        rules = rules_by_id().values() if facts.sites else ()
-        return [finding for rule in rules if rule.follows_versions for finding in rule.check(facts)]
+        return [finding for rule in RULES if rule.follows_versions for finding in rule.run(facts)]
 
     reworded = [c.before for c in changes if c.before and c.before.reason != c.site.reason]
     updated = {(finding.rule, _reason(finding)) for finding in check(reworded, after)}

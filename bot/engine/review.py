@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 from bot.engine.compare import Comparison
 from bot.engine.verdict import Waived, fails, run_rules, settle
-from bot.evidence.model import Evidence
+from bot.evidence.model import Evidence, Proof
+from bot.evidence.proof import prove
 from bot.model import Finding, IssueRef, IssueState, Waiver
 from bot.rules.base import Facts
 
@@ -25,6 +27,13 @@ class Review:
     def fails(self) -> bool:
         return fails(self.findings, self.comparison.config)
 
+    @cached_property
+    def proofs(self) -> Sequence[Proof]:
+        """What the evidence shows of each affected test."""
+        if self.evidence is None:
+            return ()
+        return prove(self.comparison.coverage.tests, self.evidence, self.comparison.known_tests)
+
 
 def judge(
     comparison: Comparison,
@@ -38,7 +47,7 @@ def judge(
     facts = Facts(
         sites=comparison.touched,
         flaws=comparison.flaws,
-        neighbours=comparison.neighbours,
+        table=comparison.table,
         versions=comparison.versions,
         vocabulary=comparison.config.full_vocabulary,
         today=today,
@@ -47,7 +56,6 @@ def judge(
         coverage=comparison.coverage.rows,
         enabled_tests=comparison.coverage.enabled,
         new_tests=comparison.new_tests,
-        known_tests=comparison.known_tests,
         evidence=evidence,
         is_draft=is_draft,
     )

@@ -1,13 +1,14 @@
 """Run the rules, then apply the repository's levels, the waivers and the one-comment limit."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from bot.config.model import Config
 from bot.engine.fingerprints import fingerprinted
 from bot.model import LEVELS, Finding, Waiver
-from bot.rules.base import Facts, Rule
+from bot.rules.base import Facts
+from bot.rules.catalogue import RULES, RULES_BY_ID
 
 _WAIVER = re.compile(r"skipwarden\s*:\s*ignore\s*\[([^\]]*)\][\s:-]*(.*)", re.IGNORECASE)
 
@@ -18,17 +19,10 @@ class Waived:
     waiver: Waiver
 
 
-def rules_by_id() -> Mapping[str, Rule]:
-    """Most pull requests leave nothing to judge, and so need not wait for the rules to load."""
-    from bot.rules.catalogue import RULES_BY_ID
-
-    return RULES_BY_ID
-
-
 def run_rules(facts: Facts) -> list[Finding]:
     if not (facts.sites or facts.flaws or facts.changes or facts.evidence is not None):
         return []
-    return [finding for rule in rules_by_id().values() for finding in rule.check(facts)]
+    return [finding for rule in RULES for finding in rule.run(facts)]
 
 
 def settle(
@@ -44,7 +38,7 @@ def settle(
         if waiver := _waiver_for(finding, waivers):
             waived.append(Waived(finding, waiver))
             continue
-        is_mild = finding.level == "note" and rules_by_id()[finding.rule].level != "note"
+        is_mild = finding.level == "note" and RULES_BY_ID[finding.rule].level != "note"
         place = (finding.path, finding.line)
         if is_mild or finding.cause != "change" or place in commented:
             level = "note"

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from bot.model import TestId
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import axis_of, platforms_named, usual_platforms
 
@@ -12,8 +13,8 @@ _VERSION = re.compile(r"(?<=[a-z]{4})\d+$")  # "rocm7", and not "amd64"
 
 
 def jobs_elsewhere(
-    gains: Iterable[tuple[str, str]], jobs: Iterable[str], vocabulary: Vocabulary
-) -> dict[str, frozenset[str]]:
+    gains: Iterable[tuple[TestId, str]], jobs: Iterable[str], vocabulary: Vocabulary
+) -> dict[TestId, frozenset[str]]:
     """A pass in "tests (cpu)" says nothing of a test that always ran there and is now enabled on ROCm.
 
     `gains` pairs tests with platforms. A job whose name gives no platform may have run anywhere.

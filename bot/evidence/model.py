@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from bot.model import TestId
+
 COUNTS = ("passed", "failed", "skipped", "xfailed", "xpassed", "errors", "not_run")
 
 
@@ -126,9 +128,9 @@ class Evidence:
 
     readings: tuple[Reading, ...] = ()
     # Tests that were enabled only on devices such as ROCm, which CI's runners may well lack.
-    needs_device: frozenset[str] = frozenset()
+    needs_device: frozenset[TestId] = frozenset()
     # For each enabled test, the CI jobs whose names place them on a platform where nothing changed for it.
-    jobs_elsewhere: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    jobs_elsewhere: Mapping[TestId, frozenset[str]] = field(default_factory=dict)
 
     @property
     def kind(self) -> Kind:
@@ -156,7 +158,7 @@ class Evidence:
 class Proof:
     """One affected test's outcome, and where it was seen."""
 
-    test: str  # its node id in the source
+    test: TestId
     outcome: Outcome
     source: Source | None = None
     detail: str = ""  # such as "3 passed, 1 skipped" or a skip's reason; may hold a user's text

@@ -1,4 +1,4 @@
-"""Matches the node ids of source tests to the names that runners print for them."""
+"""Matches source tests to the names that runners print for them."""
 
 import re
 from bisect import bisect_left
@@ -8,6 +8,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from bot.evidence.model import Result
+from bot.evidence.runners import GTEST, RUNNERS
+from bot.model import TestId
 
 MAX_FILTER_WORDS = 200
 _DEVICES = "CPU|CUDA|GPU|HIP|HPU|MPS|XPU|XLA|Meta|META|Lazy|PRIVATEUSE1"
@@ -33,17 +35,16 @@ def _path(text: str) -> tuple[str, ...]:
 
 
 def _enabled(word: str) -> str:
-    return word.removeprefix("DISABLED_")
+    return word.removeprefix(GTEST.off_prefix)
 
 
 @lru_cache(maxsize=8192)
-def source_name(node_id: str) -> Name:
-    path, *inner = node_id.split("::")
-    if not inner:
-        return Name(_path(path))
-    # GoogleTest prints no file.
-    folders = _path(path) if path.endswith(".py") else ()
-    return Name((*folders, *map(_enabled, inner[:-1])), _enabled(inner[-1]))
+def source_name(test: TestId) -> Name:
+    if not test.names:
+        return Name(_path(test.path))
+    runner = RUNNERS[test.runner]
+    *scope, name = (word.removeprefix(runner.off_prefix) for word in test.names)
+    return Name((*(_path(test.path) if runner.prints_path else ()), *scope), name)
 
 
 def printed_name(text: str) -> Name:
@@ -63,12 +64,12 @@ def printed_name(text: str) -> Name:
     return Name(tuple(scope), test.removeprefix("*"))
 
 
-def filter_for(tests: Iterable[str]) -> Callable[[str], object] | None:
+def filter_for(tests: Iterable[TestId]) -> Callable[[str], object] | None:
     """A quick check that passes every name which could be one of these tests."""
     words = set()
     for test in tests:
         name = source_name(test)
-        words |= {*name.scope[-1:], name.test, *_path(test.partition("::")[0])[-1:]} - {""}
+        words |= {*name.scope[-1:], name.test, *_path(test.path)[-1:]} - {""}
     if len(words) > MAX_FILTER_WORDS:
         return None
     return re.compile("|".join(map(re.escape, sorted(words))) or "(?!)").search
@@ -86,7 +87,7 @@ def _agree(printed: tuple[str, ...], source: tuple[str, ...]) -> bool:
 class Siblings:
     """The source tests that a printed name might belong to instead."""
 
-    def __init__(self, tests: Iterable[str], known: Iterable[str]) -> None:
+    def __init__(self, tests: Iterable[TestId], known: Iterable[TestId]) -> None:
         self._names = {source_name(test) for test in known}
         self._listed = {name.scope for name in self._names}
         self._names.update(map(source_name, tests))
@@ -125,23 +126,23 @@ class Index:
                 self._by_part[part].append(entry)
         self._tests.sort(key=lambda entry: entry[0].test)
 
-    def find(self, node_id: str, siblings: Siblings) -> list[Result]:
+    def find(self, test: TestId, siblings: Siblings) -> list[Result]:
         """A test's own results; else those of the tests in it; else those of its file or class as a whole."""
         if not self._tests:
             return []
-        name = source_name(node_id)
-        is_python = node_id.partition("::")[0].endswith(".py")
+        name = source_name(test)
         whole = (*name.scope, name.test) if name.test else name.scope
-        return self._own(name, siblings, is_python) or self._inside(whole) or self._around(whole)
+        own = self._own(name, siblings, RUNNERS[test.runner].generates_names)
+        return own or self._inside(whole) or self._around(whole)
 
-    def _own(self, name: Name, siblings: Siblings, is_python: bool) -> list[Result]:
+    def _own(self, name: Name, siblings: Siblings, generates_names: bool) -> list[Result]:
         found = [
             (seen.test, result)
             for seen, result in self._starting(name.test)
             if _agree(seen.scope, name.scope)
         ]
         exact = [result for test, result in found if test == name.test]
-        if exact or not is_python:
+        if exact or not generates_names:
             return exact
         return [result for test, result in found if siblings.generates(name, test)]
 

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from bot.evidence.model import Reading, Result
 from bot.evidence.names import Index, Siblings
+from bot.model import TestId
 
 
-def narrow(reading: Reading, tests: Sequence[str], known: Sequence[str]) -> Reading:
+def narrow(reading: Reading, tests: Sequence[TestId], known: Sequence[TestId]) -> Reading:
     """Keep the counts, and the results that `prove` would find for these tests."""
     # `prove` may be asked about fewer tests, so none of them may claim a name from another here.
     siblings = Siblings((), known)

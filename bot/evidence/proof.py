@@ -1,29 +1,25 @@
-"""What the evidence proves of each affected test, and how to get the proof that is missing."""
+"""What the evidence proves of each affected test."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from bot.evidence.command import command_for, runner_for
 from bot.evidence.model import Evidence, Origin, Outcome, Proof, Reading, Result, Run, State, Status
 from bot.evidence.names import Index, Siblings
-
-__all__ = ["command_for", "prove", "skipped_throughout_ci"]
+from bot.evidence.runners import RUNNERS
+from bot.model import TestId
 
 _UNREAD = {State.PENDING: Outcome.PENDING, State.UNKNOWN: Outcome.UNKNOWN, State.EXPIRED: Outcome.EXPIRED}
 _SETTLED = (Outcome.FAILED, Outcome.PASSED, Outcome.SKIPPED, Outcome.NOT_RUN)
 # Between CI jobs. A job not yet read may still pass a test that another skipped.
 _ACROSS_JOBS = (Outcome.FAILED, Outcome.PASSED, *_UNREAD.values(), Outcome.SKIPPED, Outcome.NOT_RUN)
-_RUNS = {
-    "pytest": ("pytest", "unittest", "absltest"),
-    "lit": ("lit",),
-    "gtest": ("gtest", "ctest"),
-}
 _ANY_TEST = ("junit", "bazel", "table", "text")
 _LABELS = {Status.ERROR: "with errors", Status.NOT_RUN: "not run", Status.XFAILED: "failed as expected"}
 
 
-def prove(tests: Iterable[str], evidence: Evidence | None, known: Iterable[str] = ()) -> tuple[Proof, ...]:
+def prove(
+    tests: Iterable[TestId], evidence: Evidence | None, known: Iterable[TestId] = ()
+) -> tuple[Proof, ...]:
     """Each test's outcome in the newest evidence that shows it. All CI jobs count as one piece.
 
     `known` lists every test of the same files. With it, any generated name finds its source test;
@@ -38,8 +34,8 @@ def prove(tests: Iterable[str], evidence: Evidence | None, known: Iterable[str] 
 
 
 def skipped_throughout_ci(
-    tests: Iterable[str], evidence: Evidence | None, known: Sequence[str] = ()
-) -> set[str]:
+    tests: Iterable[TestId], evidence: Evidence | None, known: Sequence[TestId] = ()
+) -> set[TestId]:
     """The tests that every CI job which reports them skipped, once no job is pending or unread.
 
     Not those that the author shows passing elsewhere, which is what the finding asks for.
@@ -60,7 +56,7 @@ class _IndexedReading:
         if reading.tests:
             self._runs.append((Run(""), Index(reading.tests), Index(())))
 
-    def proof_of(self, test: str) -> Proof | None:
+    def proof_of(self, test: TestId) -> Proof | None:
         proof = self._from_runs(test)
         if proof and proof.outcome in (Outcome.PASSED, Outcome.FAILED):
             return proof
@@ -70,20 +66,20 @@ class _IndexedReading:
             return Proof(test, Outcome.UNKNOWN, self.source, "it names more tests than can be kept")
         return proof
 
-    def may_have_passed(self, test: str) -> bool:
+    def may_have_passed(self, test: TestId) -> bool:
         return any(self._hides(test, run, files) for run, _, files in self._runs)
 
-    def _hides(self, test: str, run: Run, files: Index) -> bool:
+    def _hides(self, test: TestId, run: Run, files: Index) -> bool:
         """Whether the test could be among the passes that a finished run counts but does not name."""
         if (
             not run.unnamed_passes
             or run.stopped_early
-            or run.runner not in (*_RUNS[runner_for(test)], *_ANY_TEST)
+            or run.runner not in (*RUNNERS[test.runner].logs, *_ANY_TEST)
         ):
             return False
         return not run.files or any(file.status is Status.PASSED for file in files.find(test, self._siblings))
 
-    def _from_runs(self, test: str) -> Proof | None:
+    def _from_runs(self, test: TestId) -> Proof | None:
         proof = None
         parameters: dict[str, Result] = {}
         for run, tests, files in self._runs:
@@ -113,7 +109,7 @@ class _IndexedReading:
         clean = not (run.failed or run.errors)
         return clean and proof.outcome is not Outcome.PASSED and self.source.origin is not Origin.CI
 
-    def _from_run(self, test: str, run: Run, results: Sequence[Result], files: Index) -> Proof | None:
+    def _from_run(self, test: TestId, run: Run, results: Sequence[Result], files: Index) -> Proof | None:
         if results:
             return self._judge(test, run, results)
         statuses = {file.status for file in files.find(test, self._siblings)}
@@ -121,11 +117,11 @@ class _IndexedReading:
             return Proof(test, Outcome.PASSED, self.source, "like all that was run with it")
         if statuses == {Status.SKIPPED}:
             return Proof(test, Outcome.SKIPPED, self.source, "like all that was run with it")
-        if run.stopped_early and run.runner in _RUNS[runner_for(test)]:
+        if run.stopped_early and run.runner in RUNNERS[test.runner].logs:
             return Proof(test, Outcome.NOT_RUN, self.source, "the run stopped early", stopped_early=True)
         return None
 
-    def _judge(self, test: str, run: Run, results: Sequence[Result]) -> Proof:
+    def _judge(self, test: TestId, run: Run, results: Sequence[Result]) -> Proof:
         counts = Counter(result.status for result in results)
         if counts[Status.FAILED] or counts[Status.ERROR]:
             outcome = Outcome.FAILED
@@ -158,7 +154,7 @@ def _except_jobs(
     ]
 
 
-def _newest(test: str, readings: Sequence[_IndexedReading]) -> Proof:
+def _newest(test: TestId, readings: Sequence[_IndexedReading]) -> Proof:
     jobs = [reading for reading in readings if reading.source.origin is Origin.CI]
     ranked = [
         (order, proof)
@@ -203,7 +199,7 @@ def _unless_superseded(proof: Proof, readings: Sequence[_IndexedReading]) -> Pro
     return proof
 
 
-def _across_jobs(test: str, jobs: Sequence[_IndexedReading]) -> Proof | None:
+def _across_jobs(test: TestId, jobs: Sequence[_IndexedReading]) -> Proof | None:
     attempts: dict[tuple[str, bool], list[Proof]] = defaultdict(list)
     for job in jobs:
         identity = job.source.identity

@@ -19,6 +19,7 @@ from bot.evidence.model import Kind, Origin, Reading, Source, State
 from bot.evidence.names import filter_for
 from bot.evidence.tally import Tally
 from bot.limits import LOG_BYTES
+from bot.model import TestId
 from bot.text import decode, detect_encoding, one_line
 
 # GitHub allows 65,536 characters, of up to four bytes each. A longer text is read as a log.
@@ -40,12 +41,12 @@ def read_text(text: str, source: Source, template: str | None = None) -> Reading
 
 
 def read_stream(
-    file: IO[bytes], source: Source, name: str = "", keep: Iterable[str] | None = None
+    file: IO[bytes], source: Source, name: str = "", keep: Iterable[TestId] | None = None
 ) -> Reading:
     """Read a log, a JUnit file, a saved description, or a zip or gzip of them, in bounded memory.
 
     The file must be seekable.
-    `keep` holds the node ids of the tests that matter; the passes and skips of others may be dropped.
+    `keep` holds the tests that matter; the passes and skips of others may be dropped.
     Input that is damaged or past a limit raises nothing: the reading's source is then unknown, with why.
     """
     tally = Tally(None if keep is None else filter_for(keep))

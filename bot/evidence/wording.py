@@ -2,20 +2,19 @@
 
 from collections.abc import Sequence
 
-from bot.evidence.command import command_for
 from bot.evidence.model import Origin, Proof, Source
-from bot.model import CoverageRow
+from bot.evidence.runners import command_for
+from bot.model import CoverageRow, TestId
 from bot.text import join_words, quote
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import title_of
 
 MAX_NAMED = 3
 MAX_COMMAND = 1_000
-_GAINS = (("skipped", "runs"), ("skipped", "depends"), ("depends", "runs"))
 
 
-def name_tests(tests: Sequence[str]) -> str:
-    return _some([quote(test, 300) for test in tests[: MAX_NAMED + 1]], len(tests))
+def name_tests(tests: Sequence[TestId]) -> str:
+    return _some([quote(str(test), 300) for test in tests[: MAX_NAMED + 1]], len(tests))
 
 
 def _some(phrases: list[str], total: int) -> str:
@@ -42,26 +41,31 @@ def _place(source: Source) -> str:
     return quote(source.label)
 
 
-def _on_platforms(tests: Sequence[str], coverage: Sequence[CoverageRow], vocabulary: Vocabulary) -> str:
+def _on_platforms(tests: Sequence[TestId], coverage: Sequence[CoverageRow], vocabulary: Vocabulary) -> str:
     """Such as " on ROCm", where a run on any other platform would not show the change."""
     wanted = set(tests)
     rows = [row for row in coverage if row.test in wanted]
-    gains = [row for row in rows if (row.before, row.after) in _GAINS]
+    gains = [row for row in rows if row.trend > 0 and row.before != row.after]
     platforms = dict.fromkeys(row.platform for row in gains)
-    is_everywhere = "cpu" in platforms or all(row.platform in platforms for row in rows)
+    is_everywhere = "cpu" in platforms or all(
+        row.platform in platforms and not row.lane.schedule for row in rows
+    )
     if is_everywhere or {row.test for row in gains} != wanted:
         return ""
     titles = [title_of(p, vocabulary) if p in vocabulary.platforms else quote(p) for p in platforms]
     return f" on {_some(titles, len(titles))}"
 
 
-def how_to_show(tests: Sequence[str], coverage: Sequence[CoverageRow], vocabulary: Vocabulary) -> str:
+def how_to_show(tests: Sequence[TestId], coverage: Sequence[CoverageRow], vocabulary: Vocabulary) -> str:
     """The command to run, unless a code span could not hold it exactly."""
     where = _on_platforms(tests, coverage, vocabulary)
     rest = f"{where}, and paste the output into the description or a comment."
     command = command_for(tests)
     lines = command.split("\n")
-    is_exact = all(line.isprintable() and "  " not in line for line in lines) and "".join(tests).isprintable()
+    is_exact = (
+        all(line.isprintable() and "  " not in line for line in lines)
+        and "".join(map(str, tests)).isprintable()
+    )
     if not command or not is_exact or len(command) > MAX_COMMAND:
         return f"Run the affected tests verbosely{rest}"
     commands = join_words([quote(line, MAX_COMMAND) for line in lines])

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from bot.conditions import ALWAYS, Atom, Condition, OnPlatform, VersionCheck, atoms
-from bot.logic import evaluate
+from bot.conditions import ALWAYS, Atom, Condition, InCI, OnPlatform, VersionCheck, atoms
+from bot.logic import evaluate, in_ci
 from bot.model import Site
 from bot.reasons.failure_words import BROKEN, FLAKY
 from bot.reasons.trackers import awaited_trackers, remarks, trackers_in
@@ -83,18 +83,21 @@ _GATE_WORDS: dict[Cause, re.Pattern[str]] = {
 _LACKING = _words(r"not installed|(?:not |un)available")
 _ONE_DEVICE = re.compile(r"(?:\w+ )?(?:[cgtxn]pu|cuda|rocm|nvidia|amd)[- ]only\.?")
 _HAS_FLAG = re.compile(r"not (?:\w+\.)*_?ha(?:s|ve)_\w+", re.IGNORECASE)
-_DEPENDENCY_KINDS = ("importorskip", "REQUIRES")
-# These keep files that are no tests away from the runner.
-_COLLECTION_KINDS = ("collect_ignore", "collect_ignore_glob", "excludes")
+# Why people keep a test out of CI on purpose: what it costs there, or what CI lacks.
+_FOR_LOCAL_RUNS = _words(
+    r"local(?:ly)?|(?:run ?)?time|slow|long|expensive|costly|heavy|network|internet",
+    r"requires|needs (?:an?|[0-9]+)|hardware",
+)
 
 
 def classify(site: Site) -> Classification:
     reason, comments = (site.reason or "").lower(), remarks(site)
-    if site.kind.endswith("importorskip"):
+    if site.form.gate == "import":
         return Classification("dependency")
     if ends_with_an_upgrade(site.guard):
         return Classification("version")
-    always = is_unconditional(site)
+    only_in_ci = _fires_in_ci(site)
+    always = only_in_ci or is_unconditional(site)
     if not always and _OLD_RELEASE.search(reason):
         return Classification("version")
     # Beside a reason, a comment is as often about the test as about the skip, unless it is a to-do.
@@ -104,25 +107,38 @@ def classify(site: Site) -> Classification:
     if cause:
         is_breakage = _debt_named(reason or comments.lower()) in ("broken", "flaky")
         # A lit gate has no reason of its own, and the comment that explains it is no promise to remove it.
-        return Classification(cause, always or (is_breakage and not site.kind.startswith("lit.")))
+        return Classification(cause, always or (is_breakage and not site.form.takes_no_remark))
     if any(map(trackers_in, texts)) and awaited_trackers(site):
         return Classification("waiting", always)
     if site.effect == "silent":
         return Classification("design" if _BY_DESIGN.search(comments.lower()) else "unexplained")
-    if site.kind.endswith(_COLLECTION_KINDS) or (always and _BY_DESIGN.search(reason or comments.lower())):
+    if site.form.gate == "collection" or (always and _BY_DESIGN.search(reason or comments.lower())):
         return Classification("design")
     if site.effect == "xfail" and (always or not _LACKING.search(reason)):
         return Classification("broken", always)
-    if site.registration and _ONE_DEVICE.fullmatch(reason):
+    if site.lane and _ONE_DEVICE.fullmatch(reason):
         return Classification("hardware")
+    if only_in_ci and (gate := _gate_named(reason)):
+        return Classification(gate)
+    if only_in_ci and _FOR_LOCAL_RUNS.search(reason):
+        return Classification("design")
     return Classification("unexplained", True) if always else Classification(_gate(site, reason))
 
 
 def is_unconditional(site: Site) -> bool:
     """A disabled registration is: its guard only says which backend's call it is."""
-    if site.registration:
+    if site.lane:
         return True
-    return site.guard == ALWAYS and not (site.tests and site.reached_when.keys() >= set(site.tests))
+    return site.guard == ALWAYS and _is_always_reached(site)
+
+
+def _fires_in_ci(site: Site) -> bool:
+    """Such a skip hides a test from CI as well as an unconditional one does."""
+    return InCI() in atoms(site.guard) and evaluate(site.guard, in_ci()) is True and _is_always_reached(site)
+
+
+def _is_always_reached(site: Site) -> bool:
+    return not site.tests or len(site.reached_when) < len(site.tests)
 
 
 @lru_cache(maxsize=4096)
@@ -149,7 +165,7 @@ def _debt_named(text: str) -> Cause | None:
 def _gate(site: Site, reason: str) -> Cause:
     if cause := _gate_tested(site.guard) or _gate_named(reason):
         return cause
-    if site.kind.endswith(_DEPENDENCY_KINDS):
+    if site.form.gate == "requirement":
         return "dependency"
     condition = site.condition or ""
     named = _gate_named(condition.lower().replace("_", " "))

@@ -2,16 +2,14 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from bot.engine.review import Review
 from bot.engine.verdict import Waived
-from bot.model import Change, Finding, Site, Versions
-
-if TYPE_CHECKING:
-    from bot.engine.review import Review
-    from bot.evidence.model import Proof
+from bot.evidence.model import Proof
+from bot.model import Change, CoverageRow, Finding, Site, Versions
 
 SCHEMA = 1
 Json = dict[str, Any]
@@ -30,7 +28,7 @@ def _escape(match: re.Match[str]) -> str:
     return json.dumps(match[0])[1:-1]
 
 
-def review_json(review: "Review", proofs: Sequence["Proof"] = ()) -> Json:
+def review_json(review: Review) -> Json:
     comparison = review.comparison
     return {
         "schema": SCHEMA,
@@ -38,9 +36,10 @@ def review_json(review: "Review", proofs: Sequence["Proof"] = ()) -> Json:
         "changes": [change_json(change) for change in comparison.changes],
         "findings": [finding_json(finding) for finding in review.findings],
         "waived": [waived_json(waived) for waived in review.waived],
-        "coverage": [vars(row) for row in comparison.coverage.rows],
+        "coverage": [_row_json(row) for row in comparison.coverage.rows],
+        "deleted_tests": [str(test) for test in comparison.coverage.deleted],
         "evidence": review.evidence.kind.value if review.evidence else "unknown",
-        "outcomes": [_proof_json(proof) for proof in proofs],
+        "outcomes": [_proof_json(proof) for proof in review.proofs],
         "versions": versions_json(comparison.versions),
         "not_analysed": [asdict(item) for item in comparison.not_analysed],
         "config_problems": list(comparison.config.problems),
@@ -59,7 +58,8 @@ def site_json(site: Site) -> Json:
         "reason": site.reason,
         "covers": list(site.covers),
         "test_count": len(site.tests),
-        "registration": asdict(site.registration) if site.registration else None,
+        "registration": None,
+        **site.details,
     }
 
 
@@ -98,9 +98,21 @@ def versions_json(versions: Versions) -> Json:
     }
 
 
-def _proof_json(proof: "Proof") -> Json:
+def _row_json(row: CoverageRow) -> Json:
+    """The schema counts an expected failure as skipped."""
+    before, after = ("skipped" if "xfail" in state else state for state in (row.before, row.after))
     return {
-        "test": proof.test,
+        "test": str(row.test),
+        "platform": row.platform,
+        "lane": row.lane.schedule,
+        "before": before,
+        "after": after,
+    }
+
+
+def _proof_json(proof: Proof) -> Json:
+    return {
+        "test": str(proof.test),
         "outcome": proof.outcome.value,
         "source": proof.source.label if proof.source else None,
         "detail": proof.detail,

@@ -1,28 +1,30 @@
 """What a rule is, and what it may know."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Literal
 
+from bot.evidence.model import Evidence
 from bot.model import (
     Change,
     CoverageRow,
     Finding,
     Flaw,
+    FlawKind,
     IssueRef,
     IssueState,
     Level,
     Site,
     Suggestion,
+    TestId,
     Versions,
 )
+from bot.table import Table
 from bot.vocabulary import Vocabulary
 
-if TYPE_CHECKING:
-    from bot.evidence.model import Evidence
+Topic = Literal["reasons", "versions", "registrations", "results"]
+"""The items of the checklist that tick themselves."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,8 +32,8 @@ class Facts:
     sites: tuple[Site, ...]
     """The sites to judge: those that a pull request adds or modifies, or all in an audit."""
     flaws: tuple[Flaw, ...] = ()
-    neighbours: tuple[Site, ...] = ()
-    """Every site in the scanned files, `sites` included."""
+    table: Table = field(default_factory=Table)
+    """Every test and site in the scanned files, `sites` included."""
     versions: Versions
     vocabulary: Vocabulary
     today: date | None = None
@@ -41,22 +43,16 @@ class Facts:
     # An audit has none of the rest.
     changes: tuple[Change, ...] = ()
     coverage: tuple[CoverageRow, ...] = ()
-    enabled_tests: tuple[str, ...] = ()
+    enabled_tests: tuple[TestId, ...] = ()
     """Tests that were there before and now run somewhere that they did not, or may."""
-    new_tests: tuple[str, ...] = ()
-    known_tests: tuple[str, ...] = ()
-    """Every test in the scanned files."""
-    evidence: "Evidence | None" = None
+    new_tests: tuple[TestId, ...] = ()
+    evidence: Evidence | None = None
     """None where nobody gave any, which is not the same as an empty description."""
     is_draft: bool = False
 
-    @cached_property
-    def sites_by_test(self) -> Mapping[str, list[Site]]:
-        index = defaultdict(list)
-        for site in self.neighbours:
-            for test in site.tests:
-                index[test].append(site)
-        return index
+    @property
+    def known_tests(self) -> Sequence[TestId]:
+        return tuple(self.table.by_id)
 
 
 @dataclass(frozen=True)
@@ -82,7 +78,14 @@ class Rule:
     details: str = ""
     """Markdown for `explain` and the docs: what it leaves alone, and its limits."""
     examples: tuple[Example, ...]
-    check: Callable[[Facts], Iterable[Finding]]
+    check: Callable[[Facts], Iterable[Finding]] = lambda _facts: ()
+    reports: FlawKind | None = None
+    """The flaws that it reports as the scanners word them, before it checks anything itself."""
+    topic: Topic | None = None
+    settles_topic: bool = False
+    """It asks for what its item of the checklist promises, so without it that item is left out."""
+    is_due: Callable[[Finding], bool] = lambda _finding: False
+    """Whether a finding of it means that the skip should go by now."""
     follows_versions: bool = False
     """A version bump can make it fire on sites that nobody touched."""
 
@@ -111,8 +114,19 @@ class Rule:
             end_line=subject.end_line if subject else None,
         )
 
-    def flaws_in(self, facts: Facts) -> Iterator[Finding]:
-        """Report the flaws that the scanners filed under this rule."""
-        for flaw in facts.flaws:
-            if flaw.rule == self.id:
-                yield self.finding(flaw, flaw.message, flaw.advice, flaw.suggestion)
+    def run(self, facts: Facts) -> Iterator[Finding]:
+        if self.reports:
+            placed = [
+                (site, flaw) for site in facts.sites for flaw in site.flaws if flaw.kind is self.reports
+            ]
+            for site, flaw in placed:
+                # It was proved of this very site, so mending it needs no judgement.
+                mend = flaw.suggestion and replace(flaw.suggestion, is_safe=True)
+                yield self.finding(
+                    site, flaw.message, flaw.advice, mend, level="note" if flaw.is_mild else None
+                )
+            told = {flaw for _, flaw in placed}
+            for flaw in facts.flaws:
+                if flaw.kind is self.reports and flaw not in told:
+                    yield self.finding(flaw, flaw.message, flaw.advice, flaw.suggestion)
+        yield from self.check(facts)

@@ -1,3 +1,4 @@
+from bot.model import FlawKind
 from bot.rules.base import Example, Rule
 
 
@@ -6,7 +7,7 @@ def _test(*added: str) -> dict[str, str]:
     return {"test/lit.cfg.py": 'config.suffixes = [".mlir"]', "test/gemm.mlir": "\n".join(lines)}
 
 
-RULE: Rule = Rule(
+RULE = Rule(
     id="broken-directive",
     level="error",
     summary="lit cannot parse a directive.",
@@ -23,5 +24,5 @@ would run are checked: those with a `RUN:` line and a test suffix, under a lit c
         Example("A remark on the directive's line", _test("XFAIL: * // see #14")),
         Example("The remark on its own line", _test("XFAIL: *", "see #14"), fires=False),
     ),
-    check=lambda facts: RULE.flaws_in(facts),
+    reports=FlawKind.UNPARSABLE,
 )

@@ -3,11 +3,12 @@ from dataclasses import replace
 
 from bot.conditions import Atom, VersionCheck, signed_atoms
 from bot.logic import evaluate
-from bot.model import Declared, Finding, Site, Versions
+from bot.model import Finding, Site
 from bot.rules.base import Example, Facts, Rule
 from bot.text import quote
 from bot.versions.citation import cite
-from bot.versions.order import ignores_equality, parse_release, point, value_from
+from bot.versions.floors import floor_of, settled_value
+from bot.versions.order import ignores_equality
 from bot.versions.quantities import describe, name_of
 from bot.versions.scope import governs
 
@@ -20,37 +21,21 @@ def check(facts: Facts) -> Iterator[Finding]:
         settled: dict[Atom, bool] = {
             atom: not positive
             for atom, positive in signed_atoms(site.guard)
-            if isinstance(atom, VersionCheck) and _value(atom, facts.versions) == (not positive)
+            if isinstance(atom, VersionCheck) and settled_value(atom, facts.versions) == (not positive)
         }
         if settled and evaluate(site.guard, settled.get) is False and evaluate(site.guard) is None:
             yield _report(site, {a: v for a, v in settled.items() if isinstance(a, VersionCheck)}, facts)
-
-
-def _floor(quantity: str, versions: Versions) -> Declared | None:
-    """The project's own version is only a floor: a guard on a later one is a deadline, and not dead."""
-    return versions.project if quantity in versions.names else versions.minimums.get(quantity)
-
-
-def _value(check: VersionCheck, versions: Versions) -> bool | None:
-    floor = _floor(check.quantity, versions)
-    release = parse_release(floor.version) if floor and check.scale == "release" else None
-    if not floor or not release:
-        return None
-    # A version module may name the next release, and add `.dev` to it when it runs.
-    may_be_early = floor is versions.project and (floor.path or "").endswith("version.py")
-    is_early = release.stage < 0 or (may_be_early and not check.is_tuple and not check.digits)
-    return value_from(check, point(release.numbers, -1 if is_early else 0))
 
 
 def _report(site: Site, settled: dict[VersionCheck, bool], facts: Facts) -> Finding:
     versions, causes = facts.versions, []
     is_mistake = is_assumed = False
     for atom, value in settled.items():
-        floor = _floor(atom.quantity, versions)
+        floor = floor_of(atom.quantity, versions)
         assert floor
         needed = quote(describe(atom, facts.vocabulary, not value))
         is_assumed |= floor.origin not in ("file", "config")
-        if ignores_equality(atom) and _value(_as_meant(atom), versions) != value:
+        if ignores_equality(atom) and settled_value(_as_meant(atom), versions) != value:
             is_mistake = True
             causes.append(f"it needs {needed}, but tuples of different lengths are never equal")
         elif floor is versions.project:
@@ -120,4 +105,6 @@ RULE = Rule(
     ),
     check=check,
     follows_versions=True,
+    topic="versions",
+    is_due=lambda _finding: True,
 )

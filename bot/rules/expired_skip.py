@@ -96,4 +96,5 @@ minimum). A skip with a deadline is judged by that alone.""",
     ),
     check=check,
     follows_versions=True,
+    is_due=lambda _finding: True,
 )

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from bot.conditions import NEVER
 from bot.logic import evaluate, on
-from bot.model import Finding, Site
+from bot.model import Finding, FlawKind, Site
 from bot.rules.base import Example, Facts, Rule
 from bot.rules.uncalled import call_it, uncalled_name
 from bot.text import quote
@@ -11,10 +11,9 @@ from bot.vocabulary.platforms import axes_in
 
 
 def check(facts: Facts) -> Iterator[Finding]:
-    yield from RULE.flaws_in(facts)
     for site in facts.sites:
         # The scanner explains better why a registration is not switched off.
-        if site.is_indirect or site.registration or site.condition is None:
+        if site.is_indirect or site.lane or site.condition is None:
             continue
         if (name := uncalled_name(site, widens=False)) and evaluate(site.guard) is False:
             message = f"{quote(name)} is a function and is never called, so this skip never fires."
@@ -67,4 +66,5 @@ RULE = Rule(
         ),
     ),
     check=check,
+    reports=FlawKind.SKIPS_NOTHING,
 )

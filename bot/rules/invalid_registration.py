@@ -1,8 +1,9 @@
+from bot.model import FlawKind
 from bot.rules.base import Example, Rule
 
 _IMPORT = "from sglang.test.ci.ci_register import register_cuda_ci"
 
-RULE: Rule = Rule(
+RULE = Rule(
     id="invalid-registration",
     level="error",
     summary="The collector would raise on a `register_*_ci` call or its file, or silently overlook the call.",
@@ -37,5 +38,7 @@ plain statement at the top level, under its own name.""",
             fires=False,
         ),
     ),
-    check=lambda facts: RULE.flaws_in(facts),
+    reports=FlawKind.REJECTED,
+    topic="registrations",
+    settles_topic=True,
 )

@@ -59,4 +59,6 @@ RULE = Rule(
         ),
     ),
     check=check,
+    topic="reasons",
+    settles_topic=True,
 )

@@ -1,3 +1,4 @@
+from bot.model import FlawKind
 from bot.rules.base import Example, Rule
 
 _RUNNER = """
@@ -11,7 +12,7 @@ _TEST = """
     +    assert norm([3, 4]) == 5
 """
 
-RULE: Rule = Rule(
+RULE = Rule(
     id="missing-registration",
     level="error",
     summary="A file in a folder that must be registered has no `register_*_ci` call.",
@@ -32,5 +33,6 @@ A helper module in such a folder needs a call too: give it `est_time=0` and a `d
             fires=False,
         ),
     ),
-    check=lambda facts: RULE.flaws_in(facts),
+    reports=FlawKind.UNREGISTERED,
+    topic="registrations",
 )

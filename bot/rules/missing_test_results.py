@@ -15,15 +15,15 @@ _LACKS = {
 
 
 def check(facts: Facts) -> Iterator[Finding]:
-    changes = [change for change in facts.changes if not change.tests_deleted]
-    if facts.evidence is None or facts.is_draft or not changes:
+    changes = [change for change in facts.changes if not (change.tests_deleted or change.is_moot)]
+    if facts.evidence is None or facts.is_draft or not (changes or facts.enabled_tests):
         return
     # CI's results count only for the tests that they show: a green build alone proves nothing.
     kind = facts.evidence.from_author.kind
     if kind not in _LACKS:
         return
     altered = [change for change in changes if change.alters_condition]
-    tests = facts.enabled_tests or [test for change in altered or changes for test in change.site.tests]
+    tests = facts.enabled_tests or [test for change in altered or changes for test in change.site.listed_as]
     proofs = prove(tests, facts.evidence, facts.known_tests)
     unshown = [proof.test for proof in proofs if proof.outcome not in _SHOWN]
     if proofs and not unshown:
@@ -63,8 +63,9 @@ RULE = Rule(
         "A warning where tests are enabled or a condition changes and there is no evidence, and where any "
         "skip changes and the description only names tests. A note where it claims a pass with no output, "
         "and for new skips or reworded reasons with no evidence.\n\n"
-        "Silent on drafts, where the author gives results or a link to a run, where CI shows every "
-        "affected test, and on the command line without `--body` or `--results`."
+        "Silent on drafts, where only guards that could never fire are removed, where the author gives "
+        "results or a link to a run, where CI shows every affected test, and on the command line without "
+        "`--body` or `--results`."
     ),
     examples=(
         Example(
@@ -80,4 +81,6 @@ RULE = Rule(
         ),
     ),
     check=check,
+    topic="results",
+    settles_topic=True,
 )

@@ -3,23 +3,24 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
 from bot.conditions import Condition, negate
+from bot.evidence.proof import skipped_throughout_ci
 from bot.logic import evaluate, on
-from bot.model import Finding, Site, skip_condition
+from bot.model import Finding, Site, TestId, skip_condition
 from bot.rules.base import Example, Facts, Rule
 from bot.text import join_words, plural, quote
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import axes_in, usual_platforms
 
-Namesakes = Mapping[tuple[str, str], list[str]]
+Namesakes = Mapping[tuple[str, str], list[TestId]]
 
 
 def check(facts: Facts) -> Iterator[Finding]:
-    reported: set[str] = set()
+    reported: set[TestId] = set()
     suspects = _suspects(facts) if facts.sites else set()
-    namesakes = _by_file_and_name(facts.known_tests or facts.sites_by_test) if suspects else {}
+    namesakes = _by_file_and_name(facts.known_tests) if suspects else {}
     # The innermost site comes last in its file, and is the one to point at.
     for site in reversed(facts.sites):
-        if suspects.isdisjoint(site.tests) or site.effect != "skip" or site.registration:
+        if suspects.isdisjoint(site.tests) or site.effect != "skip" or site.lane:
             continue
         tests = [test for test in _left_no_platform(site, namesakes, facts) if test not in reported]
         if tests and evaluate(site.guard) is None:
@@ -29,9 +30,10 @@ def check(facts: Facts) -> Iterator[Finding]:
     yield from _skipped_in_ci(facts, reported)
 
 
-def _suspects(facts: Facts) -> set[str]:
+def _suspects(facts: Facts) -> set[TestId]:
     """Return the tests whose sites, each taken alone, rule out every platform of an axis between them."""
-    axes = axes_in(dict.fromkeys(site.guard for site in facts.neighbours), facts.vocabulary)
+    skips = [site for site in (*facts.table.sites, *facts.table.context) if not site.lane]
+    axes = axes_in(dict.fromkeys(site.guard for site in skips), facts.vocabulary)
     places = [(axis, platform) for axis in axes for platform in usual_platforms(axis, facts.vocabulary)]
 
     @cache
@@ -44,10 +46,10 @@ def _suspects(facts: Facts) -> set[str]:
             if (evaluate(guard, on({axis: name})) if axis in tested else elsewhere)
         )
 
-    by_site = {id(site): ruled_out(site.guard) for site in facts.neighbours if site.effect == "skip"}
+    by_site = {id(site): ruled_out(site.guard) for site in skips if site.effect == "skip"}
     wholes = [{place for place in places if place[0] == axis} for axis in axes]
     suspects = set()
-    for test, sites in facts.sites_by_test.items():
+    for test, sites in facts.table.skips.items():
         lost = {place for site in sites for place in by_site.get(id(site), ())}
         if (lost and any(whole <= lost for whole in wholes)) or _are_opposites(sites):
             suspects.add(test)
@@ -60,38 +62,38 @@ def _are_opposites(sites: Sequence[Site]) -> bool:
     return len(guards) > 1 and any(negate(guard) in guards for guard in guards)
 
 
-def _by_file_and_name(tests: Iterable[str]) -> Namesakes:
+def _by_file_and_name(tests: Iterable[TestId]) -> Namesakes:
     namesakes = defaultdict(list)
     for test in tests:
-        if "::" in test:
+        if test.names:
             namesakes[_file_and_name(test)].append(test)
     return namesakes
 
 
-def _file_and_name(test: str) -> tuple[str, str]:
-    return test.partition("::")[0], test.rpartition("::")[2]
+def _file_and_name(test: TestId) -> tuple[str, str]:
+    return test.path, test.last_name
 
 
-def _left_no_platform(site: Site, namesakes: Namesakes, facts: Facts) -> Iterator[str]:
+def _left_no_platform(site: Site, namesakes: Namesakes, facts: Facts) -> Iterator[TestId]:
     # A subclass for one platform inherits tests for others; they count only if no class runs them.
     by_name = defaultdict(list)
     for test in site.tests:
-        by_name[test.rpartition("::")[2]].append(test)
+        by_name[test.last_name].append(test)
     for tests in by_name.values():
         if all(_is_last_straw(site, test, facts) for test in tests) and all(
-            _runs_nowhere(other, facts.sites_by_test.get(other, ()), facts.vocabulary)
+            _runs_nowhere(other, facts.table.skips.get(other, ()), facts.vocabulary)
             for other in namesakes.get(_file_and_name(tests[0]), ())
         ):
             yield from tests
 
 
-def _is_last_straw(site: Site, test: str, facts: Facts) -> bool:
-    skips = [other for other in facts.sites_by_test.get(test, ()) if other.effect == "skip"]
+def _is_last_straw(site: Site, test: TestId, facts: Facts) -> bool:
+    skips = [other for other in facts.table.skips.get(test, ()) if other.effect == "skip"]
     others = [other for other in skips if other is not site]
     return _runs_nowhere(test, skips, facts.vocabulary) and not _runs_nowhere(test, others, facts.vocabulary)
 
 
-def _runs_nowhere(test: str, sites: Sequence[Site], vocabulary: Vocabulary) -> bool:
+def _runs_nowhere(test: TestId, sites: Sequence[Site], vocabulary: Vocabulary) -> bool:
     condition = skip_condition(test, sites)
     return evaluate(condition) is True or any(
         all(evaluate(condition, on({axis: platform})) for platform in platforms)
@@ -99,10 +101,10 @@ def _runs_nowhere(test: str, sites: Sequence[Site], vocabulary: Vocabulary) -> b
     )
 
 
-def _explain(site: Site, tests: list[str], facts: Facts) -> str:
+def _explain(site: Site, tests: list[TestId], facts: Facts) -> str:
     others = [
         f"line {other.line}" if other.path == site.path else quote(f"{other.path}:{other.line}")
-        for other in facts.sites_by_test[tests[0]]
+        for other in facts.table.skips[tests[0]]
         if other is not site and other.effect == "skip" and _bears_on(other, site, facts.vocabulary)
     ]
     together = f"Together with {join_words(others[:4])}, this" if others else "This"
@@ -113,16 +115,16 @@ def _bears_on(other: Site, site: Site, vocabulary: Vocabulary) -> bool:
     return bool(axes_in([other.guard], vocabulary)) or other.guard == negate(site.guard)
 
 
-def _skipped_in_ci(facts: Facts, reported: set[str]) -> Iterator[Finding]:
+def _skipped_in_ci(facts: Facts, reported: set[TestId]) -> Iterator[Finding]:
     if facts.evidence is None or not facts.new_tests:
         return
-    from bot.evidence.proof import skipped_throughout_ci  # Slow to import, and seldom needed.
-
-    by_site: defaultdict[Site | None, list[str]] = defaultdict(list)
+    by_site: defaultdict[Site | None, list[TestId]] = defaultdict(list)
     touched = {id(site) for site in facts.sites}
     skipped = skipped_throughout_ci(facts.new_tests, facts.evidence, facts.known_tests)
     for test in facts.new_tests:
-        sites = facts.sites_by_test.get(test, [])
+        sites = facts.table.skips.get(test, [])
+        if test.file in facts.table.lane_sites:
+            continue
         if (
             test in skipped
             and test not in reported
@@ -136,8 +138,8 @@ def _skipped_in_ci(facts: Facts, reported: set[str]) -> Iterator[Finding]:
         )
 
 
-def _name(tests: list[str], noun: str = "") -> str:
-    first = noun + quote(tests[0].partition("::")[2] or tests[0])
+def _name(tests: list[TestId], noun: str = "") -> str:
+    first = noun + quote(tests[0].short_name)
     return first if len(tests) == 1 else f"{first} (and {plural(len(tests) - 1, 'other')})"
 
 

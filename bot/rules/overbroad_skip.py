@@ -1,12 +1,13 @@
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 from bot.conditions import ALWAYS, Atom, OnPlatform, VersionCheck, atoms
 from bot.logic import both, evaluate, on, simplify
-from bot.model import Finding, Site, skip_condition
+from bot.model import Finding, FlawKind, Site, TestId, skip_condition
 from bot.reasons.culprits import culprits_in
 from bot.rules.base import Example, Facts, Rule
 from bot.rules.uncalled import call_it, uncalled_name
+from bot.table import Table
 from bot.text import join_words, quote
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import axis_of, platforms_by_word, title_of, usual_platforms
@@ -15,15 +16,12 @@ _OR_A_STRING = re.compile(r"\bor '\w+'(?=$|\)| or )")
 _A_CONDITION = re.compile(r"\{(?:not [\w.()]+|[\w.()]+ (?:[=!<>]=|[<>]) (?:[\w.']+|\([\d, ]+\)))\}")
 
 
-SitesByTest = Mapping[str, list[Site]]
-
 _CAPABILITY = "compute-capability"
 _WORDS = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+")
 _ANY_GPU = OnPlatform("device", frozenset({"cuda", "rocm"}))
 
 
 def check(facts: Facts) -> Iterator[Finding]:
-    yield from RULE.flaws_in(facts)
     for site in facts.sites:
         if site.is_indirect or site.effect == "silent":
             continue
@@ -37,15 +35,17 @@ def check(facts: Facts) -> Iterator[Finding]:
             message = f"{quote(bare[0])} compares nothing. A string is always true, so this skips everywhere."
             yield RULE.finding(site, message, "Test `in (a, b)` instead.")
         elif (
-            site.guard == ALWAYS and site.kind.endswith("skip") and _A_CONDITION.fullmatch(site.reason or "")
+            site.guard == ALWAYS
+            and site.form.takes_only_a_reason
+            and _A_CONDITION.fullmatch(site.reason or "")
         ):
             message = f"{quote(site.kind)} takes a reason and no condition, so this skips everywhere."
             yield RULE.finding(site, message, "Use `skipif` or `skipIf`, with the condition and a reason.")
-        elif blamed := blamed_platforms(site, facts.sites_by_test, facts.vocabulary):
+        elif blamed := blamed_platforms(site, facts.table, facts.vocabulary):
             titles = join_words([title_of(platform, facts.vocabulary) for platform in blamed])
             message = f"The reason names only {titles}, but the skip has no guard and applies everywhere."
             yield RULE.finding(site, message, f"Skip only on {titles}, or say why the others are affected.")
-        elif drops_rocm(site, facts.sites_by_test, facts.vocabulary):
+        elif drops_rocm(site, facts.table, facts.vocabulary):
             # No suggestion: "on CUDA and ..." would let the test run on CPU as well.
             yield RULE.finding(
                 site,
@@ -55,7 +55,7 @@ def check(facts: Facts) -> Iterator[Finding]:
             )
 
 
-def blamed_platforms(site: Site, others: SitesByTest, vocabulary: Vocabulary) -> list[str]:
+def blamed_platforms(site: Site, table: Table, vocabulary: Vocabulary) -> list[str]:
     """Return the one platform that an unconditional skip's reason blames, if its tests ran on others."""
     if site.guard != ALWAYS or site.effect != "skip" or site.reached_when:
         return []
@@ -64,10 +64,10 @@ def blamed_platforms(site: Site, others: SitesByTest, vocabulary: Vocabulary) ->
         return []
     axis = axis_of(min(blamed), vocabulary)
     spared = [platform for platform in _meant_for(site, axis, vocabulary) if platform not in blamed]
-    return sorted(blamed) if any(_would_run(site, {axis: p}, others) for p in spared) else []
+    return sorted(blamed) if any(_would_run(site, {axis: p}, table) for p in spared) else []
 
 
-def drops_rocm(site: Site, others: SitesByTest, vocabulary: Vocabulary) -> bool:
+def drops_rocm(site: Site, table: Table, vocabulary: Vocabulary) -> bool:
     """Tell whether a check of NVIDIA's compute capability, false on AMD's cards, skips those too."""
     found = atoms(site.guard)
     if not any(map(_is_capability, found)) or OnPlatform("device", frozenset({"rocm"})) in found:
@@ -76,16 +76,16 @@ def drops_rocm(site: Site, others: SitesByTest, vocabulary: Vocabulary) -> bool:
     on_capable_cuda = both(on({"device": "cuda"}), lambda atom: True if _is_capability(atom) else None)
     if evaluate(on_rocm) is False or any(map(_is_capability, atoms(on_rocm))):
         return False
-    if evaluate(site.guard, on_capable_cuda) is not False or _is_for_one_vendor(site, others, vocabulary):
+    if evaluate(site.guard, on_capable_cuda) is not False or _is_for_one_vendor(site, table, vocabulary):
         return False
-    return _would_run(site, {"device": "rocm"}, others)
+    return _would_run(site, {"device": "rocm"}, table)
 
 
 def _is_capability(atom: Atom) -> bool:
     return isinstance(atom, VersionCheck) and atom.quantity == _CAPABILITY
 
 
-def _would_run(site: Site, platform: dict[str, str], others: SitesByTest) -> bool:
+def _would_run(site: Site, platform: dict[str, str], table: Table) -> bool:
     """Tell whether, but for this site, one of its tests might run there."""
 
     def counts(other: Site) -> bool:
@@ -94,9 +94,19 @@ def _would_run(site: Site, platform: dict[str, str], others: SitesByTest) -> boo
         return other is not site and not (is_later_gate and any(map(_is_capability, atoms(other.guard))))
 
     return any(
-        evaluate(skip_condition(test, filter(counts, others.get(test, ()))), on(platform)) is not True
+        evaluate(skip_condition(test, filter(counts, table.skips.get(test, ()))), on(platform)) is not True
         for test in site.tests
+        if _may_be_on(test, platform, table)
     )
+
+
+def _may_be_on(test: TestId, platform: dict[str, str], table: Table) -> bool:
+    """A registered file runs only on its lanes, which are devices."""
+    lanes = table.lanes_of(test)
+    if lanes is None or "device" not in platform:
+        return True
+    closed = {site.lane for site in table.lane_sites.get(test.file, ())}
+    return any(lane.platform == platform["device"] and lane not in closed for lane in lanes)
 
 
 def _words_of(texts: Iterable[str]) -> set[str]:
@@ -114,8 +124,8 @@ def _meant_for(site: Site, axis: str, vocabulary: Vocabulary) -> list[str]:
     return [p for p in named if axis_of(p, vocabulary) == axis] or usual_platforms(axis, vocabulary)
 
 
-def _is_for_one_vendor(site: Site, others: SitesByTest, vocabulary: Vocabulary) -> bool:
-    around = [site, *(other for test in site.tests[:1] for other in others.get(test, ()))]
+def _is_for_one_vendor(site: Site, table: Table, vocabulary: Vocabulary) -> bool:
+    around = [site, *(other for test in site.tests[:1] for other in table.skips.get(test, ()))]
     names = [site.path, site.scope]
     conditions = [other.condition or "" for other in around if other.scope == site.scope]
     if any(
@@ -167,4 +177,5 @@ RULE = Rule(
         ),
     ),
     check=check,
+    reports=FlawKind.SKIPS_TOO_MUCH,
 )

@@ -3,17 +3,11 @@ from collections.abc import Iterator
 from bot.model import Finding
 from bot.rules.base import Example, Facts, Rule
 
-_MESSAGES = {
-    "early-return": "The test returns before it has checked anything, and is reported as passed.",
-    "empty-override": "This override empties an inherited test, which no report will list as skipped.",
-    "commented-out": "This test is commented out, so no report will mention it.",
-}
-
 
 def check(facts: Facts) -> Iterator[Finding]:
     for site in facts.sites:
         if site.effect == "silent":
-            message = _MESSAGES.get(site.kind, "The test is switched off without a skip.")
+            message = site.form.harm or "The test is switched off without a skip."
             yield RULE.finding(site, message, "Skip it with a reason, or delete it.")
 
 

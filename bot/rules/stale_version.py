@@ -142,4 +142,7 @@ RULE = Rule(
     ),
     check=check,
     follows_versions=True,
+    topic="versions",
+    settles_topic=True,
+    is_due=lambda _finding: True,
 )

@@ -1,3 +1,4 @@
+from bot.model import FlawKind
 from bot.rules.base import Example, Rule
 
 _RUNNER = """
@@ -13,7 +14,7 @@ def _registering(call: str) -> dict[str, str]:
     return {"test/run_suite.py": _RUNNER, "test/registered/test_rope.py": test}
 
 
-RULE: Rule = Rule(
+RULE = Rule(
     id="unknown-suite",
     level="error",
     summary="A registration names a suite that the runner would reject.",
@@ -33,5 +34,6 @@ The suggestion is the declared name nearest in spelling. Check that its hardware
             fires=False,
         ),
     ),
-    check=lambda facts: RULE.flaws_in(facts),
+    reports=FlawKind.UNKNOWN_SUITE,
+    topic="registrations",
 )

@@ -1,22 +1,17 @@
 from collections.abc import Iterator
 
 from bot.model import Finding, Site
-from bot.reasons.debt import classify
+from bot.reasons.debt import classify, is_unconditional
 from bot.reasons.trackers import trackers_of
 from bot.rules.base import Example, Facts, Rule
-from bot.scan.registration.estimates import only_wants_an_estimate
 
 
 def check(facts: Facts) -> Iterator[Finding]:
     for site in facts.sites:
         if site.is_indirect or site.effect == "silent":
             continue
-        # disabled-but-timed asks for the flag to go, so asking for an issue too would contradict it.
-        if (
-            site.registration
-            and site.registration.seconds
-            and only_wants_an_estimate(site.reason or "", facts.vocabulary)
-        ):
+        # Another rule asks for such a site to go, so asking for an issue too would contradict it.
+        if any(not flaw.is_mild for flaw in site.flaws):
             continue
         classification = classify(site)
         if classification.needs_tracker and not trackers_of(site):
@@ -24,18 +19,17 @@ def check(facts: Facts) -> Iterator[Finding]:
 
 
 def _subject(site: Site, cause: str) -> str:
-    if site.registration:
-        return "This disabled registration"
+    if site.form.noun:
+        return f"This {site.form.noun}"
     if site.effect == "xfail":
         return "This expected failure"
     if cause in ("broken", "flaky"):
         return f"This skip of a {cause} test"
-    return "This unconditional skip"
+    return "This unconditional skip" if is_unconditional(site) else "This skip in CI"
 
 
 def _advice(site: Site) -> str:
-    # lit reads whatever follows a directive as part of its expression.
-    place = "on the next line" if site.kind.startswith("lit.") else "in the reason or in a comment beside it"
+    place = "on the next line" if site.form.takes_no_remark else "in the reason or in a comment beside it"
     return f"Open an issue for switching the test back on, and link it {place}."
 
 

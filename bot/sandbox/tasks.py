@@ -7,13 +7,14 @@ from bot.evidence.model import Origin, Reading, Source, State
 from bot.evidence.narrow import narrow
 from bot.evidence.read import read_stream, read_text
 from bot.evidence.tally import FAILURES
+from bot.model import TestId
 
 
 def read_texts(texts: Sequence[tuple[str, Source]], template: str) -> list[Reading]:
     return [read_text(text, source, template) for text, source in texts]
 
 
-def read_ci_output(file: Path, *, tests: Sequence[str], known: Sequence[str]) -> Reading:
+def read_ci_output(file: Path, *, tests: Sequence[TestId], known: Sequence[TestId]) -> Reading:
     """Read a log or an artifact for these tests. Its source holds only the state, and why."""
     return narrow(_read_file(file, tests), tests, known)
 
@@ -25,6 +26,6 @@ def read_failures(file: Path) -> tuple[list[str], bool]:
     return [test.name for test in results if test.status in FAILURES], reading.source.state is State.READ
 
 
-def _read_file(file: Path, keep: Sequence[str]) -> Reading:
+def _read_file(file: Path, keep: Sequence[TestId]) -> Reading:
     with file.open("rb") as opened:
         return read_stream(opened, Source("", Origin.CI), keep=keep)

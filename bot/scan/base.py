@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from bot.model import Scan
+from bot.model import NotAnalysed
 from bot.snapshot import Snapshot, Tree
+from bot.table import Scan
 from bot.vocabulary import Vocabulary
 
 
@@ -12,7 +13,7 @@ from bot.vocabulary import Vocabulary
 class ScanRequest:
     tree: Tree
     paths: Sequence[str]
-    """The files to report on, of every kind; each scanner picks its own. It may read others."""
+    """The files to report on. A scanner may read others."""
     vocabulary: Vocabulary
     reference: Tree
     """Where to read tables that govern these files, such as suite names: the tree after the merge."""
@@ -20,7 +21,9 @@ class ScanRequest:
 
 @dataclass(frozen=True)
 class Scanner:
+    wants: Callable[[ScanRequest], Iterable[str]]
+    """Picks its own among the paths, by their names. With none, it is not run."""
     scan: Callable[[ScanRequest], Scan]
     """Goes on past an unreadable file, so that one pass asks for all the files that it needs."""
-    also_affected: Callable[[Snapshot, Vocabulary], Iterable[str]] = lambda _snapshot, _vocabulary: ()
-    """Untouched files whose meaning the pull request changes."""
+    also_affected: Callable[[Snapshot, Vocabulary], Iterable[str | NotAnalysed]] = lambda *_: ()
+    """Untouched files whose meaning the pull request changes, and any search that was cut short."""

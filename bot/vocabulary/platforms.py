@@ -1,9 +1,11 @@
 """The platforms that tests run on, and the words for them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import lru_cache
 
 from bot.conditions import Condition, OnPlatform, any_of, atoms
+from bot.logic import Knowledge, on
+from bot.model import Lane
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.sections import Platform
 
@@ -51,3 +53,38 @@ def axes_in(conditions: Iterable[Condition], vocabulary: Vocabulary) -> dict[str
 
 def usual_platforms(axis: str, vocabulary: Vocabulary) -> list[str]:
     return [name for name, entry in vocabulary.platforms.items() if entry.axis == axis and not entry.rare]
+
+
+def devices_for(imports: Set[str], vocabulary: Vocabulary) -> tuple[str, ...]:
+    """Return the devices that a file with these top-level imports is taken to be run on."""
+    if imports.isdisjoint(vocabulary.device_libraries):
+        return ()
+    libraries = {name: vocabulary.platforms[name].libraries for name in usual_platforms("device", vocabulary)}
+    return tuple(name for name, needed in libraries.items() if not needed or not imports.isdisjoint(needed))
+
+
+def listed_platforms(
+    conditions: Sequence[Condition], devices: Sequence[str], vocabulary: Vocabulary
+) -> dict[str, list[str]]:
+    """Like `axes_in`, less the platforms such as TPU that neither a guard nor an import gives a sign of."""
+    tested = (atom for condition in conditions for atom in atoms(condition) if isinstance(atom, OnPlatform))
+    signs = {*devices, *(name for atom in tested for name in atom.names)}
+    return {
+        axis: [name for name in names if name in signs or not vocabulary.platforms[name].libraries]
+        for axis, names in axes_in(conditions, vocabulary).items()
+    }
+
+
+def on_platform(platform: str, vocabulary: Vocabulary) -> Knowledge:
+    """A backend that the vocabulary lacks may be a kind of one that it has, so guards on those stay open."""
+    here = on({axis_of(platform, vocabulary): platform})
+    return here if platform in vocabulary.platforms else lambda atom: here(atom) or None
+
+
+def lane_title(lane: Lane, vocabulary: Vocabulary, among: Iterable[Lane] = ()) -> str:
+    """Pull requests go without saying, unless the platform has another lane `among` those shown."""
+    title = title_of(lane.platform, vocabulary)
+    if lane.schedule == "pull-request":
+        has_twin = any(other.platform == lane.platform and other != lane for other in among)
+        return f"{title} (pull requests)" if has_twin else title
+    return f"{title} ({lane.schedule})" if lane.schedule else title

@@ -1,10 +1,11 @@
 # `tags` are how code names a platform, and `words` how a skip's reason does.
 # A `rare` platform is listed in the coverage table only for tests whose guards name it.
+# One with `libraries` is also listed for the files that import one of them.
 platforms:
   cpu: { axis: device, title: CPU, words: [cpu, cpus] }
   cuda: { axis: device, title: CUDA, tags: [gpu, nvidia], words: [cuda, nvidia, gpu, gpus] }
   rocm: { axis: device, title: ROCm, tags: [gpu, hip, amd], words: [rocm, amd, gpu, gpus] }
-  tpu: { axis: device, title: TPU, words: [tpu, tpus] }
+  tpu: { axis: device, title: TPU, words: [tpu, tpus], libraries: [jax, jaxlib, torch_xla, tensorflow] }
   oneapi: { axis: device, title: oneAPI, rare: true, words: [oneapi] }
   xpu: { axis: device, title: XPU, rare: true, words: [xpu] }
   npu: { axis: device, title: NPU, rare: true, words: [npu] }
@@ -12,3 +13,5 @@ platforms:
   linux: { axis: os, title: Linux, tags: [linux2, posix], words: [linux] }
   macos: { axis: os, title: macOS, tags: [darwin, posix], words: [macos, mac, osx, darwin] }
   windows: { axis: os, title: Windows, tags: [win32, win, nt], words: [windows, win32] }
+
+ci_variables: [CI, GITHUB_ACTIONS]

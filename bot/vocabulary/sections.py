@@ -16,6 +16,7 @@ class Platform(NamedTuple):
     rare: bool = False
     tags: Sequence[str] = ()
     words: Sequence[str] = ()
+    libraries: Sequence[str] = ()
 
 
 class SkipForm(NamedTuple):
@@ -81,6 +82,7 @@ class EstimateWords(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
     aliases: Mapping[str, str]
+    ci_variables: Sequence[str]
     cpp_platform_macros: Mapping[str, str]
     device_libraries: Sequence[str]
     estimate_words: EstimateWords

@@ -10,7 +10,10 @@ predicates:
   sglang.srt.utils.is_npu: on("npu")
   sglang.srt.utils.is_xpu: on("xpu")
   sglang.srt.utils.is_cpu: on("cpu") and unknown
-  sglang.test.test_utils.is_in_ci: unknown
-  sglang.test.test_utils.is_in_amd_ci: on("rocm") and unknown
+  sglang.test.test_utils.is_in_ci: in_ci()
+  sglang.utils.is_in_ci: in_ci()
+  sglang.test.test_utils.is_in_amd_ci: on("rocm") and in_ci()
+
+ci_variables: [SGLANG_IS_IN_CI]
 
 return_idioms: [get_rank]

@@ -4,11 +4,13 @@ import argparse
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 from bot.config.model import Config
 from bot.model import LEVELS, Finding, NotAnalysed, Site
 from bot.report.json_report import dumps
+from bot.report.sarif import sarif_log
 from bot.text import one_line
 
 if TYPE_CHECKING:
@@ -58,10 +60,6 @@ def print_json(report: Mapping[str, Any]) -> None:
 def print_sarif(
     findings: Sequence[Finding], not_analysed: Sequence[NotAnalysed], anchor: Site | None = None
 ) -> None:
-    from importlib.metadata import version
-
-    from bot.report.sarif import sarif_log
-
     print_json(sarif_log(findings, not_analysed, version=version("skipwarden"), anchor=anchor))
 
 

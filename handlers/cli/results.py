@@ -13,6 +13,7 @@ from bot.evidence.logs.unpack import BLOCK
 from bot.evidence.model import Origin, Reading, Source, State
 from bot.evidence.read import read_stream
 from bot.limits import LOG_BYTES
+from bot.model import TestId
 from bot.report.results import to_json, to_text
 
 
@@ -34,7 +35,7 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def read_file(path: str | Path, *, time: float = 0, keep: Iterable[str] | None = None) -> Reading:
+def read_file(path: str | Path, *, time: float = 0, keep: Iterable[TestId] | None = None) -> Reading:
     """Stream one file, or standard input for "-"."""
     is_piped = str(path) == "-"
     source = Source("standard input" if is_piped else str(path), Origin.FILE, time=time)

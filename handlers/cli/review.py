@@ -1,23 +1,19 @@
 """`skipwarden review`: collect a change, judge it, and print the review."""
 
 import argparse
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from bot.engine.compare import compare
 from bot.engine.review import Review, judge
 from bot.errors import InputError
 from bot.git import Repository
 from bot.git.branches import collect_change
+from bot.report.annotations import workflow_commands
 from bot.report.json_report import review_json
 from handlers.cli import output
 from handlers.cli.issue_lookup import look_up_issues
-
-if TYPE_CHECKING:
-    from bot.evidence.model import Proof
 
 FORMATS = ("text", "json", "markdown", "sarif", "github")
 _STANDARD_INPUT = "-"
@@ -116,25 +112,15 @@ def _append_summary(reviewed: Reviewed, path: str) -> None:
         raise InputError(f"cannot write {path}: {error.strerror}") from error
 
 
-def _proofs(review: Review) -> Sequence["Proof"]:
-    if review.evidence is None:
-        return ()
-    from bot.evidence.proof import prove
-
-    return prove(review.comparison.coverage.tests, review.evidence, review.comparison.known_tests)
-
-
 def _print(reviewed: Reviewed, form: str) -> None:
     """Each format imports its own libraries, so that JSON pays for none of them."""
     review, comparison = reviewed.review, reviewed.review.comparison
     if form == "json":
-        output.print_json(review_json(review, _proofs(review)))
+        output.print_json(review_json(review))
     elif form == "sarif":
         anchor = next((change.site for change in comparison.changes), None)
         output.print_sarif(review.findings, comparison.not_analysed, anchor)
     elif form == "github":
-        from bot.report.annotations import workflow_commands
-
         for command in workflow_commands(
             review.findings, comparison.not_analysed, comparison.config.lasting_problems
         ):
@@ -146,4 +132,4 @@ def _print(reviewed: Reviewed, form: str) -> None:
     else:
         from bot.report.review.text import review_lines
 
-        output.print_lines(review_lines(review, _proofs(review), reviewed.scope))
+        output.print_lines(review_lines(review, review.proofs, reviewed.scope))

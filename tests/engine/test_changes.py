@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import review_diff
+from tests.support import review_diff, shifts, spelled
 
 HEAD = " import sys, os, platform, unittest, pytest, torch\n from jax._src import test_util as jtu\n"
 
@@ -66,7 +66,7 @@ def test_a_skip_that_moves_to_another_test_is_removed_and_added():
         "-@pytest.mark.skip('x')\n def test_a(): assert 1\n+@pytest.mark.skip('x')\n def test_b(): assert 2\n"
     )
     assert changes(diff) == ["added", "removed"]
-    assert compared(diff).coverage.enabled == ("tests/test_x.py::test_a",)
+    assert spelled(compared(diff).coverage.enabled) == ("tests/test_x.py::test_a",)
 
 
 def test_a_test_that_is_renamed_and_edited_keeps_its_skip():
@@ -133,13 +133,13 @@ def test_flags_and_predicates_of_the_project_are_looked_into():
         "+@pytest.mark.skipif(compat.IS_MAC or compat.is_windows(), reason='x')\n def test_a(): ...\n"
     )
     files = {"src/pkg/__init__.py": "x = 1", "src/pkg/compat.py": compat, "tests/test_x.py": diff}
-    assert {platform for _, platform in review_diff(files).comparison.coverage.losses} == {"macos", "windows"}
+    assert {platform for _, platform in shifts(review_diff(files), -1)} == {"macos", "windows"}
 
 
 def test_a_narrower_guard_is_a_gain_even_where_the_answer_still_depends():
     coverage = compared(in_test("-if a:", "+if a and b:", "   self.skipTest('x')")).coverage
     assert {(row.before, row.after) for row in coverage.rows} == {("depends", "depends")}
-    assert coverage.enabled == ("tests/test_x.py::T::test_a",)
+    assert spelled(coverage.enabled) == ("tests/test_x.py::T::test_a",)
 
 
 def test_another_alias_or_order_is_no_change():
@@ -158,4 +158,4 @@ def test_a_condition_that_is_only_spelled_anew_is_not_judged_again():
 def test_a_file_that_conftest_starts_to_ignore_loses_its_tests():
     conftest = " import sys\n+if sys.platform == 'win32':\n+    collect_ignore = ['test_x.py']\n"
     review = review_diff({"t/conftest.py": conftest, "t/test_x.py": "def test_a(): ..."})
-    assert review.comparison.coverage.losses == {("t/test_x.py::test_a", "windows")}
+    assert shifts(review, -1) == {("t/test_x.py::test_a", "windows")}

@@ -6,9 +6,10 @@ from bot.evidence.model import Evidence, Origin, Source
 from bot.evidence.narrow import narrow
 from bot.evidence.proof import prove
 from bot.evidence.read import read_stream
+from tests.support import nodes
 
-TESTS = ["tests/test_a.py::test_dot", "tests/test_a.py::test_sum", "tests/test_c.py"]
-KNOWN = [*TESTS, "tests/test_a.py::test_dot_general"]
+TESTS = nodes("tests/test_a.py::test_dot", "tests/test_a.py::test_sum", "tests/test_c.py")
+KNOWN = [*TESTS, *nodes("tests/test_a.py::test_dot_general")]
 LOGS = {
     "named": """
 tests/test_a.py::test_dot_wide SKIPPED (no GPU)

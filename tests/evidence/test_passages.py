@@ -5,6 +5,7 @@ import pytest
 from bot.evidence.model import Evidence, Origin, Source
 from bot.evidence.proof import prove
 from bot.evidence.read import read_text
+from tests.support import nodes
 
 TEST = "tests/test_a.py::test_b"
 FAIL = f"```\nFAILED {TEST} - AssertionError\n1 failed in 2.0s\n```\n"
@@ -78,7 +79,7 @@ BAD_NEWS = [
 
 
 def outcome(text):
-    return prove([TEST], Evidence((read_text(text, Source("the description", Origin.DESCRIPTION)),)))[
+    return prove(nodes(TEST), Evidence((read_text(text, Source("the description", Origin.DESCRIPTION)),)))[
         0
     ].outcome
 

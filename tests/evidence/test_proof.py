@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 
 from bot.evidence.model import Evidence, Origin, Reading, Source, State
-from bot.evidence.proof import command_for, prove, skipped_throughout_ci
+from bot.evidence.proof import prove, skipped_throughout_ci
 from bot.evidence.read import read_stream, read_text
+from bot.evidence.runners import command_for
+from tests.support import node, nodes
 
 SAMPLES = Path(__file__).parent / "samples"
 TEST = "tests/ops_test.py::OpsTest::test_dot"
@@ -29,7 +31,7 @@ def said(text, time=0):
 
 
 def outcome(*readings, test=TEST, known=()):
-    return prove([test], Evidence(readings), known)[0].outcome
+    return prove(nodes(test), Evidence(readings), nodes(*known))[0].outcome
 
 
 @pytest.mark.parametrize(
@@ -146,25 +148,25 @@ def test_the_newest_evidence_wins(readings, expected):
 
 
 def test_a_proof_says_where_and_why():
-    (proof,) = prove([TEST], Evidence((job(f"{TEST} SKIPPED (no GPU) [100%]", "cpu"),)))
+    (proof,) = prove(nodes(TEST), Evidence((job(f"{TEST} SKIPPED (no GPU) [100%]", "cpu"),)))
     assert (proof.source.label, proof.detail) == ("cpu", "no GPU")
 
 
 def test_skipped_in_every_ci_job():
-    assert skipped_throughout_ci([TEST], Evidence((job(SKIP), job("lint", "lint"), said(SKIP, 9))))
-    assert not skipped_throughout_ci([TEST], Evidence((job(SKIP), said(PASS, 0))))
-    assert not skipped_throughout_ci([TEST], Evidence((job(SKIP), job(PASS, "gpu"))))
-    assert not skipped_throughout_ci([TEST], Evidence((job(SKIP), unread(State.PENDING))))
-    assert not skipped_throughout_ci([TEST], Evidence((said(SKIP),)))
+    assert skipped_throughout_ci(nodes(TEST), Evidence((job(SKIP), job("lint", "lint"), said(SKIP, 9))))
+    assert not skipped_throughout_ci(nodes(TEST), Evidence((job(SKIP), said(PASS, 0))))
+    assert not skipped_throughout_ci(nodes(TEST), Evidence((job(SKIP), job(PASS, "gpu"))))
+    assert not skipped_throughout_ci(nodes(TEST), Evidence((job(SKIP), unread(State.PENDING))))
+    assert not skipped_throughout_ci(nodes(TEST), Evidence((said(SKIP),)))
 
 
 def test_commands_for_each_runner():
-    assert command_for(["t/a.py::test_b", "t/it's.mlir", "-x.py", "t/a.cc::S::N"]).splitlines() == [
+    assert command_for(nodes("t/a.py::test_b", "t/it's.mlir", "-x.py", "t/a.cc::S::N")).splitlines() == [
         "pytest -v t/a.py::test_b ./-x.py",
         "lit -v 't/it'\"'\"'s.mlir'",
         "GTEST_FILTER='S.N:*/S.N/*:*S/*.N' ctest --verbose",
     ]
-    assert command_for(f"t/a.py::test_{n}" for n in range(30)) == "pytest -v t/a.py"
+    assert command_for(node(f"t/a.py::test_{n}") for n in range(30)) == "pytest -v t/a.py"
     assert command_for([]) == ""
 
 
@@ -172,7 +174,7 @@ def test_the_command_yields_proof_even_of_a_generated_test(tmp_path):
     (tmp_path / "a $b_test.py").write_text("class TestOps:\n    def test_dot0(self): pass\n")
     (tmp_path / "b_test.py").write_text("class TestOps:\n    def test_dot0(self): pass\n")
     tests = ["a $b_test.py::TestOps::test_dot", "b_test.py::TestOps::test_dot"]
-    argv = [sys.executable, "-m", *shlex.split(command_for(tests))]
+    argv = [sys.executable, "-m", *shlex.split(command_for(nodes(*tests)))]
     output = subprocess.run(argv, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
     assert said(output).runs[0].passed == 2
     assert outcome(said(output), test=tests[1]) == "passed"

@@ -8,12 +8,13 @@ from bot.model import Change, Site, Versions
 from bot.rules import enabled_but_skipped, failing_results, missing_test_results
 from bot.rules.base import Facts
 from bot.vocabulary import load_vocabulary
+from tests.support import node
 
 TEST = "tests/test_a.py::test_b"
 
 
 def site(**fields):
-    return Site(path="tests/test_a.py", line=1, end_line=1, kind="skipTest", tests=(TEST,), **fields)
+    return Site(path="tests/test_a.py", line=1, end_line=1, kind="skipTest", tests=(node(TEST),), **fields)
 
 
 CHANGES = {
@@ -39,7 +40,7 @@ def findings(body, *ci, change="enabled", **facts):
         versions=Versions(),
         vocabulary=load_vocabulary(),
         changes=(CHANGES[change],),
-        enabled_tests=(TEST,) if change == "enabled" else (),
+        enabled_tests=(node(TEST),) if change == "enabled" else (),
         **{"evidence": evidence, **facts},
     )
     modules = (missing_test_results, enabled_but_skipped, failing_results)

@@ -14,6 +14,7 @@ from bot.evidence.logs import reader as log
 from bot.evidence.model import Evidence, Origin, Source
 from bot.evidence.proof import prove
 from bot.evidence.read import read_stream, read_text
+from tests.support import nodes
 
 JOB = Source("unit", Origin.CI)
 REPORT = b'<testsuite><testcase classname="tests.test_a" name="test_b"><skipped/></testcase></testsuite>'
@@ -108,7 +109,7 @@ def test_outcomes_are_bounded_and_a_cut_is_never_taken_for_absence(monkeypatch):
     monkeypatch.setattr(tally, "MAX_RESULTS", 5)
     lines = [b"tests/test_a.py::test_%d PASSED\n" % n for n in range(9)]
     lines += [b"tests/test_b.py::test_b SKIPPED\ntests/test_c.py::test_c FAILED\n1 failed, 9 passed in 1s\n"]
-    tests = ["tests/test_b.py::test_b", "tests/test_c.py::test_c"]
+    tests = nodes("tests/test_b.py::test_b", "tests/test_c.py::test_c")
     cut, kept = (
         read_stream(BytesIO(b"".join(lines)), JOB),
         read_stream(BytesIO(b"".join(lines)), JOB, keep=tests),
@@ -159,4 +160,4 @@ def test_any_text_gives_a_reading_that_can_be_stored_and_judged(text):
     ):
         assert pickle.loads(pickle.dumps(reading)) == reading
         assert all(count >= 0 for run in reading.runs for count in run.counts.values())
-        assert len(prove(["a.py::t"], Evidence((reading,)))) == 1
+        assert len(prove(nodes("a.py::t"), Evidence((reading,)))) == 1

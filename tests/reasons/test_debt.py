@@ -1,7 +1,7 @@
 import pytest
 
 from bot.conditions import ALWAYS, OnPlatform, Unknown, VersionCheck, all_of, negate
-from bot.model import Registration, Site
+from bot.model import Lane, Site
 from bot.reasons.debt import classify
 
 TPU = OnPlatform("device", frozenset({"tpu"}))
@@ -59,7 +59,7 @@ def test_a_conditional_expected_failure_is_debt():
     [("Temporarily off", True), ("needs a bigger runner", True), ("standalone benchmark", False)],
 )
 def test_a_disabled_registration_is_unconditional(reason, needs_tracker):
-    registered = site(TPU, reason, registration=Registration("tpu", "nightly", 60))
+    registered = site(TPU, reason, lane=Lane("tpu", "nightly"))
     assert classify(registered).needs_tracker is needs_tracker
 
 
@@ -69,7 +69,7 @@ def test_a_disabled_registration_is_unconditional(reason, needs_tracker):
         (ALWAYS, None, {"effect": "silent", "comments": ("not applicable to lazy arrays",)}, "design"),
         (CASE, None, {"condition": "not has_yaml"}, "dependency"),
         (CASE, "codec not available", {"effect": "xfail"}, "dependency"),
-        (TPU, "Intel XPU only", {"registration": Registration("cuda", "unit", 9)}, "hardware"),
+        (TPU, "Intel XPU only", {"lane": Lane("cuda", "pull-request")}, "hardware"),
     ],
 )
 def test_what_can_never_run_there_is_a_gate_in_any_form(guard, reason, fields, cause):

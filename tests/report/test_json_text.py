@@ -1,18 +1,15 @@
 import json
 
-from hypothesis import given, settings
-from hypothesis import strategies as st
-
 from bot.report.json_report import dumps
 
-VALUES = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(),
-    lambda inner: st.lists(inner) | st.tuples(inner) | st.dictionaries(st.text(), inner),
-    max_leaves=10,
-)
+
+def test_a_report_is_ascii_and_loses_no_character():
+    report = {"reason": "naïve ✅ 😀 \x7f"}
+    assert dumps(report).isascii()
+    assert json.loads(dumps(report)) == report
 
 
-@settings(derandomize=True, deadline=None, max_examples=60)
-@given(st.dictionaries(st.text(), VALUES, max_size=3))
-def test_a_report_is_written_as_the_standard_library_would(report):
-    assert dumps(report) == json.dumps(report, indent=2)
+def test_a_byte_of_a_name_that_is_not_utf_8_is_spelled_out():
+    assert json.loads(dumps({"path": b"caf\xe9.py".decode(errors="surrogateescape")})) == {
+        "path": "caf\\xe9.py"
+    }

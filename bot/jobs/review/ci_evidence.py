@@ -18,6 +18,7 @@ from bot.github.client import Account
 from bot.github.errors import GitHubError, NotFoundError, RateLimitError, TooLargeError
 from bot.github.files import RemoteFiles
 from bot.github.pulls import Pull
+from bot.model import TestId
 from bot.sandbox.downloads import read_download
 from bot.sandbox.pool import Sandbox, WorkerError
 from bot.sandbox.tasks import read_ci_output
@@ -47,7 +48,7 @@ _readings: TTLCache[tuple[Account, str, str], Reading] = TTLCache(MAX_RESULTS, 2
 
 
 async def read_ci(
-    pull: Pull, tests: Sequence[str], known: Sequence[str], files: RemoteFiles, sandbox: Sandbox
+    pull: Pull, tests: Sequence[TestId], known: Sequence[TestId], files: RemoteFiles, sandbox: Sandbox
 ) -> list[Reading]:
     """Return a reading for each job and report, oldest first. What was not read says why."""
     outputs = await list_outputs(files.github, pull)
@@ -92,7 +93,7 @@ def _counts(output: Output, reading: Reading) -> bool:
 
 class _Reader:
     def __init__(
-        self, tests: Sequence[str], known: Sequence[str], files: RemoteFiles, sandbox: Sandbox
+        self, tests: Sequence[TestId], known: Sequence[TestId], files: RemoteFiles, sandbox: Sandbox
     ) -> None:
         self._files, self._sandbox = files, sandbox
         self._task = partial(read_ci_output, tests=tests, known=known)

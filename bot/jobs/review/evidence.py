@@ -12,6 +12,7 @@ from bot.evidence.model import Evidence, Origin, Reading, Source, State
 from bot.github.files import RemoteFiles
 from bot.github.pulls import Pull, login_of
 from bot.jobs.review.ci_evidence import read_ci
+from bot.model import TestId
 from bot.sandbox.pool import Sandbox, WorkerError
 from bot.sandbox.tasks import read_texts
 from bot.vocabulary import Vocabulary
@@ -41,13 +42,13 @@ async def gather_evidence(
     )
 
 
-def tests_to_look_for(comparison: Comparison) -> tuple[str, ...]:
+def tests_to_look_for(comparison: Comparison) -> tuple[TestId, ...]:
     """The tests whose outcome a rule or the summary may ask for. With none, CI is left unread."""
-    changed = (test for c in comparison.changes if not c.tests_deleted for test in c.site.tests)
+    changed = (test for c in comparison.changes if not c.tests_deleted for test in c.site.listed_as)
     return tuple(sorted({*comparison.coverage.tests, *comparison.new_tests, *changed}))
 
 
-def _enabled_only_on_devices(comparison: Comparison, vocabulary: Vocabulary) -> frozenset[str]:
+def _enabled_only_on_devices(comparison: Comparison, vocabulary: Vocabulary) -> frozenset[TestId]:
     coverage = comparison.coverage
     anywhere = (test for test, on in coverage.gains if on == "cpu" or axis_of(on, vocabulary) != "device")
     return frozenset(coverage.enabled).difference(anywhere)

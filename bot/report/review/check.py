@@ -8,7 +8,6 @@ from bot.model import LEVELS, Finding
 from bot.report.markdown import prose
 from bot.report.review.headline import headline
 from bot.report.review.inline import count_levels
-from bot.report.review.outcomes import proofs_of
 from bot.report.review.sections import sections
 from bot.report.review.summary import render_to_fit
 from bot.text import one_line, plural
@@ -34,7 +33,7 @@ def check_output(review: Review, source_url: str | None = None) -> CheckOutput:
     lead, concerns = headline(review), _concerns(review)
     summary = render_to_fit(
         lambda text: len(text.encode()) <= SUMMARY_BYTES,
-        sections(review, proofs_of(review), (), source_url),
+        sections(review, review.proofs, (), source_url),
         marker=None,
         headline=lead,
         inline=None,

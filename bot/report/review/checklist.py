@@ -10,14 +10,13 @@ from bot.engine.review import Review
 from bot.evidence.model import Kind, Outcome, Proof
 from bot.model import Change, Site, Versions
 from bot.report.markdown import prose
+from bot.rules.base import Topic
+from bot.rules.catalogue import RULES
 from bot.text import plural, quote
 
 # The checklist is never cut: the configuration's schema keeps it to this, and to 20 items.
 _ITEM_CHARACTERS = 300
 
-_VERSION_RULES = ("stale-version", "dead-version-guard", "version-mismatch")
-_REGISTRATION_RULES = ("invalid-registration", "missing-registration", "unknown-suite", "disabled-but-timed")
-_RESULT_RULES = ("missing-test-results", "enabled-but-skipped", "failing-results")
 # An item is plain text, where a Markdown link would come out in pieces.
 _LINK = re.compile(r"\[([^][]+)\]\(([^()\s]+)\)")
 _RELEASE_NUMBER = re.compile(r"\d\.\d")
@@ -44,27 +43,28 @@ def checklist(review: Review, proofs: Sequence[Proof], ticks: Mapping[str, str])
 def _provable(review: Review, proofs: Sequence[Proof]) -> Iterator[Item | None]:
     comparison = review.comparison
     touched, changes = comparison.touched, comparison.changes
-    yield _judge(review, "Each skip gives a reason", ("missing-reason",), any(s.reason for s in touched))
+    yield _judge(review, "Each skip gives a reason", "reasons", any(s.reason for s in touched))
 
     known = [_versions_known(site, comparison.versions) for site in touched]
     is_blind = not comparison.versions.project and any(map(_names_release, touched))
     doubt = "the project's version could not be found" if is_blind else ""
     # A guard on a driver or a system library has no declared minimum, and nobody could ever tick it.
     applies = True in known or is_blind
-    yield _judge(review, "Versions in skips are current", _VERSION_RULES, applies, doubt)
+    yield _judge(review, "Versions in skips are current", "versions", applies, doubt)
 
-    disabled = sum(site.registration is not None for site in touched)
-    applies = any(change.site.registration for change in changes)
+    disabled = sum(site.lane is not None for site in touched)
+    applies = any(change.site.lane and not change.is_moot for change in changes)
     doubt = f"{disabled:,} disabled" if disabled else ""
-    yield _judge(review, "CI registrations are valid and run", _REGISTRATION_RULES, applies, doubt)
+    yield _judge(review, "CI registrations are valid and run", "registrations", applies, doubt)
 
-    applies = bool(comparison.coverage.enabled) or any(change.alters_condition for change in changes)
-    yield _judge(review, "Test results are shown", _RESULT_RULES, applies, _results_doubt(review, proofs))
+    applies = bool(comparison.coverage.enabled) or any(c.alters_condition and not c.is_moot for c in changes)
+    yield _judge(review, "Test results are shown", "results", applies, _results_doubt(review, proofs))
 
 
-def _judge(review: Review, text: str, rules: Sequence[str], applies: bool, doubt: str = "") -> Item | None:
-    # The first rule of each group is the one that proves the item.
-    if review.comparison.config.rules.get(rules[0]) == "off":
+def _judge(review: Review, text: str, topic: Topic, applies: bool, doubt: str = "") -> Item | None:
+    rules = {rule.id: rule for rule in RULES if rule.topic == topic}
+    levels = review.comparison.config.rules
+    if any(rule.settles_topic and levels.get(rule.id) == "off" for rule in rules.values()):
         return None
     against = [f for f in review.findings if f.rule in rules and f.cause == "change"]
     if against and (applies or any(finding.level != "note" for finding in against)):
@@ -111,13 +111,16 @@ def _results_doubt(review: Review, proofs: Sequence[Proof]) -> str:
 
 def _for_a_person(review: Review) -> Iterator[tuple[str, str, Sequence[Change]]]:
     changes = review.comparison.changes
-    if new := [c for c in changes if c.change == "added" or c.alters_condition]:
+    # An item's id hashes the moot changes too, so that the ticks which are stored stay valid.
+    new = [c for c in changes if c.change == "added" or c.alters_condition]
+    if any(not change.is_moot for change in new):
         yield "needed", "Each new or changed skip is needed, and no wider than it must be", new
-    if lifted := [c for c in changes if c.change == "removed" and not c.tests_deleted]:
+    lifted = [c for c in changes if c.change == "removed" and not c.tests_deleted]
+    if any(not change.is_moot for change in lifted):
         yield "lifted", "The cause of each removed skip is gone", lifted
     if deleted := [c for c in changes if c.tests_deleted]:
         yield "deleted", "The deleted tests are no longer needed", deleted
-    if changes or review.findings:
+    if changes or review.findings or review.comparison.coverage.effects:
         for text in dict.fromkeys(review.comparison.config.checklist):
             yield f"own {text}", prose(_LINK.sub(r"\1 (\2)", text), _ITEM_CHARACTERS), changes
 

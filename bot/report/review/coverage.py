@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from bot.engine.compare import Comparison
+from bot.model import TestId
 from bot.report.markdown import prose
-from bot.report.review.grid import Cell, coverage_grid
+from bot.report.review.grid import GridCell, coverage_grid
 from bot.report.review.section import Section, table
 from bot.text import plural, quote
 
@@ -22,21 +23,23 @@ def coverage_section(comparison: Comparison) -> Section:
         remarks.append(f"Not shown: {plural(len(grid.titles) - _MAX_COLUMNS, 'more platform')}.")
     return table(
         f"Where {plural(grid.test_count, 'test')} {'runs' if grid.test_count == 1 else 'run'}",
-        ["Tests", *(prose(title, 30) for title in grid.titles[:_MAX_COLUMNS])],
+        ["Tests", *(prose(title, 50) for title in grid.titles[:_MAX_COLUMNS])],
         rows,
         remark=" ".join(remarks),
     )
 
 
-def name_tests(tests: Sequence[str]) -> str:
+def name_tests(tests: Sequence[TestId]) -> str:
     """Name a few tests without their files, unless that makes two alike, and count the rest."""
     shown = tests[:_NAMES_IN_A_ROW]
-    names = [test.partition("::")[2] or test for test in shown]
-    listed = ", ".join(quote(name, 120) for name in (names if len(set(names)) == len(names) else shown))
+    names = [test.short_name for test in shown]
+    listed = ", ".join(
+        quote(name, 120) for name in (names if len(set(names)) == len(names) else map(str, shown))
+    )
     return f"{listed} and {len(tests) - len(shown):,} more" if len(tests) > len(shown) else listed
 
 
-def _cell(cell: Cell) -> str:
+def _cell(cell: GridCell) -> str:
     if cell.after == "absent":
         return "" if cell.before == "absent" else "deleted"
     if cell.before == "absent":

@@ -5,23 +5,17 @@ from collections.abc import Sequence
 
 from bot.engine.review import Review
 from bot.evidence.model import Outcome, Proof, Source, State
-from bot.evidence.proof import prove
 from bot.evidence.wording import how_to_show
 from bot.report.markdown import link, prose, some
 from bot.report.review.coverage import name_tests
 from bot.report.review.section import Section, table
+from bot.rules.catalogue import RULES_BY_ID
 from bot.text import quote
 
 _LISTED = 3
 _SHOWN = (Outcome.PASSED, Outcome.FAILED, Outcome.SKIPPED)
 # The worst news first, so that it survives when the table is cut.
 _ORDER = (Outcome.FAILED, Outcome.NOT_RUN, Outcome.SKIPPED, Outcome.PASSED)
-
-
-def proofs_of(review: Review) -> Sequence[Proof]:
-    if review.evidence is None:
-        return ()
-    return prove(review.comparison.coverage.tests, review.evidence, review.comparison.known_tests)
 
 
 def outcomes_section(review: Review, proofs: Sequence[Proof]) -> Section:
@@ -39,7 +33,8 @@ def outcomes_section(review: Review, proofs: Sequence[Proof]) -> Section:
 
 
 def _asks_for_results(review: Review) -> bool:
-    return any(finding.rule == "missing-test-results" for finding in review.findings)
+    rules = (RULES_BY_ID[finding.rule] for finding in review.findings)
+    return any(rule.topic == "results" and rule.settles_topic for rule in rules)
 
 
 def _outcome(proof: Proof) -> str:

@@ -13,9 +13,10 @@ from bot.report.review.inline import waived_how
 from bot.report.review.outcomes import outcomes_section
 from bot.report.review.section import Section, bullets
 from bot.text import join_words, plural, quote
+from bot.vocabulary import Vocabulary
+from bot.vocabulary.platforms import lane_title
 
 _VERBS = {"added": "Added", "removed": "Removed", "modified": "Changed"}
-_REGISTRATION_VERBS = {"added": "Disabled", "removed": "Removed `disabled` from", "modified": "Changed"}
 _SHOWN_CHARACTERS = 120
 _CONTEXT_WORDS = 2
 # A long word counts as several, so that a difference at the end of an address is in view.
@@ -31,13 +32,14 @@ def sections(
     notes = [f for f in unposted if f.level == "note" and f.cause != "bump"]
     outdated = [f for f in unposted if f.cause == "bump"]
     unread = comparison.not_analysed
+    changes = (_change(c, source_url, comparison.config.full_vocabulary) for c in comparison.changes)
     every = [
         bullets(
             "Other findings" if posted else "Findings",
             (_finding(f, source_url) for f in serious),
             open_rows=20,
         ),
-        bullets(_count_changes(comparison.changes), (_change(c, source_url) for c in comparison.changes)),
+        bullets(_count_changes(comparison.changes), changes),
         coverage_section(comparison),
         outcomes_section(review, proofs),
         bullets(plural(len(notes), "note"), (_finding(f, source_url) for f in notes)),
@@ -77,24 +79,27 @@ def _count_changes(changes: Sequence[Change]) -> str:
     return "Skips: " + join_words([f"{count:,} {verb.lower()}" for verb, count in counts.items() if count])
 
 
-def _change(change: Change, source_url: str | None) -> str:
+def _change(change: Change, source_url: str | None, vocabulary: Vocabulary) -> str:
     site, before = change.site, change.before
     # A removed site's line is the base's, so a link into the head would point at something else.
     where = place(site.path, site.line, None if change.change == "removed" else source_url)
     reach = plural(len(site.tests), "test") if site.tests else "reach unknown"
     if change.tests_deleted:
         reach += ", deleted"
-    parts = []
+    elif change.is_moot:
+        reach += ", enables nothing"
+    parts = [f"on {prose(lane_title(site.lane, vocabulary), 50)}"] if site.lane else []
     if before and change.alters_condition:
         parts.append(" → ".join(map(_when, _from_difference(before.condition, site.condition))))
-    elif site.condition and not (before or site.registration):
+    elif site.condition and not (before or site.lane):
         parts.append(_when(site.condition))
     if before and before.reason != site.reason:
         parts.append(" → ".join(map(_reason, _from_difference(before.reason, site.reason))))
     elif site.reason and not before:
         parts.append(_reason(site.reason))
     details = f": {', '.join(parts)}" if parts else ""
-    verb = (_REGISTRATION_VERBS if site.registration and not change.tests_deleted else _VERBS)[change.change]
+    is_plain = before or change.tests_deleted or change.is_moot
+    verb = _VERBS[change.change] if is_plain else site.form.verbs[change.change == "removed"]
     return f"{verb} {quote(site.kind)} at {where} ({reach}){details}"
 
 

@@ -6,7 +6,6 @@ from bot.engine.review import Review
 from bot.report.review.checklist import checklist
 from bot.report.review.headline import headline
 from bot.report.review.inline import count_levels
-from bot.report.review.outcomes import proofs_of
 from bot.report.review.section import Section
 from bot.report.review.sections import sections
 from bot.report.review.state import NO_STATE, SummaryState
@@ -18,10 +17,9 @@ _ROW_LIMITS = (200, 100, 50, 25, 12, 6, 3, 1)
 
 def needs_summary(review: Review) -> bool:
     """Waivers count, since the summary is where they are kept. The check run tells the rest."""
-    edited = review.comparison.config.edited
-    return bool(
-        review.comparison.changes or review.findings or review.waivers or (edited and edited.problems)
-    )
+    comparison, edited = review.comparison, review.comparison.config.edited
+    has_news = comparison.changes or comparison.coverage.effects or review.findings
+    return bool(has_news or review.waivers or (edited and edited.problems))
 
 
 def summary_comment(
@@ -34,7 +32,7 @@ def summary_comment(
 
     It stores the ticks of `state` that still apply, and `review.waivers`: give `state.waivers` to `judge`.
     """
-    proofs = proofs_of(review)
+    proofs = review.proofs
     items = checklist(review, proofs, state.ticks)
     ticks = {item.id: state.ticks[item.id] for item in items if item.id and item.is_ticked}
     if review.comparison.not_analysed:

@@ -9,9 +9,9 @@ from rich.text import Text
 from bot.engine.compare import Comparison
 from bot.engine.review import Review
 from bot.evidence.model import Evidence, Outcome, Proof
-from bot.model import Change, Site
+from bot.model import Change, Site, TestId
 from bot.report import terminal
-from bot.report.review.grid import Cell, coverage_grid
+from bot.report.review.grid import GridCell, coverage_grid
 from bot.report.review.headline import headline
 from bot.text import one_line, plural
 
@@ -71,15 +71,16 @@ def _coverage(comparison: Comparison) -> Iterator[Text]:
     grid = coverage_grid(comparison)
     if not grid.rows:
         return
-    table = [[*(Text(one_line(title, 30), "bold") for title in grid.titles), Text()]]
+    listed = sum(map(len, grid.rows.values()))
+    table = [[*(Text(one_line(title, 50), "bold") for title in grid.titles), Text()]]
     for cells, tests in list(grid.rows.items())[:_MAX_ROWS]:
-        table += [[*map(_cell, cells), name] for name in _names(tests, grid.test_count)]
+        table += [[*map(_cell, cells), name] for name in _names(tests, listed)]
     yield terminal.heading("Where the tests run")
     yield from terminal.columns(table)
     yield from _rest(sum(map(len, list(grid.rows.values())[_MAX_ROWS:])), "more test")
 
 
-def _cell(cell: Cell) -> Text:
+def _cell(cell: GridCell) -> Text:
     """Only what changes has a colour."""
     if cell.after == "absent":
         return Text("" if cell.before == "absent" else "deleted", "dim")
@@ -109,10 +110,10 @@ def _outcomes(evidence: Evidence, proofs: Sequence[Proof]) -> Iterator[Text]:
         yield Text(f"  {one_line(link)}: linked, not verified")
 
 
-def _names(tests: Sequence[str], in_all_groups: int) -> list[Text]:
+def _names(tests: Sequence[TestId], in_all_groups: int) -> list[Text]:
     """In a long table, a few stand for all the tests that fare alike."""
     shown = tests if in_all_groups <= _MAX_ROWS else tests[:_TESTS_IN_A_GROUP]
-    names = [Text(terminal.printable(test)) for test in shown]
+    names = [Text(terminal.printable(str(test))) for test in shown]
     if hidden := len(tests) - len(shown):
         names.append(Text(f"and {plural(hidden, 'more test')}", "dim"))
     return names

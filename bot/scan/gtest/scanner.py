@@ -1,20 +1,25 @@
 """Entry point of the GoogleTest scanner."""
 
 import re
+from collections.abc import Iterator
 
 from bot.errors import UnreadableError
-from bot.model import NotAnalysed, Scan
+from bot.model import NotAnalysed
 from bot.scan.base import Scanner, ScanRequest
 from bot.scan.gtest.sites import GoogleTestFile
 from bot.syntax.cpp import CppSource
+from bot.table import Scan
 from bot.text import decode
 
 _SUFFIXES = (".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip", ".mm", ".h", ".hh", ".hpp")
 
 
+def wants(request: ScanRequest) -> Iterator[str]:
+    return (path for path in request.paths if (name := path.lower()).endswith(_SUFFIXES) and "test" in name)
+
+
 def scan(request: ScanRequest) -> Scan:
-    paths = [path for path in request.paths if (name := path.lower()).endswith(_SUFFIXES) and "test" in name]
-    return Scan.join(_scan_file(path, request) for path in paths)
+    return Scan.join(_scan_file(path, request) for path in request.paths)
 
 
 def _scan_file(path: str, request: ScanRequest) -> Scan:
@@ -31,4 +36,4 @@ def _scan_file(path: str, request: ScanRequest) -> Scan:
         return Scan(not_analysed=(NotAnalysed(path, str(error)),))
 
 
-SCANNER = Scanner(scan)
+SCANNER = Scanner(wants, scan)

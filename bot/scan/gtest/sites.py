@@ -8,11 +8,13 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from bot.conditions import ALWAYS, NEVER, Unknown, all_of, every
-from bot.model import Flaw, Scan, Site, Suggestion, Test
+from bot.evidence.runners import GTEST
+from bot.model import Flaw, FlawKind, Selector, Site, Suggestion, Test, TestId
 from bot.scan.gtest.guards import Branch, Guards
 from bot.scan.gtest.outline import DISABLED, Case, Outline, plain
 from bot.syntax.c_conditions import spell
 from bot.syntax.cpp import CppSource, spelled
+from bot.table import Scan
 from bot.vocabulary import Vocabulary
 
 SKIP = "GTEST_SKIP"
@@ -51,18 +53,12 @@ class GoogleTestFile:
                 source = self._source.excerpt(first, last)
                 mended = source.replace(case.name, DISABLED + case.name[match.end() :])
                 yield Flaw(
-                    rule="ineffective-skip",
-                    path=self._path,
-                    line=first,
-                    end_line=last,
-                    scope=case.scope,
-                    key=case.name,
-                    message=f"GoogleTest does not know the prefix `{match[0]}`, so this test still runs.",
-                    advice=f"Start the name with `{DISABLED}`.",
-                    suggestion=Suggestion(first, last, mended),
-                    comments=tuple(self._source.comments(first, last)),
-                    source=source,
-                )
+                    FlawKind.SKIPS_NOTHING,
+                    case.name,
+                    f"GoogleTest does not know the prefix `{match[0]}`, so this test still runs.",
+                    f"Start the name with `{DISABLED}`.",
+                    Suggestion(first, last, mended),
+                ).at(self._path, self._source, first, last, case.scope)
 
     def _disabled(self) -> Iterator[Site]:
         for case in self._cases:
@@ -179,8 +175,8 @@ class GoogleTestFile:
             kind=kind,
             condition=spell(when) or None,
             guard=when.meaning,
-            covers=tests or (self._path,),
-            tests=tests,
+            selectors=tuple(map(Selector, tests)),
+            covers=() if tests else (self._path,),
             comments=tuple(dict.fromkeys([*comments, *self._source.comments(first, last)])),
             source=self._source.excerpt(first, last),
             guard_line=guard_lines[0] if guard_lines else None,
@@ -189,8 +185,8 @@ class GoogleTestFile:
     def _is_cut_out(self, offset: int) -> bool:
         return any(guard.when.meaning == NEVER for guard in self._guards.compiled(offset))
 
-    def _id(self, case: Case) -> str:
-        return f"{self._path}::{case.scope}"
+    def _id(self, case: Case) -> TestId:
+        return TestId(GTEST.name, self._path, (plain(case.suite), plain(case.name)))
 
 
 def _statement(node: Node) -> Node:

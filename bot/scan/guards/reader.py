@@ -2,7 +2,8 @@
 
 import ast
 
-from bot.conditions import Condition, Constant, Uncalled, Unknown, all_of, any_of, negate
+from bot.conditions import Condition, Constant, InCI, Uncalled, Unknown, all_of, any_of, negate
+from bot.scan.guards.ci import read_ci_guard
 from bot.scan.guards.versions import read_version_guard
 from bot.syntax.expressions import callee_of, dotted, fill, is_none, source_of, string_in
 from bot.vocabulary import Vocabulary
@@ -59,6 +60,8 @@ class ConditionReader:
     def _known(self, node: ast.expr, depth: int) -> Condition | None:
         if version := read_version_guard(node, self.definition, self.vocabulary):
             return version
+        if ci := read_ci_guard(node, self.vocabulary.ci_variables):
+            return ci
         match node:
             case ast.Name(name):
                 return self._name(name, depth)
@@ -82,6 +85,8 @@ class ConditionReader:
     def _call(self, name: str, call: ast.Call, depth: int) -> Condition | None:
         if name == "on":
             return self._on_platforms(call.args)
+        if name == "in_ci" and not call.args:
+            return InCI()
         if name.endswith(".startswith"):
             return self._prefix_test(ast.Name(name.removesuffix(".startswith")), call.args)
         if predicate := self.vocabulary.predicates.get(self.known_as(name)):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from bot.conditions import ALWAYS, NEVER, Condition, Constant, all_of, negate
 from bot.logic import evaluate
-from bot.model import Flaw, Site, Suggestion
+from bot.model import Flaw, FlawKind, Form, Site, Suggestion
 from bot.scan.guards.reader import ConditionReader
 from bot.scan.lit.expression import Features
 from bot.syntax.expressions import conjuncts, negated, replace_names, strings_in
@@ -29,7 +29,7 @@ _NEAR_LINES = 6
 
 class Gate(NamedTuple):
     site: Site
-    """Its `covers` and `tests` are still empty."""
+    """It has no selectors yet."""
     name: str | None = None
     """The file or folder that it excludes; None where it switches off the whole folder."""
 
@@ -143,7 +143,7 @@ class _Reader:
         if isinstance(edit.value, ast.Constant) and isinstance(text := edit.value.value, str) and text:
             names, reason = ([], text) if " " in text else ([text], None)
         if names:
-            self.config.flaws.append(self._overbroad(node, names))
+            self._report(node, self._overbroad(node, names))
         value = self._condition(edit.value)
         if value == NEVER:
             self._undo(UNSUPPORTED, tests)
@@ -156,9 +156,8 @@ class _Reader:
         indent = self._source.lines[first - 1][: node.col_offset]
         mended = f"{indent}{EXCLUDES} = {{*{EXCLUDES}, {', '.join(map(repr, names))}}}"
         can_exclude = not indent.strip() and all(re.fullmatch(r"[\w+-]+\.[\w.]+", name) for name in names)
-        return self._flaw(
-            node,
-            "overbroad-skip",
+        return Flaw(
+            FlawKind.SKIPS_TOO_MUCH,
             f"{UNSUPPORTED} {sorted(names)}",
             f"lit only tests `{UNSUPPORTED}` for truth, so this switches off the whole folder, "
             f"not just {join_words([quote(name) for name in names[:5]])}.",
@@ -177,7 +176,7 @@ class _Reader:
                 continue
             message = f"`{EXCLUDES}` takes exact file and folder names, so {quote(name)} excludes nothing."
             advice = "List each name, without a wildcard or a path."
-            self.config.flaws.append(self._flaw(node, "ineffective-skip", name, message, advice))
+            self._report(node, Flaw(FlawKind.SKIPS_NOTHING, name, message, advice))
 
     def _undo(self, kind: str, tests: tuple[ast.expr, ...]) -> None:
         """A later assignment takes back the earlier gates wherever it runs."""
@@ -204,7 +203,7 @@ class _Reader:
         if near:
             message = f"lit knows no {quote(attribute)}, so this does nothing."
             advice = f"Did you mean `config.{near[0]}`?"
-            self.config.flaws.append(self._flaw(node, "ineffective-skip", attribute, message, advice))
+            self._report(node, Flaw(FlawKind.SKIPS_NOTHING, attribute, message, advice))
 
     def _condition(self, node: ast.expr) -> Condition:
         if isinstance(node, ast.List | ast.Tuple | ast.Set):
@@ -219,6 +218,7 @@ class _Reader:
             line=first,
             end_line=last,
             kind=kind,
+            form=Form("collection" if kind == EXCLUDES else None),
             condition=ast.unparse(_conjunction(tests)) if tests else None,
             terms=tuple(term for test in tests for term in conjuncts(test)),
             guard=all_of(map(self._condition, tests)),
@@ -228,21 +228,9 @@ class _Reader:
             guard_source=self._source.excerpt(top, first - 1) if tests and tests[0].lineno == top else "",
         )
 
-    def _flaw(
-        self, node: ast.stmt, rule: str, key: str, message: str, advice: str, fix: Suggestion | None = None
-    ) -> Flaw:
-        first, last = node.lineno, node.end_lineno or node.lineno
-        return Flaw(
-            rule=rule,
-            path=self._path,
-            line=first,
-            end_line=last,
-            key=key,
-            message=message,
-            advice=advice,
-            suggestion=fix,
-            comments=tuple(self._source.comments(first, last)),
-            source=self._source.excerpt(first, last),
+    def _report(self, node: ast.stmt, flaw: Flaw) -> None:
+        self.config.flaws.append(
+            flaw.at(self._path, self._source, node.lineno, node.end_lineno or node.lineno)
         )
 
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from bot.conditions import ALWAYS, Constant, When, every
+from bot.evidence.runners import LIT
 from bot.logic import evaluate
-from bot.model import Flaw, Scan, Site, Suggestion, Test
+from bot.model import Flaw, FlawKind, Form, Selector, Site, Suggestion, Test, TestId
 from bot.scan.lit.expression import (
     ExpressionError,
     Meaning,
@@ -17,10 +18,10 @@ from bot.scan.lit.expression import (
 )
 from bot.scan.lit.script import GATES, LEADER, Directive, Line, LitScript, split_items
 from bot.syntax.c_conditions import spell
+from bot.table import Scan
 from bot.text import quote
 
-BROKEN = "broken-directive"
-INEFFECTIVE = "ineffective-skip"
+BROKEN, INEFFECTIVE = FlawKind.UNPARSABLE, FlawKind.SKIPS_NOTHING
 
 _LOOKALIKE = re.compile(rf"{LEADER.pattern}\s*(?P<word>[XRUxru][\w-]{{3,30}})(?P<colon>\s*:|\s)(?P<rest>.*)")
 _REMARK = re.compile(r"(?<=\S)\s+(?://+\s*|;\s*|#\s+|--?\s+|(?=#\d|https?://|\())")
@@ -42,7 +43,7 @@ class LitTest:
         return Scan(
             sites=tuple(item for item in found if isinstance(item, Site)),
             flaws=tuple(item for item in found if isinstance(item, Flaw)),
-            tests=(Test(self._path, self._script.digest()),),
+            tests=(Test(TestId(LIT.name, self._path), self._script.digest()),),
         )
 
     def _read(self, directive: Directive) -> Site | Flaw | None:
@@ -83,11 +84,11 @@ class LitTest:
             line=first.number,
             end_line=last.number,
             kind=f"lit.{first.keyword}",
+            form=Form("requirement" if first.keyword == "REQUIRES" else None, takes_no_remark=True),
             effect="xfail" if first.keyword == "XFAIL" else "skip",
             condition=None if guard == ALWAYS else spell(expression).removeprefix("!!"),
             guard=guard,
-            covers=(self._path,),
-            tests=(self._path,),
+            selectors=(Selector(TestId(LIT.name, self._path)),),
             comments=self._script.comments(first.number, last.number, yields=is_requirement),
             source=self._script.excerpt(first.number, last.number),
             removal=Suggestion(first.number, last.number, "") if stands_alone else None,
@@ -166,22 +167,12 @@ class LitTest:
         return next(iter(get_close_matches(word.upper(), GATES, 1, _NEAR_MISS)), None)
 
     def _flaw(
-        self, rule: str, line: int, message: str, advice: str, suggestion: Suggestion | None = None
+        self, kind: FlawKind, line: int, message: str, advice: str, suggestion: Suggestion | None = None
     ) -> Flaw:
         source = self._script.excerpt(line, line)
         leader = LEADER.match(source)
-        return Flaw(
-            rule=rule,
-            path=self._path,
-            line=line,
-            end_line=line,
-            key="".join(source[leader.end() if leader else 0 :].split()),
-            message=message,
-            advice=advice,
-            suggestion=suggestion,
-            comments=self._script.comments(line, line),
-            source=source,
-        )
+        key = "".join(source[leader.end() if leader else 0 :].split())
+        return Flaw(kind, key, message, advice, suggestion).at(self._path, self._script, line, line)
 
 
 def _is_list(text: str) -> bool:

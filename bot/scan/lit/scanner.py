@@ -1,36 +1,41 @@
 """Entry point of the lit scanner."""
 
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from bot.conditions import ALWAYS
 from bot.errors import UnreadableError
-from bot.model import NotAnalysed, Scan, Site, Test
+from bot.evidence.runners import LIT
+from bot.model import NotAnalysed, Selector, Site, Test, TestId
 from bot.scan.base import Scanner, ScanRequest
 from bot.scan.lit.config import Gate, LitConfig
 from bot.scan.lit.directives import LitTest
 from bot.scan.lit.suites import Suites
 from bot.snapshot import Snapshot
+from bot.table import Scan
 from bot.vocabulary import Vocabulary
 
 # Most excluded names are helpers. This many of their files are read to tell those from tests.
 _SAMPLE = 8
 
 
+def wants(request: ScanRequest) -> Iterable[str]:
+    suites = Suites(request.tree, request.vocabulary)
+    return (path for path in request.paths if suites.chain(path) is not None) if suites.roots else ()
+
+
 def scan(request: ScanRequest) -> Scan:
     suites = Suites(request.tree, request.vocabulary)
-    if not suites.roots:
-        return Scan()
     found = Scan.join(_scan_test(path, suites) for path in request.paths if suites.may_be_test(path))
-    tests = [test.id for test in found.tests]
+    tests = [test.id.path for test in found.tests]
     configs = {path: _scan_config(path, suites, tests) for path in request.paths if suites.is_config(path)}
     above = {path for test in tests for path in suites.chain(test) or ()} - configs.keys()
     context = tuple(
-        replace(gate.site, tests=reached)
+        replace(gate.site, selectors=reached)
         for path in sorted(above)
         for gate in suites.gates(path)
-        if (reached := tuple(test for test in tests if suites.reaches(gate, test)))
+        if (reached := _selectors(test for test in tests if suites.reaches(gate, test)))
     )
     return Scan.join([found, *configs.values(), Scan(context=context)])
 
@@ -66,8 +71,13 @@ def _scan_config(path: str, suites: Suites, tests: Sequence[str]) -> Scan:
     test = _stem_twin(path, suites) or path
     if test == path and not config.gates:
         return Scan(flaws=tuple(config.flaws))
-    sites = tuple(replace(gate.site, covers=(test,), tests=(test,)) for gate in config.gates if not gate.name)
-    return Scan(sites, tuple(config.flaws), () if test in tests else (Test(test),))
+    sites = tuple(replace(gate.site, selectors=_selectors([test])) for gate in config.gates if not gate.name)
+    return Scan(sites, tuple(config.flaws), () if test in tests else (Test(TestId(LIT.name, test)),))
+
+
+def _selectors(paths: Iterable[str]) -> tuple[Selector, ...]:
+    """One for each file: a configuration further down can take a gate back."""
+    return tuple(Selector(TestId(LIT.name, path)) for path in paths)
 
 
 def _stem_twin(path: str, suites: Suites) -> str | None:
@@ -79,14 +89,14 @@ def _stem_twin(path: str, suites: Suites) -> str | None:
 
 def _placed(gate: Gate, suites: Suites, tests: Sequence[str]) -> Site | None:
     """`tests` are those of this scan. When a gate changes, `also_affected` brings in all that it reaches."""
-    reached = tuple(test for test in tests if suites.reaches(gate, test))
+    reached = _selectors(test for test in tests if suites.reaches(gate, test))
     if gate.name is None:
-        return replace(gate.site, covers=(posixpath.dirname(gate.site.path) or ".",), tests=reached)
+        return replace(gate.site, covers=(posixpath.dirname(gate.site.path) or ".",), selectors=reached)
     files = sorted(suites.reached_by(gate))
     if not reached and not _holds_a_test(files, suites):
         return None
     covers = ("/".join(parts[: parts.index(gate.name) + 1]) for parts in (file.split("/") for file in files))
-    return replace(gate.site, covers=tuple(dict.fromkeys(covers)), tests=reached)
+    return replace(gate.site, covers=tuple(dict.fromkeys(covers)), selectors=reached)
 
 
 def _holds_a_test(files: Sequence[str], suites: Suites) -> bool:
@@ -110,4 +120,4 @@ def _identity(gate: Gate) -> tuple[str | None, ...]:
     return gate.site.kind, gate.name, gate.site.condition, gate.site.reason
 
 
-SCANNER = Scanner(scan, also_affected)
+SCANNER = Scanner(wants, scan, also_affected)

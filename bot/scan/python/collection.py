@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from hashlib import blake2b
 from typing import NamedTuple
 
+from bot.evidence.runners import PYTEST
+from bot.model import TestId
 from bot.scan.python.fixtures import as_fixture
 from bot.scan.python.layout import is_named_as_test, is_test_code
 from bot.scan.python.outline import Assignment, Class, Function, Module
@@ -17,22 +19,26 @@ _FORMATTING = b" \t\n\\()'\","
 class Group(NamedTuple):
     """The tests of one class, or those at the top of a file."""
 
-    id: str
+    id: TestId
     cls: Class | None
-    tests: dict[str, Function]
-    """By node id."""
+    tests: dict[TestId, Function]
 
 
 def collect(module: Module, project: Project) -> Iterator[Group]:
     if not (is_named_as_test(module.path) or _is_script(module)):
         return
     functions = [function for function in module.functions if not function.owner and _is_test(function)]
-    yield Group(module.path, None, {f"{module.path}::{function.name}": function for function in functions})
+    file = file_id(module.path)
+    yield Group(file, None, {file.inner(function.name): function for function in functions})
     for cls in module.classes:
         if _is_collected(cls, project):
-            name = f"{module.path}::{cls.scope}"
+            name = file.inner(*cls.scope.split("::"))
             methods = _test_methods(cls, project)
-            yield Group(name, cls, {f"{name}::{method}": function for method, function in methods.items()})
+            yield Group(name, cls, {name.inner(method): function for method, function in methods.items()})
+
+
+def file_id(path: str) -> TestId:
+    return TestId(PYTEST.name, path)
 
 
 def digest(function: Function) -> str:

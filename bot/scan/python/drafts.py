@@ -1,36 +1,36 @@
 """Sites in the making: first where they stand and what they say, then the tests that they reach."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from bot.conditions import ALWAYS, Condition, When, any_of, is_always
-from bot.model import Flaw, Site, Suggestion
+from bot.conditions import ALWAYS, Condition, When, any_of
+from bot.model import Flaw, Form, Selector, Site, Suggestion, TestId
 from bot.scan.python.forms import Skip
-from bot.scan.python.mistakes import Mistake
 from bot.scan.python.outline import Module
 from bot.scan.python.steps import Step
 from bot.syntax.expressions import spell
+from bot.syntax.python import Text
 
 # A guard further above than this has its own business, and its comments are not about the skip.
 _NEAR_LINES = 12
+_OPENS_A_BLOCK = re.compile(r"^[^#]*:\s*(?:#.*)?$")
 
 
 @dataclass(eq=False)
 class Draft:
     site: Site
     skip: Skip | None = None
-    covers: dict[str, None] = field(default_factory=dict)
-    tests: dict[str, Condition] = field(default_factory=dict)
+    selectors: dict[TestId, Selector] = field(default_factory=dict)
 
-    def reach(self, unit: str, tests: list[str], when: Condition = ALWAYS) -> None:
-        """Note that the site affects a file, class or test, and so these single tests."""
-        self.covers[unit] = None
-        for test in tests:
-            self.tests[test] = any_of([self.tests[test], when]) if test in self.tests else when
+    def reach(self, place: TestId, when: Condition = ALWAYS) -> None:
+        """Note that the site affects a file, a test, or the tests of a class but not of those inside it."""
+        if earlier := self.selectors.get(place):
+            when = any_of([earlier.when, when])
+        self.selectors[place] = Selector(place, when, only_members=bool(place.names))
 
     def finish(self) -> Site:
-        sometimes = {test: when for test, when in self.tests.items() if not is_always(when)}
-        return replace(self.site, covers=tuple(self.covers), tests=tuple(self.tests), reached_when=sometimes)
+        return replace(self.site, selectors=tuple(self.selectors.values()))
 
 
 def site_at(module: Module, scope: str, step: Step, kind: str, when: When, **details: Any) -> Site:
@@ -57,7 +57,7 @@ def site_at(module: Module, scope: str, step: Step, kind: str, when: When, **det
         source=source.excerpt(step.line, last),
         guard_line=top if top < step.line else None,
         guard_source=source.excerpt(top, step.line - 1) if top in near else "",
-        removal=Suggestion(*step.removable, "") if step.removable else None,
+        removal=_removal(source, *step.removable) if step.removable else None,
         **details,
     )
 
@@ -69,6 +69,10 @@ def draft_of(module: Module, scope: str, step: Step, skip: Skip, when: When) -> 
         step,
         skip.kind,
         when & skip.when,
+        form=Form(
+            "import" if skip.kind.endswith("importorskip") else None,
+            takes_only_a_reason=skip.kind.endswith("skip"),
+        ),
         effect=skip.effect,
         reason=skip.reason,
         lacks_reason=skip.lacks_reason,
@@ -77,19 +81,17 @@ def draft_of(module: Module, scope: str, step: Step, skip: Skip, when: When) -> 
     return Draft(site, skip)
 
 
-def flaw_of(module: Module, scope: str, step: Step, mistake: Mistake, spelled: str) -> Flaw:
+def flaw_at(module: Module, scope: str, step: Step, flaw: Flaw) -> Flaw:
     site = site_at(module, scope, step, "", When())
-    mended = site.source.replace(step.value.text, mistake.prefix + step.value.text, 1)
-    return Flaw(
-        rule="ineffective-skip",
-        path=module.path,
-        line=site.line,
-        end_line=site.end_line,
-        key=spelled,
-        message=mistake.message,
-        advice=mistake.advice,
-        scope=scope,
-        suggestion=Suggestion(site.line, site.end_line, mended) if mended != site.source else None,
-        comments=site.comments,
-        source=site.source,
+    # A waiver may stand on a guard above it.
+    return replace(
+        flaw.at(module.path, module.text(), site.line, site.end_line, scope), comments=site.comments
     )
+
+
+def _removal(source: Text, first: int, last: int) -> Suggestion:
+    """Where the lines open a block, the blank ones after them go too."""
+    if first > 1 and _OPENS_A_BLOCK.search(source.lines[first - 2]):
+        while last + 1 < len(source.lines) and not source.lines[last].strip():
+            last += 1
+    return Suggestion(first, last, "")

@@ -6,8 +6,10 @@ from collections.abc import Iterable
 
 from bot.conditions import (
     Condition,
+    OnPlatform,
     Uncalled,
     Unknown,
+    VersionCheck,
     When,
     atoms,
 )
@@ -48,7 +50,11 @@ def read_test(node: ast.expr, scope: Scope) -> When:
 
     def flag(name: str) -> ast.expr | None:
         value = scope.variable(name)
-        return value if value and _says_something(_InScope(scope).read(scope.qualify(value))) else None
+        tested = atoms(_InScope(scope).read(scope.qualify(value))) if value else ()
+        # Fingerprints hash this spelling, so the kinds of flag that are spelled out must not grow.
+        return (
+            value if any(isinstance(atom, OnPlatform | VersionCheck | Uncalled) for atom in tested) else None
+        )
 
     # With flags spelled out, an edit to one modifies its sites, and renaming it does not.
     spelled = replace_names(node, flag) if scope.variables else node

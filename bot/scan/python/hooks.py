@@ -7,6 +7,8 @@ from fnmatch import fnmatchcase
 from posixpath import dirname, join, normpath
 
 from bot.conditions import Unknown, When
+from bot.model import Form
+from bot.scan.python.collection import file_id
 from bot.scan.python.drafts import Draft, site_at
 from bot.scan.python.guards import read_guards
 from bot.scan.python.outline import Assignment
@@ -52,11 +54,13 @@ def ignored_files(step: Step, scope: Scope) -> Draft | None:
     spelled = f"path in {names}" if names else f"path in {source_of(value)}"
     when = read_guards(step.guards, scope)
     when &= When((spelled,)) if names else When((spelled,), Unknown(spelled))
-    draft = Draft(replace(site_at(scope.module, "", step, match[1], when), removal=None))
+    draft = Draft(
+        replace(site_at(scope.module, "", step, match[1], when, form=Form("collection")), removal=None)
+    )
     patterns = [normpath(join(dirname(scope.module.path), name)) for name in names]
     for path in scope.project.tree.entries:
         if path.endswith(".py") and any(_is_ignored(path, p, match[1].endswith("glob")) for p in patterns):
-            draft.covers[path] = None
+            draft.reach(file_id(path))
     return draft
 
 

@@ -4,21 +4,22 @@ import re
 from collections.abc import Iterator
 from posixpath import basename
 
+from bot import limits
 from bot.errors import UnreadableError
+from bot.model import NotAnalysed
 from bot.scan.python.layout import folders_above, is_named_as_test, is_python, is_test_code, nearness
 from bot.scan.python.outline import Assignment, Binding, Class, Definition, outline
 from bot.snapshot import Snapshot, Tree
 from bot.vocabulary import Vocabulary
 
-# Each must be read to be searched; over the API, that is two or three requests.
-_MAX_SEARCHED = 500
+_INHERITANCE = re.compile(rb"\bclass \w+\([^)]*\)|(?:def |[\w()]+\.)(?:async)?set_?up\w*\(", re.IGNORECASE)
 _SKIPS = re.compile(rb"skip|xfail|expectedfailure|@[\w.]*(?:requires|needs|only|_on_)")
 _SHARED_CLASS = re.compile("Base|Mixin|Common|Abstract|Shared")
 _IGNORING = re.compile(r"^(?:(?:el)?if .*|.*(?:collect_ignore|\.py[\"']).*)", re.MULTILINE)
 _REACHES_ALL = re.compile(rb"autouse|def pytest_")
 
 
-def users_of_changes(snapshot: Snapshot, _vocabulary: Vocabulary) -> Iterator[str]:
+def users_of_changes(snapshot: Snapshot, _vocabulary: Vocabulary) -> Iterator[str | NotAnalysed]:
     needles: dict[str, list[bytes]] = {}
     for path in snapshot.changed:
         is_edited = path in snapshot.base and path in snapshot.head
@@ -27,16 +28,23 @@ def users_of_changes(snapshot: Snapshot, _vocabulary: Vocabulary) -> Iterator[st
     needles = {path: names for path, names in needles.items() if names}
     candidates = [
         path
-        for path in (snapshot.head.entries if needles else ())
+        for path, entry in (snapshot.head.entries.items() if needles else ())
         if is_python(path)
+        and not entry.is_symlink
         and is_test_code(path)
         and any(path.startswith(_range(origin)) for origin in needles)
     ]
     candidates.sort(key=lambda path: -max(nearness(path, origin) for origin in needles))
-    for path in candidates[:_MAX_SEARCHED]:
+    for origin in needles:
+        if left := sum(path.startswith(_range(origin)) for path in candidates[limits.SEARCHED_FILES :]):
+            total = sum(path.startswith(_range(origin)) for path in candidates)
+            share = f"{total - left:,} of {total:,} test files"
+            yield NotAnalysed(origin, f"its users were searched for in only {share}, which is the limit")
+    for path in candidates[: limits.SEARCHED_FILES]:
         try:
             data = snapshot.head.read(path)
         except UnreadableError:
+            yield path  # It may be a user, and the scan will say why it cannot be read.
             continue
         if any(_uses(path, data, origin, names) for origin, names in needles.items()):
             yield path
@@ -58,15 +66,22 @@ def _uses(path: str, data: bytes, origin: str, names: list[bytes]) -> bool:
 
 def _changed_names(path: str, snapshot: Snapshot) -> list[bytes]:
     """Name what other files may use, and whose skipping lines differ. The empty name matches any file."""
-    before, after = _skipping_lines(path, snapshot.base), _skipping_lines(path, snapshot.head)
-    changed = [name for name in before | after if before.get(name) != after.get(name)]
+    old, new = _shared_definitions(path, snapshot.base), _shared_definitions(path, snapshot.head)
+    before, after = ({name: _around_skips(text) for name, text in side.items()} for side in (old, new))
+    changed = [name for name in before | after if before.get(name, b"") != after.get(name, b"")]
     sources = (before.get(name, b"") + after.get(name, b"") for name in changed)
     if basename(path) == "conftest.py" and (
         any(map(_REACHES_ALL.search, sources))
         or _ignores(path, snapshot.base) != _ignores(path, snapshot.head)
     ):
         return [b""]
+    # Another base class, or a call of its set-up, brings skips that are written elsewhere.
+    changed += [n for n in old.keys() & new.keys() if _inheritance(old[n]) != _inheritance(new[n])]
     return [name.encode() for name in changed]
+
+
+def _inheritance(text: bytes) -> list[bytes]:
+    return [b"".join(found.split()).replace(b",)", b")") for found in _INHERITANCE.findall(text)]
 
 
 def _ignores(path: str, tree: Tree) -> list[str]:
@@ -75,17 +90,16 @@ def _ignores(path: str, tree: Tree) -> list[str]:
     return _IGNORING.findall(text) if "collect_ignore" in text else []
 
 
-def _skipping_lines(path: str, tree: Tree) -> dict[str, bytes]:
+def _shared_definitions(path: str, tree: Tree) -> dict[str, bytes]:
     try:
         module = outline(path, tree.read(path))
     except UnreadableError:
         return {}
     is_test_file = is_named_as_test(path) and "util" not in basename(path)
     return {
-        name: text
+        name: b"\n".join(map(_text, bindings))
         for name, bindings in module.bindings.items()
         if not is_test_file or (isinstance(bindings[-1], Class) and _SHARED_CLASS.search(name))
-        if (text := _around_skips(b"\n".join(map(_text, bindings))))
     }
 
 

@@ -2,77 +2,88 @@
 
 import ast
 import re
-from typing import NamedTuple
 
+from bot.model import Flaw, FlawKind, Suggestion
 from bot.scan.python.forms import Skip
+from bot.scan.python.outline import Module
 from bot.scan.python.steps import Step
-from bot.syntax.expressions import last_name
+from bot.syntax.expressions import last_name, source_of
+from bot.syntax.python import Text
 from bot.text import quote
 
 _MISSPELT_MARK = re.compile(r"pytest\.mark\.(skipIf|skipUnless|expectedFailure|Skip|xFail|XFAIL|SKIP)")
 _MISSPELT_PYTESTMARK = re.compile(r"pytest_?marks|pytest_mark|pytestMark|PYTESTMARK")
 
 
-class Mistake(NamedTuple):
-    message: str
-    advice: str
-    prefix: str = ""
-    """What to write before the expression to mend it."""
+def _flaw(node: ast.expr, message: str, advice: str, suggestion: Suggestion | None = None) -> Flaw:
+    return Flaw(FlawKind.SKIPS_NOTHING, source_of(node), message, advice, suggestion)
 
 
-def as_statement(skip: Skip, node: ast.expr, step: Step, in_test: bool) -> Mistake | None:
+def _raised(step: Step, source: Text) -> Suggestion | None:
+    written = source.excerpt(step.line, step.value.end_line)
+    mended = written.replace(step.value.text, f"raise {step.value.text}", 1)
+    return Suggestion(step.line, step.value.end_line, mended) if mended != written else None
+
+
+def as_statement(skip: Skip, node: ast.expr, step: Step, in_test: bool, module: Module) -> Flaw | None:
     name = quote(skip.kind)
     is_discarded = step.kind == "statement" or (step.kind == "return" and in_test and not step.is_nested)
     if skip.use == "exception" and is_discarded:
-        prefix = "raise " if step.kind == "statement" else ""
-        return Mistake(f"{name} is created but never raised, so nothing is skipped.", "Raise it.", prefix)
+        mended = _raised(step, module.text()) if step.kind == "statement" else None
+        return _flaw(node, f"{name} is created but never raised, so nothing is skipped.", "Raise it.", mended)
     if skip.use == "call" and step.kind == "statement" and not isinstance(node, ast.Call):
-        return Mistake(f"{name} is named but never called, so nothing is skipped.", "Call it, with a reason.")
+        return _flaw(
+            node, f"{name} is named but never called, so nothing is skipped.", "Call it, with a reason."
+        )
     if skip.use != "decorator":
         return None
     instead = "`pytest.skip(...)`" if skip.is_mark else "`self.skipTest(...)`"
     if step.kind == "raise":
         message = f"{name} is a decorator, not an exception: raising it fails the test with a TypeError."
-        return Mistake(message, f"Call {instead} instead.")
+        return _flaw(node, message, f"Call {instead} instead.")
     if is_discarded:
         message = f"{name} only makes a decorator. Nothing applies it here, so nothing is skipped."
-        return Mistake(
-            message, f"Put it above the test with `@`, assign it to `pytestmark`, or call {instead}."
+        return _flaw(
+            node, message, f"Put it above the test with `@`, assign it to `pytestmark`, or call {instead}."
         )
     return None
 
 
-def as_decorator(skip: Skip, on_fixture: bool) -> Mistake | None:
+def as_decorator(skip: Skip, node: ast.expr, on_fixture: bool) -> Flaw | None:
     name = quote(skip.kind)
     if skip.use == "exception":
-        return Mistake(
+        return _flaw(
+            node,
             f"{name} is an exception, not a decorator. It replaces the test, which is then never "
             "collected and is missing even from the count of skips.",
             'Use `@unittest.skip("reason")`.',
         )
     if skip.use == "call":
-        return Mistake(
+        return _flaw(
+            node,
             f"{name} is not a decorator. It runs when the file is imported, and so stops the whole file.",
             "Use the mark, such as `@pytest.mark.skip(reason=...)`, or call it inside the test.",
         )
     if skip.is_mark and on_fixture:
-        return Mistake(
+        return _flaw(
+            node,
             f"{name} is on a fixture, where marks skip nothing.",
             "Call `pytest.skip(...)` inside the fixture, or mark the tests that use it.",
         )
     return None
 
 
-def misspelt_mark(qualified: str, node: ast.expr) -> Mistake | None:
+def misspelt_mark(qualified: str, node: ast.expr) -> Flaw | None:
     if not _MISSPELT_MARK.fullmatch(qualified):
         return None
-    return Mistake(
+    return _flaw(
+        node,
         f"pytest has no mark {quote(last_name(node))}, so nothing is skipped.",
         "Its marks are `skip`, `skipif` and `xfail`, in lower case.",
     )
 
 
-def misspelt_pytestmark(name: str) -> Mistake | None:
+def misspelt_pytestmark(name: str, node: ast.expr) -> Flaw | None:
     if not _MISSPELT_PYTESTMARK.fullmatch(name):
         return None
-    return Mistake(f"pytest does not read {quote(name)}, so nothing is skipped.", "Name it `pytestmark`.")
+    return _flaw(node, f"pytest does not read {quote(name)}, so nothing is skipped.", "Name it `pytestmark`.")

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from bot.conditions import ALWAYS, Condition, all_of, any_of
-from bot.scan.python.collection import Group
+from bot.model import TestId
+from bot.scan.python.collection import Group, file_id
 from bot.scan.python.drafts import Draft
 from bot.scan.python.fixtures import asked_by, may_ask_for, used_by_marks
 from bot.scan.python.layout import folders_above
@@ -19,7 +20,6 @@ Reached = dict[Draft, Condition]
 
 _MODULE_SET_UP = ("setUpModule", "setup_module")
 _CLASS_SET_UP = ("setUpClass", "setUp", "asyncSetUp", "setup_class", "setup_method")
-_MAX_CALL_DEPTH = 12
 
 
 class Reach:
@@ -38,23 +38,21 @@ class Reach:
         )
 
     def trace(self, module: Module, groups: list[Group]) -> None:
-        everything = [test for group in groups for test in group.tests]
-        whole_file = self._whole_file(module)
-        self._note(whole_file, module.path, everything)
+        self._note(self._whole_file(module), file_id(module.path))
         for group in groups:
             shared = self._whole_group(module, group)
             if group.cls:
-                self._note(shared, group.id, list(group.tests))
+                self._note(shared, group.id)
             fixtures = {name for level in self._sites.fixtures.levels(module, group.cls) for name in level}
             for test, function in group.tests.items():
                 parts = self._one_test(module, group, function, fixtures)
                 if parts or not group.cls:
                     own = _merge(parts)
-                    self._note(own if group.cls else _merge([shared, own]), test, [test])
+                    self._note(own if group.cls else _merge([shared, own]), test)
 
-    def _note(self, reached: Reached, unit: str, tests: list[str]) -> None:
+    def _note(self, reached: Reached, place: TestId) -> None:
         for draft, when in reached.items():
-            draft.reach(unit, tests, when)
+            draft.reach(place, when)
             self.drafts[draft] = None
 
     def _whole_file(self, module: Module) -> Reached:
@@ -69,14 +67,14 @@ class Reach:
                 *map(self._on_import, imported),
                 _always(self._sites.of_body(module).marks),
                 _always(self._sites.of_parameters(module).get("pytestmark", ())),
-                _always(draft for draft in ignores if module.path in draft.covers),
+                _always(draft for draft in ignores if file_id(module.path) in draft.selectors),
                 *(self._run(function, None) for function in set_up),
             ]
         )
 
     def _read_on_import(self, module: Module) -> Reached:
         bodies = [self._sites.of_body(owner) for owner in (module, *module.classes)]
-        called = (self._follow(call, None, 0) for body in bodies for call in body.calls)
+        called = (self._follow(call, None) for body in bodies for call in body.calls)
         return _merge([*(_always(body.statements) for body in bodies), *called])
 
     def _whole_group(self, module: Module, group: Group) -> Reached:
@@ -141,7 +139,7 @@ class Reach:
             if holder and (isinstance(holder, str) or not holder.decorators)
         ]
 
-    def _run(self, function: Function, cls: Class | None, depth: int = 0) -> Reached:
+    def _run(self, function: Function, cls: Class | None) -> Reached:
         """Return the sites that calling a function passes through, on an instance of `cls`."""
         found = self._sites.of_function(function)
         key = (function, cls)
@@ -149,14 +147,14 @@ class Reach:
             # A decorator that wraps the function skips whoever calls it; a mark does not.
             wrappers = (draft for draft in found.marks if draft.skip and not draft.skip.is_mark)
             self._running[key] = _always([*found.statements, *wrappers])  # Ends a recursion.
-            if found.calls and depth < _MAX_CALL_DEPTH:
-                called = [self._follow(call, cls, depth + 1) for call in found.calls]
+            if found.calls:
+                called = [self._follow(call, cls) for call in found.calls]
                 self._running[key] = _merge([self._running[key], *called])
         return self._running[key]
 
-    def _follow(self, made: HelperCall, cls: Class | None, depth: int) -> Reached:
+    def _follow(self, made: HelperCall, cls: Class | None) -> Reached:
         callee = self._callee(made, cls)
-        reached = self._run(callee, cls if callee.owner else None, depth) if callee else {}
+        reached = self._run(callee, cls if callee.owner else None) if callee else {}
         if not reached:
             return {}
         when = made.condition()

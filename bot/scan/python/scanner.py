@@ -1,12 +1,13 @@
 """Scan Python files: find their sites, then trace every test to the sites that it passes through."""
 
 import re
+from collections.abc import Iterable
 
-from bot.errors import UnreadableError
-from bot.model import Flaw, NotAnalysed, Scan, Test
+from bot.errors import NotFetchedError, UnreadableError
+from bot.model import Flaw, NotAnalysed, Test
 from bot.scan.base import Scanner, ScanRequest
 from bot.scan.python import silent
-from bot.scan.python.collection import Group, collect, digest
+from bot.scan.python.collection import Group, collect, digest, file_id
 from bot.scan.python.drafts import Draft
 from bot.scan.python.importers import users_of_changes
 from bot.scan.python.layout import is_python, is_test_code
@@ -15,12 +16,18 @@ from bot.scan.python.project import Project
 from bot.scan.python.reach import Reach
 from bot.scan.python.sites import NOTHING, Sites
 from bot.snapshot import Tree
+from bot.table import Scan
+from bot.vocabulary.platforms import devices_for
 
 _IMPORTS_A_RUNNER = re.compile(rb"(?:import|from) (?:pytest|unittest|absl\.testing)\b(?!\.mock| import mock)")
 
 
+def wants(request: ScanRequest) -> Iterable[str]:
+    return filter(is_python, request.paths)
+
+
 def scan_python(request: ScanRequest) -> Scan:
-    paths = [path for path in request.paths if is_python(path) and _may_hold_skips(path, request.tree)]
+    paths = [path for path in request.paths if _may_hold_skips(path, request.tree)]
     if not paths:
         return Scan()
     run = _Run(Project(request.tree, request.vocabulary))
@@ -34,8 +41,8 @@ def _may_hold_skips(path: str, tree: Tree) -> bool:
         return True
     try:
         data = tree.read(path)
-    except UnreadableError:
-        return False
+    except UnreadableError as error:
+        return isinstance(error, NotFetchedError)
     return (b"pytest" in data or b"unittest" in data or b"absl.testing" in data) and bool(
         _IMPORTS_A_RUNNER.search(data)
     )
@@ -72,31 +79,30 @@ class _Run:
             self._definitions += part.definitions
             self._flaws += part.flaws
         self._drafts += dict.fromkeys(draft for drafts in parameters for draft in drafts)
-        axis = self._axis(module)
+        devices = self._devices(module) if groups else ()
         self._tests += (
-            Test(name, digest(test), axis=axis) for group in groups for name, test in group.tests.items()
+            Test(name, digest(test), devices) for group in groups for name, test in group.tests.items()
         )
         if groups:
-            self._read_silent(module, groups, axis)
+            self._read_silent(module, groups, devices)
 
-    def _read_silent(self, module: Module, groups: list[Group], axis: str) -> None:
+    def _read_silent(self, module: Module, groups: list[Group], devices: tuple[str, ...]) -> None:
         live = {test for group in groups for test in group.tests}
         for draft in silent.commented_out(module):
             # Beside a live test of the same name, it is merely an old version.
-            if (test := f"{module.path}::{draft.site.scope}") not in live:
+            if (test := file_id(module.path).inner(*draft.site.names)) not in live:
                 live.add(test)
-                draft.reach(test, [test])
+                draft.reach(test)
                 self._drafts.append(draft)
-                self._tests.append(Test(test, axis=axis))
+                self._tests.append(Test(test, devices=devices, is_collected=False))
         for group in groups:
             for name, draft in silent.blanked_tests(group.cls, self._project) if group.cls else ():
-                draft.reach(f"{group.id}::{name}", [f"{group.id}::{name}"])
+                draft.reach(group.id.inner(name))
                 self._drafts.append(draft)
 
-    def _axis(self, module: Module) -> str:
+    def _devices(self, module: Module) -> tuple[str, ...]:
         imported = (getattr(b, "target", "") for bindings in module.bindings.values() for b in bindings)
-        libraries = self._project.vocabulary.device_libraries
-        return "device" if any(name.partition(".")[0] in libraries for name in imported) else "os"
+        return devices_for({name.partition(".")[0] for name in imported}, self._project.vocabulary)
 
     def finish(self, paths: set[str]) -> Scan:
         defined = {
@@ -106,12 +112,11 @@ class _Run:
         }
         for use in self._reach.drafts:
             if use.skip and use.skip.definition and (definition := defined.get(use.skip.definition)):
-                definition.covers |= use.covers
-                definition.tests |= use.tests
+                definition.selectors |= use.selectors
         unreadable = self._project.unreadable
         return Scan(
             # A helper that is named like a test may return early as it likes.
-            sites=tuple(d.finish() for d in self._drafts if d.tests or d.site.effect != "silent"),
+            sites=tuple(d.finish() for d in self._drafts if d.selectors or d.site.effect != "silent"),
             flaws=tuple(self._flaws),
             tests=tuple(self._tests),
             not_analysed=tuple(NotAnalysed(path, why) for path, why in unreadable.items() if path in paths),
@@ -120,4 +125,4 @@ class _Run:
         )
 
 
-SCANNER = Scanner(scan_python, users_of_changes)
+SCANNER = Scanner(wants, scan_python, users_of_changes)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from bot.conditions import Uncalled, Unknown, When, atoms
+from bot.model import Form
 from bot.scan.python.drafts import Draft, site_at
 from bot.scan.python.guards import read_guards
 from bot.scan.python.outline import Assignment, Class, Function, Module, Snippet
@@ -22,6 +23,13 @@ _DOCSTRING = re.compile(rb"\s*r?(\"\"\"|'''|\"|').*?\1", re.DOTALL)
 _EMPTY = re.compile(rb"\s*(?:(?:pass|\.\.\.|return(?: None)?|del [\w, ]+)\s*)*")
 _ONLY_TALK = re.compile(r"\s*(?:(?:print|[\w.]*\.(?:warn|warning|info|debug|log))\(.*\)\s*)?", re.DOTALL)
 _COMMENTED_DEFINITION = re.compile(rb"#[ \t#]*(?:class (\w+)[(:]|(?:async )?def (test\w*)\((self\b)?)")
+_FORMS = {
+    "early-return": Form(harm="The test returns before it has checked anything, and is reported as passed."),
+    "empty-override": Form(
+        harm="This override empties an inherited test, which no report will list as skipped."
+    ),
+    "commented-out": Form(harm="This test is commented out, so no report will mention it."),
+}
 
 
 def early_returns(test: Function, body: Body, scope: Scope) -> Iterator[Draft]:
@@ -41,7 +49,17 @@ def early_returns(test: Function, body: Body, scope: Scope) -> Iterator[Draft]:
         when = read_guards(step.guards, scope)
         tested = [atom.text for atom in atoms(when.meaning) if isinstance(atom, Unknown | Uncalled)]
         if not any(idiom in text for text in tested for idiom in idioms):
-            yield Draft(site_at(test.module, test.scope, step, "early-return", when, effect="silent"))
+            yield Draft(
+                site_at(
+                    test.module,
+                    test.scope,
+                    step,
+                    "early-return",
+                    when,
+                    effect="silent",
+                    form=_FORMS["early-return"],
+                )
+            )
 
 
 def empty_override(test: Function, project: Project) -> Draft | None:
@@ -88,7 +106,7 @@ def commented_out(module: Module) -> Iterator[Draft]:
 
 def _silent(module: Module, scope: str, line: int, kind: str) -> Draft:
     step = Step("statement", Snippet("", line, line, 0), (), line)
-    return Draft(site_at(module, scope, step, kind, When(), effect="silent"))
+    return Draft(site_at(module, scope, step, kind, When(), effect="silent", form=_FORMS[kind]))
 
 
 def _code(data: bytes) -> bytes:

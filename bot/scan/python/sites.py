@@ -9,7 +9,7 @@ from typing import NamedTuple
 from bot.conditions import Condition, Unknown, When
 from bot.model import Flaw
 from bot.scan.python import mistakes, silent
-from bot.scan.python.drafts import Draft, draft_of, flaw_of
+from bot.scan.python.drafts import Draft, draft_of, flaw_at
 from bot.scan.python.fixtures import Fixtures, as_fixture
 from bot.scan.python.forms import Forms, Skip
 from bot.scan.python.guards import read_guards
@@ -19,7 +19,7 @@ from bot.scan.python.parameters import marked_parameters
 from bot.scan.python.project import Project
 from bot.scan.python.scope import Scope
 from bot.scan.python.steps import Step, read_body, read_top_level
-from bot.syntax.expressions import calls_in, last_name, source_of
+from bot.syntax.expressions import calls_in, last_name
 from bot.vocabulary.sections import Use
 
 _HEAD = re.compile(r"[\w.]*")
@@ -119,8 +119,8 @@ class Sites:
             "exception" if step.kind == "raise" else "call" if isinstance(node, ast.Call) else None
         )
         form = self.forms.direct(node, scope, unless=proper) if is_name else None
-        if form and (mistake := mistakes.as_statement(form, node, step, in_test)):
-            found.flaws.append(flaw_of(scope.module, name, step, mistake, source_of(node)))
+        if form and (mistake := mistakes.as_statement(form, node, step, in_test, scope.module)):
+            found.flaws.append(flaw_at(scope.module, name, step, mistake))
             return []
         skips = list(self.forms.executed(step, scope))
         is_whole = len(skips) == 1 and step.kind in ("statement", "raise") and not skips[0].is_indirect
@@ -148,12 +148,14 @@ class Sites:
             step = Step("decorator", decorator, (), decorator.line, removable=decorator[1:3])
             skips = self._decorator_marks(node, module)
             on_fixture = isinstance(definition, Function) and bool(skips and as_fixture(definition))
-            mistake = next(filter(None, (mistakes.as_decorator(skip, on_fixture) for skip in skips)), None)
+            mistake = next(
+                filter(None, (mistakes.as_decorator(skip, node, on_fixture) for skip in skips)), None
+            )
             if not skips:
                 name = self.forms.target(node, Scope(self.project, module)).name
                 mistake = mistakes.misspelt_mark(name, node)
             if mistake:
-                found.flaws.append(flaw_of(module, definition.scope, step, mistake, source_of(node)))
+                found.flaws.append(flaw_at(module, definition.scope, step, mistake))
             else:
                 step = step if len(skips) == 1 else step._replace(removable=None)
                 found.marks += [draft_of(module, definition.scope, step, skip, When()) for skip in skips]
@@ -221,9 +223,9 @@ class Sites:
         skip = self.forms.direct(node, scope) if isinstance(node, ast.Call) else None
         if node is None or skip is None or skip.use != "decorator":
             return
-        mistake = mistakes.misspelt_pytestmark(step.target)
+        mistake = mistakes.misspelt_pytestmark(step.target, node)
         if mistake and scope.module.data.count(step.target.encode()) == 1:
-            found.flaws.append(flaw_of(scope.module, "", step, mistake, source_of(node)))
+            found.flaws.append(flaw_at(scope.module, "", step, mistake))
         else:
             at = step._replace(line=step.value.line, removable=None)
             found.definitions.append(

@@ -10,11 +10,13 @@ from tree_sitter import Node
 
 from bot.model import Suggestion
 from bot.scan.registration.contract import Contract, Signature
-from bot.syntax.python import PythonSource, first_line, last_line, parse_expression
+from bot.syntax.python import PythonSource, first_line, last_line, parse_expression, parse_python
 
 SUITE_JOINT = "-test-"
 
 _ALIAS = re.compile(rb"(register_\w+_ci)\s+as\s+(\w+)")
+_COMMENTED_CALL = re.compile(r"#[# ]*(?=register_\w+_ci\()")
+_LONGEST_CALL_LINES = 12
 _SPLATS = ("list_splat", "dictionary_splat")
 
 
@@ -102,6 +104,27 @@ def find_calls(source: PythonSource, contract: Contract) -> Iterator[Call]:
             overlooked = None if _is_statement(node) else "it reads only plain statements at the top level"
         arguments = tuple(_arguments(source, listed, signature or Signature("")))
         yield Call(function, node, signature, arguments, overlooked, _is_in_function(node))
+
+
+def commented_calls(source: PythonSource, contract: Contract) -> Iterator[tuple[Call, int, int, str]]:
+    """Yield each call that is commented out at the top level, its lines, and the comment after it."""
+    for first, line in enumerate(source.lines, 1):
+        leader = _COMMENTED_CALL.match(line)
+        node = source.root.descendant_for_point_range((first - 1, 0), (first - 1, 1)) if leader else None
+        if not leader or not node or node.type != "comment":
+            continue
+        code = ""
+        for last, text in enumerate(source.lines[first - 1 : first + _LONGEST_CALL_LINES], first):
+            if not text.startswith("#"):
+                break
+            code += text.lstrip("# ") + "\n"
+            if parse_expression(code):
+                restored = parse_python(code.encode())
+                remark = " ".join(restored.comments(1, last - first + 1))
+                yield from (
+                    (c, first, last, remark) for c in find_calls(restored, contract) if not c.overlooked
+                )
+                break
 
 
 def _is_statement(node: Node) -> bool:

@@ -41,6 +41,8 @@ class Contract:
     labels_path: str | None = None
     suites: Mapping[str, frozenset[str]] = field(default_factory=dict)
     """By backend, for those whose names the runner checks."""
+    tables: Mapping[str, str] = field(default_factory=dict)
+    """The name of the runner's table that declares each suite, such as `NIGHTLY_SUITES`."""
     validates_suites: bool = False
     """An unknown suite stops the runner, where otherwise no job can ask for it."""
     folders: tuple[Folder, ...] = ()
@@ -67,7 +69,10 @@ class Contract:
         """Whether a registration in this file is provably in the wrong place."""
         if not self.knows_all_folders or self.by_hand is None or self.may_collect(path):
             return False
-        return not any(matches(path, pattern) for pattern in self.by_hand)
+        return not self.is_by_hand(path)
+
+    def is_by_hand(self, path: str) -> bool:
+        return any(matches(path, pattern) for pattern in self.by_hand or ()) and not self.may_collect(path)
 
     def strict_folder(self, path: str) -> Folder | None:
         return next((folder for folder in self.folders if folder.is_strict and folder.holds(path)), None)
@@ -200,6 +205,7 @@ def _labels(script: Script, signs: Signs) -> frozenset[str] | None:
 def _with_suites(contract: Contract, runner: Script, layout: Layout, signs: Signs) -> Contract:
     suites: defaultdict[str, set[str]] = defaultdict(set)
     computed = set()
+    tables: dict[str, str] = {}
     for name, table in runner.tables(signs.suite_table):
         keys = items_of(table)
         if keys is None or runner.is_changed_later(name):
@@ -208,6 +214,7 @@ def _with_suites(contract: Contract, runner: Script, layout: Layout, signs: Sign
             if isinstance(key, ast.Attribute):
                 names = plain_strings(value)
                 suites[key.attr.lower()].update(names or ())
+                tables = dict.fromkeys(names or (), name) | tables
                 computed |= {key.attr.lower()} if names is None else set()
 
     listed = [items_of(table) or () for _, table in runner.tables(signs.checked_table)]
@@ -217,7 +224,7 @@ def _with_suites(contract: Contract, runner: Script, layout: Layout, signs: Sign
     if checks_own_lane or (not listed and runner.raises(signs.rejects_suite)):
         checked |= suites.keys() - set(layout.suites_in_workflows)
     known = {backend: frozenset(suites.get(backend, ())) for backend in checked - computed if suites}
-    return replace(contract, suites=known, validates_suites=bool(listed))
+    return replace(contract, suites=known, tables=tables, validates_suites=bool(listed))
 
 
 def _with_folders(

@@ -90,7 +90,9 @@ def _patterns(script: Script, call: ast.Call) -> list[str] | None:
     for loop in _loops_around(script, call):
         items = _evaluate(script, loop.iter)
         if isinstance(loop.target, ast.Name) and isinstance(items, tuple):
-            scopes = [{**scope, loop.target.id: item} for scope in scopes for item in items][:_MAX_PATTERNS]
+            scopes = [{**scope, loop.target.id: item} for scope in scopes for item in items]
+        if len(scopes) > _MAX_PATTERNS:
+            return None
     patterns = []
     for scope in scopes:
         pattern = _evaluate(script, call.args[0], scope)

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from bot.errors import UnreadableError
-from bot.model import NotAnalysed, Scan
+from bot.evidence.runners import PYTEST
+from bot.model import NotAnalysed, TestId
 from bot.scan.base import Scanner, ScanRequest
 from bot.scan.registration.calls import SUITE_JOINT
 from bot.scan.registration.contract import Contract, read_contract
 from bot.scan.registration.module import RegisteredFile
 from bot.snapshot import Snapshot
 from bot.syntax.python import parse_python
+from bot.table import Placement, Scan
 from bot.text import decode, detect_encoding
 from bot.vocabulary import Vocabulary
 
@@ -19,15 +21,14 @@ _TEST_PATH = re.compile("test|bench", re.IGNORECASE)
 _CALL = re.compile(rb"register_\w+_ci\b")
 
 
+def wants(request: ScanRequest) -> Iterator[str]:
+    return (path for path in request.paths if path.endswith(".py"))
+
+
 def scan(request: ScanRequest) -> Scan:
-    paths = [path for path in request.paths if path.endswith(".py")]
-    if not paths:
-        return Scan()
     contract = read_contract(request.reference, request.vocabulary)
-    scans = [_scan_file(path, request, contract) for path in paths if _may_register(path, contract)]
-    if any(found.tests for found in scans):
-        scans.append(Scan(not_analysed=contract.unread))
-    return Scan.join(scans)
+    found = Scan.join(_scan_file(path, request, contract) for path in request.paths)
+    return Scan.join([found, Scan(not_analysed=contract.unread)]) if found.placements else found
 
 
 def _may_register(path: str, contract: Contract) -> bool:
@@ -37,6 +38,10 @@ def _may_register(path: str, contract: Contract) -> bool:
 
 
 def _scan_file(path: str, request: ScanRequest, contract: Contract) -> Scan:
+    if contract.is_by_hand(path):
+        return Scan(placements=(Placement(TestId(PYTEST.name, path)),))
+    if not _may_register(path, contract):
+        return Scan()
     is_collected = contract.may_collect(path)
     try:
         data = request.tree.read(path)
@@ -55,7 +60,7 @@ def _scan_file(path: str, request: ScanRequest, contract: Contract) -> Scan:
 
 
 def also_affected(snapshot: Snapshot, vocabulary: Vocabulary) -> Iterator[str]:
-    """Yield the untouched files that a stricter collector or runner may now reject."""
+    """Yield the untouched files that a changed collector or runner may now reject, take up or pass over."""
     layouts = vocabulary.registration_layouts.values()
     names = {
         path.rpartition("/")[2] for each in layouts for path in (each.collector, each.runner, each.labels)
@@ -69,11 +74,13 @@ def also_affected(snapshot: Snapshot, vocabulary: Vocabulary) -> Iterator[str]:
     now_needs_main = after.needs_main and not before.needs_main
     for path, entry in snapshot.merged.entries.items():
         # A file that the target branch has changed since is not what the merge will hold.
-        if snapshot.head.entries.get(path) != entry or not after.may_collect(path):
+        if snapshot.head.entries.get(path) != entry:
             continue
-        if after.strict_folder(path) and not before.strict_folder(path):
+        is_collected = after.may_collect(path)
+        is_stricter = after.strict_folder(path) and not before.strict_folder(path)
+        if is_stricter or is_collected != before.may_collect(path):
             yield path
-        elif withdrawn or now_needs_main:
+        elif is_collected and (withdrawn or now_needs_main):
             text = snapshot.head.text(path) or ""
             lacks_main = now_needs_main and text and "__main__" not in text
             if lacks_main or any(all(word in text for word in words) for words in withdrawn):
@@ -96,4 +103,4 @@ def _withdrawn(before: Contract, after: Contract) -> Iterator[list[str]]:
             yield from ([function, keyword] for keyword in old.keywords - new.keywords)
 
 
-SCANNER = Scanner(scan, also_affected)
+SCANNER = Scanner(wants, scan, also_affected)

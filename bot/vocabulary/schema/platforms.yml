@@ -9,3 +9,4 @@ additionalProperties:
     rare: { type: boolean }
     tags: { type: array, items: { type: string } }
     words: { type: array, items: { type: string } }
+    libraries: { type: array, items: { type: string } }

@@ -11,9 +11,10 @@ from markdown_it import MarkdownIt
 
 from bot.config.model import Config
 from bot.engine.coverage import Coverage
+from bot.engine.effects import Effect, EffectKind
 from bot.engine.verdict import Waived
 from bot.evidence.model import Evidence, Kind, Origin, Reading, Source, State
-from bot.model import Change, CoverageRow, Finding, NotAnalysed, Site, Suggestion, Waiver
+from bot.model import Change, CoverageRow, Finding, Lane, NotAnalysed, Site, Suggestion, Waiver
 from bot.report.reruns import rerun_reply
 from bot.report.review.check import check_output
 from bot.report.review.inline import inline_comment, mark_fixed, mark_waived, read_inline
@@ -21,7 +22,7 @@ from bot.report.review.state import SummaryState, edited_boxes, is_summary, read
 from bot.report.review.summary import summary_comment
 from bot.reruns import FailedTests, OutsideFailure, RunState, WorkflowRun
 from bot.text import quote
-from tests.support import review_diff
+from tests.support import node, review_diff
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 SOURCE_URL = "https://github.example/o/r/blob/1"
@@ -59,13 +60,20 @@ def finding_with(text):
 
 def review_with(text):
     """Put the text in every place that users control."""
-    test, finding = f"a.py::{text}", finding_with(text)
+    test, finding = node("a.py").inner(text), finding_with(text)
     site = Site(path=text, line=1, end_line=1, kind=text, condition=text, reason=text, tests=(test,))
+    lane = Lane(text, "nightly")
+    effects = {Effect(EffectKind.STARTS, (lane,)): [test]}
     comparison = replace(
         empty_review().comparison,
         config=Config(checklist=(text,), problems=(text,)),
-        changes=(Change("removed", site), Change("modified", site, replace(site, condition="a", reason="b"))),
-        coverage=Coverage((CoverageRow(test, text, "skipped", "runs"),), frozenset({(test, text)})),
+        changes=(
+            Change("removed", replace(site, lane=lane)),
+            Change("modified", site, replace(site, condition="a", reason="b")),
+        ),
+        coverage=Coverage(
+            (CoverageRow(test, lane, "skipped", "runs", 1),), frozenset({(test, text)}), effects
+        ),
         not_analysed=(NotAnalysed(text, text),),
     )
     readings = (

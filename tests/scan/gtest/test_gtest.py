@@ -2,22 +2,21 @@ import pytest
 
 from bot.conditions import ALWAYS
 from bot.logic import evaluate, on
-from bot.scan.base import ScanRequest
 from bot.scan.gtest.scanner import SCANNER
 from bot.snapshot import Tree
 from bot.vocabulary import load_vocabulary
-from tests.support import apply_suggestion, review_diff
+from tests.support import apply_suggestion, review_diff, scan_with, spelled
 
 PATH = "test/tile_test.cc"
 
 
 def scan(content):
     tree = Tree.of({PATH: content})
-    return SCANNER.scan(ScanRequest(tree, [PATH], load_vocabulary(), tree))
+    return scan_with(SCANNER, tree, [PATH])
 
 
 def names(site):
-    return [test.removeprefix(f"{PATH}::") for test in site.tests]
+    return [test.short_name for test in site.tests]
 
 
 @pytest.mark.parametrize(
@@ -41,7 +40,7 @@ def test_mentions_are_no_sites():
     TEST(A, DISABLEDC) { f("GTEST_SKIP()", R"(
       TEST(A, DISABLED_D) {})"); /* GTEST_SKIP(); */ }"""
     found = scan(text)
-    assert (found.sites, [test.id for test in found.tests]) == ((), [f"{PATH}::A::DISABLEDC"])
+    assert (found.sites, [str(test.id) for test in found.tests]) == ((), [f"{PATH}::A::DISABLEDC"])
 
 
 @pytest.mark.parametrize(
@@ -149,7 +148,9 @@ def test_comments_on_the_site_and_its_guard():
 def test_enabling_keeps_the_identity():
     text = "TEST(A, DISABLED_B) { f(); }"
     enabled = apply_suggestion(text, scan(text).sites[0].removal)
-    assert review_diff({PATH: f"-{text}\n+{enabled}"}).comparison.coverage.enabled == (f"{PATH}::A::B",)
+    assert spelled(review_diff({PATH: f"-{text}\n+{enabled}"}).comparison.coverage.enabled) == (
+        f"{PATH}::A::B",
+    )
 
 
 def test_a_commented_out_test_is_not_enabled():
@@ -194,4 +195,4 @@ def test_a_name_about_disabling_is_no_misspelling(name):
 def test_each_macro_pattern_stands_alone():
     tree = Tree.of({PATH: "GPU_CASE(Tile, DISABLED_Wide) {}"})
     vocabulary = load_vocabulary({"gtest_macros": ["(?P<a>x)", "(?i)(?P<a>gpu)_case"]})
-    assert len(SCANNER.scan(ScanRequest(tree, [PATH], vocabulary, tree)).sites) == 1
+    assert len(scan_with(SCANNER, tree, [PATH], vocabulary).sites) == 1

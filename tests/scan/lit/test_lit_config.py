@@ -3,7 +3,7 @@ import pytest
 from bot.config.model import Config
 from bot.engine.audit import survey
 from bot.snapshot import FetchedBlobs, Tree
-from tests.support import apply_suggestion, review_diff
+from tests.support import apply_suggestion, review_diff, rule_of, spelled
 
 LOCAL = "test/e2e/lit.local.cfg"
 CONV, POOL = "test/e2e/conv.mlir", "test/e2e/deep/pool.mlir"
@@ -22,7 +22,7 @@ def scan(text, more=None):
 
 def states(files):
     rows = review_diff(FILES | files).comparison.coverage.rows
-    return {row.test: (row.before, row.after) for row in rows if row.platform == "linux"}
+    return {str(row.test): (row.before, row.after) for row in rows if row.platform == "linux"}
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def states(files):
 def test_conditions(text, conditions):
     found = scan(text)
     assert [site.condition for site in found.sites] == conditions
-    assert all(site.tests == (CONV, POOL) for site in found.sites)
+    assert all(spelled(site.tests) == (CONV, POOL) for site in found.sites)
     assert found.flaws == ()
 
 
@@ -51,12 +51,12 @@ def test_a_subfolder_can_switch_itself_back_on():
     (site,) = scan(
         "config.unsupported = True", {"test/e2e/deep/lit.local.cfg": "config.unsupported = False"}
     ).sites
-    assert site.tests == (CONV,)
+    assert spelled(site.tests) == (CONV,)
 
 
 def test_only_excluded_tests_are_sites():
     found = scan('config.excludes = ["Inputs", "helper.mlir", "deep"]\nconfig.excludes.append("conv.mlir")')
-    assert [(site.covers, site.tests) for site in found.sites] == [
+    assert [(site.covers, spelled(site.tests)) for site in found.sites] == [
         (("test/e2e/deep",), (POOL,)),
         ((CONV,), (CONV,)),
     ]
@@ -68,15 +68,15 @@ def test_only_excluded_tests_are_sites():
 )
 def test_gates_that_do_nothing(text):
     found = scan(text)
-    assert (found.sites, [flaw.rule for flaw in found.flaws]) == ((), ["ineffective-skip"])
+    assert (found.sites, [rule_of(flaw) for flaw in found.flaws]) == ((), ["ineffective-skip"])
 
 
 def test_a_list_switches_off_the_folder_and_the_repair_only_the_file():
     text = 'if old:\n    config.unsupported = ["conv.mlir"]'
     (flaw,) = scan(text).flaws
     mended = scan(apply_suggestion(text, flaw.suggestion))
-    assert flaw.rule == "overbroad-skip"
-    assert (mended.flaws, [site.tests for site in mended.sites]) == ((), [(CONV,)])
+    assert rule_of(flaw) == "overbroad-skip"
+    assert (mended.flaws, [spelled(site.tests) for site in mended.sites]) == ((), [(CONV,)])
 
 
 def test_deleting_a_gate_enables_the_untouched_tests():

@@ -6,11 +6,9 @@ from hypothesis import strategies as st
 
 from bot.conditions import ALWAYS
 from bot.logic import evaluate
-from bot.scan.base import ScanRequest
 from bot.scan.lit.scanner import SCANNER
 from bot.snapshot import Tree
-from bot.vocabulary import load_vocabulary
-from tests.support import apply_suggestion, review_diff
+from tests.support import apply_suggestion, review_diff, rule_of, scan_with
 
 CONFIG = {"test/lit.cfg.py": 'config.suffixes = [".mlir"]\nconfig.excludes = ["old"]'}
 PATH = "test/a.mlir"
@@ -81,14 +79,14 @@ def text_of(lines):
 
 def scan(content, path=PATH):
     tree = Tree.of(CONFIG | {path: content})
-    return SCANNER.scan(ScanRequest(tree, [path], load_vocabulary(), tree))
+    return scan_with(SCANNER, tree, [path])
 
 
 def outcome(found):
     def has_feature(atom):
         return any(re.fullmatch(atom.text.replace("{{", "(").replace("}}", ")"), name) for name in FEATURES)
 
-    if any(flaw.rule == "broken-directive" for flaw in found.flaws):
+    if any(rule_of(flaw) == "broken-directive" for flaw in found.flaws):
         return "UNRESOLVED"
     effects = {site.effect for site in found.sites if evaluate(site.guard, has_feature)}
     return "UNSUPPORTED" if "skip" in effects else "XFAIL" if effects else "FAIL"
@@ -136,7 +134,7 @@ def test_agrees_with_lit(lines, expected):
 def test_mistakes_and_their_repairs(lines, rule, mended):
     text = text_of(lines)
     (flaw,) = scan(text).flaws
-    assert flaw.rule == rule
+    assert rule_of(flaw) == rule
     assert (flaw.suggestion and apply_suggestion(text, flaw.suggestion)) == (mended and text_of(mended))
 
 

@@ -63,7 +63,7 @@ def test_odd_bodies_hide_no_skip(body):
         f"import pytest\ndef test_a():\n{body}    pytest.skip('a')\n{body}def test_b():\n{body}{CODE}"
     )
     assert [site.reason for site in found.sites] == ["a", "café"]
-    assert {test.id for test in found.tests} == {"test_x.py::test_a", "test_x.py::test_b"}
+    assert {str(test.id) for test in found.tests} == {"test_x.py::test_a", "test_x.py::test_b"}
 
 
 @pytest.mark.parametrize(

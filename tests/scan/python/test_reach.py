@@ -1,12 +1,12 @@
 """A site covers the tests that it really affects."""
 
-from tests.support import audit_files, review_diff
+from tests.support import audit_files, review_diff, shifts, spelled
 
 
 def reach(files):
     """Map each site's reason to the tests that it covers, without their file."""
     sites = audit_files(files).survey.found.sites
-    return {site.reason: sorted(test.partition("::")[2] for test in site.tests) for site in sites}
+    return {site.reason: sorted(test.short_name for test in site.tests) for site in sites}
 
 
 def test_set_up_reaches_subclasses_unless_they_replace_it():
@@ -133,7 +133,7 @@ def test_a_skip_on_import_covers_the_file_and_those_that_import_it():
         "tests/test_y.py": "def test_b(): ...\n",
     }
     [site] = audit_files(files).survey.found.sites
-    assert (site.covers, site.tests) == (("tests/test_x.py",), ("tests/test_x.py::test_a",))
+    assert (site.covers, spelled(site.tests)) == (("tests/test_x.py",), ("tests/test_x.py::test_a",))
 
 
 def test_conftest_ignores_files_and_skips_marks():
@@ -178,9 +178,9 @@ def test_a_new_skip_in_a_base_class_reaches_files_that_the_pull_request_leaves_a
                  self.x = 1
     """
     user = "from tests.base import Case\nclass T(Case):\n    def test_a(self): assert 1\n"
-    comparison = review_diff({"tests/base.py": base, "tests/io/test_x.py": user}).comparison
-    assert [change.site.covers for change in comparison.changes] == [("tests/io/test_x.py::T",)]
-    assert comparison.coverage.losses == {("tests/io/test_x.py::T::test_a", "macos")}
+    review = review_diff({"tests/base.py": base, "tests/io/test_x.py": user})
+    assert [change.site.covers for change in review.comparison.changes] == [("tests/io/test_x.py::T",)]
+    assert shifts(review, -1) == {("tests/io/test_x.py::T::test_a", "macos")}
 
 
 def test_an_edited_marker_is_one_change_that_reaches_all_its_uses():
@@ -190,11 +190,11 @@ def test_an_edited_marker_is_one_change_that_reaches_all_its_uses():
         +portable = pytest.mark.skipif(sys.platform == "win32", reason="not ported")
     """
     user = "from . import portable\n@portable\ndef test_a(): ...\n@portable\ndef test_b(): assert 1\n"
-    comparison = review_diff({"tests/__init__.py": marks, "tests/test_x.py": user}).comparison
-    assert [(change.change, change.site.path) for change in comparison.changes] == [
+    review = review_diff({"tests/__init__.py": marks, "tests/test_x.py": user})
+    assert [(change.change, change.site.path) for change in review.comparison.changes] == [
         ("modified", "tests/__init__.py")
     ]
-    assert comparison.coverage.gains == {(f"tests/test_x.py::test_{name}", "macos") for name in "ab"}
+    assert shifts(review, 1) == {(f"tests/test_x.py::test_{name}", "macos") for name in "ab"}
 
 
 def test_cycles_of_classes_imports_and_helpers_end():

@@ -5,11 +5,9 @@ import pytest
 
 from bot.config.model import Config
 from bot.engine.compare import compare
-from bot.scan.base import ScanRequest
 from bot.scan.registration.scanner import SCANNER
 from bot.snapshot import FetchedBlobs, Snapshot, Tree
-from bot.vocabulary import load_vocabulary
-from tests.support import apply_suggestion, audit_files, found, review_diff
+from tests.support import apply_suggestion, audit_files, found, review_diff, rule_of, scan_with
 
 COLLECTOR_PATH = "python/sglang/test/ci/ci_register.py"
 COLLECTOR = """
@@ -67,11 +65,11 @@ INVALID = "invalid-registration"
 
 def scan(files, project=PROJECT):
     tree = Tree.of(project | files)
-    return SCANNER.scan(ScanRequest(tree, sorted(files), load_vocabulary(), tree))
+    return scan_with(SCANNER, tree, sorted(files))
 
 
 def flaws(files, project=PROJECT):
-    return [(flaw.rule, flaw.line) for flaw in scan(files, project).flaws]
+    return [(rule_of(flaw), flaw.line) for flaw in scan(files, project).flaws]
 
 
 def pull_request(base, head, tip=None):
@@ -222,7 +220,7 @@ def test_a_registration_outside_the_collected_folders():
 
 def test_a_syntax_error_stops_the_collector():
     found = scan({PATH: 'register_cuda_ci(5, "unit")\ndef test(:\n'})
-    assert [(flaw.rule, flaw.line) for flaw in found.flaws] == [(INVALID, 2)]
+    assert [(rule_of(flaw), flaw.line) for flaw in found.flaws] == [(INVALID, 2)]
     assert [item.path for item in found.not_analysed] == [PATH]
 
 
@@ -295,7 +293,7 @@ def test_an_empty_reason_disables():
     ("other", "after", "note"),
     [
         ('register_amd_ci(5, "x")', {"cuda": "skipped", "rocm": "runs"}, "Off on CUDA, still runs on ROCm."),
-        ('register_cuda_ci(5, "nightly")', {"cuda": "depends"}, "still runs on CUDA in another suite"),
+        ('register_cuda_ci(5, "other")', {"cuda": "depends"}, "still runs on CUDA in another suite"),
     ],
 )
 def test_disabling_one_call(other, after, note):
@@ -371,7 +369,7 @@ def test_a_mistake_is_new_in_a_second_file_or_a_scanned_folder():
 def test_suites_are_read_as_they_will_be_after_the_merge():
     tip = {"test/run_suite.py": RUNNER.replace('"unit"', '"units"')}
     result = pull_request({}, {PATH: f'register_cuda_ci(5, "unit"){MAIN}'}, tip)
-    assert [flaw.rule for flaw in result.flaws] == ["unknown-suite"]
+    assert [rule_of(flaw) for flaw in result.flaws] == ["unknown-suite"]
 
 
 @pytest.mark.parametrize(
@@ -384,7 +382,7 @@ def test_suites_are_read_as_they_will_be_after_the_merge():
 def test_a_stricter_runner_is_checked_against_untouched_files(old, new, rule, path):
     files = {PATH: f'register_cuda_ci(5, stage="base", runner_config="1-gpu"){MAIN}', "ops/bench_a.py": "x"}
     head = files | {"test/run_suite.py": RUNNER.replace(old, new)}
-    assert [(flaw.rule, flaw.path) for flaw in pull_request(files, head).flaws] == [(rule, path)]
+    assert [(rule_of(flaw), flaw.path) for flaw in pull_request(files, head).flaws] == [(rule, path)]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "cp1252"])

@@ -1,0 +1,103 @@
+"""One test's line in one table, and how two such lines differ on each lane."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bot.conditions import ALWAYS, NEVER, Condition, all_of, any_of, negate
+from bot.logic import Knowledge, both, evaluate, in_ci, simplify
+from bot.model import Lane, State, TestId, Versions, skip_condition
+from bot.table import Table
+from bot.versions.floors import supported
+from bot.vocabulary import Vocabulary
+from bot.vocabulary.platforms import listed_platforms, on_platform, usual_platforms
+
+
+class Line(NamedTuple):
+    """All that decides where a test runs. Thousands of tests may have equal lines."""
+
+    lanes: tuple[Lane, ...] | None = None
+    """None where it is not registered."""
+    off: Condition = NEVER
+    """When it is skipped or expected to fail."""
+    skipped: Condition = NEVER
+    closed: tuple[tuple[Lane | None, Condition], ...] = ()
+    """When its file is taken off each lane."""
+    devices: tuple[str, ...] = ()
+    is_collected: bool = True
+
+    @property
+    def only_xfails(self) -> bool:
+        return self.skipped == NEVER and not self.closed
+
+    def is_on(self, lane: Lane) -> bool:
+        return self.is_collected and (lane.schedule is None or lane in (self.lanes or ()))
+
+
+class Cell(NamedTuple):
+    lane: Lane
+    before: State
+    after: State
+    trend: int = 0
+    """As in a CoverageRow."""
+    skip_trend: int = 0
+    """The same, for skips alone: a test that is expected to fail still runs."""
+    differs: bool = False
+
+
+def line_of(test: TestId, table: Table, versions: Versions) -> Line:
+    if test not in table:
+        return Line(is_collected=False)
+    sites = table.skips.get(test, ())
+    known = supported(versions, test.path)
+    written = table.by_id.get(test)
+    return Line(
+        table.lanes_of(test),
+        simplify(skip_condition(test, sites), known),
+        simplify(skip_condition(test, (site for site in sites if site.effect != "xfail")), known),
+        tuple((site.lane, site.guard) for site in table.lane_sites.get(test.file, ())),
+        written.devices if written else (),
+    )
+
+
+def lanes_for(lines: Sequence[Line], vocabulary: Vocabulary) -> list[Lane]:
+    """Return the lanes that a test is registered for, or else the platforms that its guards name."""
+    if any(line.lanes is not None for line in lines):
+        return list(dict.fromkeys(lane for line in lines for lane in line.lanes or ()))
+    devices = next((line.devices for line in reversed(lines) if line.devices), ())
+    axes = listed_platforms([line.off for line in lines], devices, vocabulary)
+    named = [platform for platforms in axes.values() for platform in platforms]
+    return [Lane(platform) for platform in named or devices or usual_platforms("os", vocabulary)]
+
+
+def cell_of(
+    old: Line | None, new: Line | None, lane: Lane, vocabulary: Vocabulary, is_ci: bool = True
+) -> Cell:
+    """A line is None where the test is absent."""
+    here = both(on_platform(lane.platform, vocabulary), in_ci(is_ci))
+    before, after = (_conditions(line, lane, here) if line else None for line in (old, new))
+    if not before or not after:
+        return Cell(lane, _state(before), _state(after))
+    (more, less), (skips_more, skips_less) = map(_may_shift, before, after)
+    return Cell(lane, _state(before), _state(after), less - more, skips_less - skips_more, more or less)
+
+
+def _conditions(line: Line, lane: Lane, here: Knowledge) -> tuple[Condition, Condition]:
+    closed = [when for where, when in line.closed if where == lane] if line.is_on(lane) else [ALWAYS]
+    return simplify(any_of([*closed, line.off]), here), simplify(any_of([*closed, line.skipped]), here)
+
+
+def _may_shift(before: Condition, after: Condition) -> tuple[bool, bool]:
+    """Tell whether `after` may hold where `before` did not, and the reverse."""
+    if before == after:
+        return False, False
+    more, less = all_of([after, negate(before)]), all_of([before, negate(after)])
+    return evaluate(more) is not False, evaluate(less) is not False
+
+
+def _state(conditions: tuple[Condition, Condition] | None) -> State:
+    if conditions is None:
+        return "absent"
+    is_off, is_skipped = map(evaluate, conditions)
+    if not is_off:
+        return "depends" if is_off is None else "runs"
+    return "skipped or xfail" if is_skipped is None else "skipped" if is_skipped else "xfail"
