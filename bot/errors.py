@@ -18,6 +18,3 @@ class TooDeepError(UnreadableError):
 
 class NotFetchedError(UnreadableError):
     """Nothing is known to be wrong with the file. The caller fetches it and runs the engine again."""
-
-    def __init__(self) -> None:
-        super().__init__("could not be fetched")

@@ -43,7 +43,7 @@ class FetchedBlobs:
             raise UnreadableError(self.refused[oid])
         if oid not in self.contents:
             self.wanted.add(oid)
-            raise NotFetchedError
+            raise NotFetchedError("could not be fetched")
         return self.contents[oid]
 
 

@@ -1,8 +1,8 @@
 """One table: a GitHub event and its action -> the jobs to store. Nothing here calls GitHub."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
+from bot.github.client import Payload
 from bot.jobs.kinds import COMMENT, COUNT_FINDINGS, RERUN_CHECKS, REVIEW, TICK
 from bot.jobs.ledger.update import LEDGER
 from bot.jobs.review.checks import pull_number
@@ -10,10 +10,8 @@ from bot.jobs.review.finished_runs import RUN_FINISHED
 from bot.queue.job import Job
 from bot.report.review.state import is_summary
 
-Event = dict[str, Any]
 
-
-def _job(event: Event, kind: str, number: int | None, data: Event | None = None) -> Job:
+def _job(event: Payload, kind: str, number: int | None, data: Payload | None = None) -> Job:
     return Job(
         kind=kind,
         installation=int(event["installation"]["id"]),
@@ -23,21 +21,21 @@ def _job(event: Event, kind: str, number: int | None, data: Event | None = None)
     )
 
 
-def _pull_request_changed(event: Event) -> Iterator[Job]:
+def _pull_request_changed(event: Payload) -> Iterator[Job]:
     yield _job(event, REVIEW, event["pull_request"]["number"])
 
 
-def _pull_request_edited(event: Event) -> Iterator[Job]:
+def _pull_request_edited(event: Payload) -> Iterator[Job]:
     # The title says nothing about skips.
     if (event.get("changes") or {}).keys() != {"title"}:
         yield from _pull_request_changed(event)
 
 
-def _pull_request_closed(event: Event) -> Iterator[Job]:
+def _pull_request_closed(event: Payload) -> Iterator[Job]:
     yield _job(event, COUNT_FINDINGS, event["pull_request"]["number"])
 
 
-def _comment_changed(event: Event) -> Iterator[Job]:
+def _comment_changed(event: Payload) -> Iterator[Job]:
     issue, comment = event["issue"], event["comment"]
     writer = comment.get("user") or {}
     is_pull = bool(issue.get("pull_request"))
@@ -56,16 +54,16 @@ def _comment_changed(event: Event) -> Iterator[Job]:
         yield _job(event, REVIEW, issue["number"])
 
 
-def _check_run_rerequested(event: Event) -> Iterator[Job]:
+def _check_run_rerequested(event: Payload) -> Iterator[Job]:
     if number := pull_number(event["check_run"]):
         yield _job(event, REVIEW, number, {"rerun": True})
 
 
-def _check_suite_rerequested(event: Event) -> Iterator[Job]:
+def _check_suite_rerequested(event: Payload) -> Iterator[Job]:
     yield _job(event, RERUN_CHECKS, None, {"head": event["check_suite"]["head_sha"]})
 
 
-def _run_finished(event: Event) -> Iterator[Job]:
+def _run_finished(event: Payload) -> Iterator[Job]:
     run, home = event["workflow_run"], event["repository"]["id"]
     origin = run.get("head_repository") or {}
     if origin.get("id") != home:
@@ -84,12 +82,12 @@ def _run_finished(event: Event) -> Iterator[Job]:
         yield _job(event, RUN_FINISHED, None, {"head": run["head_sha"], "pulls": pulls})
 
 
-def _ref_created(event: Event) -> Iterator[Job]:
+def _ref_created(event: Payload) -> Iterator[Job]:
     if event["ref_type"] == "branch":
         yield _job(event, LEDGER, None, {"branch": event["ref"]})
 
 
-EVENTS: dict[tuple[str, str | None], Callable[[Event], Iterator[Job]]] = {
+EVENTS: dict[tuple[str, str | None], Callable[[Payload], Iterator[Job]]] = {
     ("pull_request", "opened"): _pull_request_changed,
     ("pull_request", "reopened"): _pull_request_changed,
     ("pull_request", "synchronize"): _pull_request_changed,
@@ -108,6 +106,6 @@ EVENTS: dict[tuple[str, str | None], Callable[[Event], Iterator[Job]]] = {
 }
 
 
-def jobs_for(name: str, event: Event) -> list[Job]:
+def jobs_for(name: str, event: Payload) -> list[Job]:
     make_jobs = EVENTS.get((name, event.get("action")))
     return list(make_jobs(event)) if make_jobs else []

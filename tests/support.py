@@ -3,10 +3,13 @@
 import os
 import subprocess
 import sys
+from contextlib import chdir
 from dataclasses import replace
 from datetime import date
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from textwrap import dedent
+from unittest.mock import patch
 
 from bot import model
 from bot.config.model import Config
@@ -19,6 +22,7 @@ from bot.scan.base import ScanRequest
 from bot.scan.resolve import resolve
 from bot.snapshot import Tree
 from bot.vocabulary import load_vocabulary
+from handlers.cli.main import main
 
 TODAY = date(2026, 6, 15)
 SKIPWARDEN = str(Path(sys.executable).with_name("skipwarden"))
@@ -79,16 +83,34 @@ def apply_suggestion(text, suggestion):
     return "\n".join(lines)
 
 
-def run_cli(*args, cwd=None, env=None, stdin=None):
+def _environment(changes):
     clean = {k: v for k, v in os.environ.items() if not k.startswith(("GITHUB_", "GH_", "GIT_"))}
+    return clean | {"GITHUB_API_URL": NO_GITHUB} | (changes or {})
+
+
+def run_cli(*args, cwd=None, env=None, stdin=None):
+    """Call the command in this process, and return what `run_installed` would."""
+    streams = {name: TextIOWrapper(BytesIO(), "utf-8") for name in ("stdout", "stderr")}
+    given = TextIOWrapper(BytesIO((stdin or "").encode()), "utf-8")
+    with (
+        patch.dict(os.environ, _environment(env), clear=True),
+        patch.multiple(sys, stdin=given, **streams),
+        patch("handlers.cli.main.gc"),  # Its tuning is for a process that is about to end.
+        chdir(cwd or "."),
+    ):
+        try:
+            status = main([str(argument) for argument in args])
+        except SystemExit as stop:
+            status = stop.code
+    for stream in streams.values():
+        stream.seek(0)
+    return subprocess.CompletedProcess(args, status, *(stream.read() for stream in streams.values()))
+
+
+def run_installed(*args, cwd=None, env=None, stdin=None):
+    command = [SKIPWARDEN, *map(str, args)]
     return subprocess.run(
-        [SKIPWARDEN, *map(str, args)],
-        cwd=cwd,
-        env=clean | {"GITHUB_API_URL": NO_GITHUB} | (env or {}),
-        input=stdin,
-        capture_output=True,
-        text=True,
-        check=False,
+        command, cwd=cwd, env=_environment(env), input=stdin, capture_output=True, text=True, check=False
     )
 
 

@@ -1,9 +1,14 @@
 """Imports run one way, and the packages that decide touch nothing outside their arguments."""
 
 import ast
+from collections import Counter
+from functools import cache
 from pathlib import Path
 
 import pytest
+
+from bot.rules.catalogue import RULES
+from bot.scan.scanners import SCANNERS
 
 ROOT = Path(__file__).parents[1]
 LAYERS = ("templates", "bot", "handlers")
@@ -29,9 +34,12 @@ def module_name(file):
     return ".".join(file.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
 
 
-MODULES = {
-    module_name(file): ast.parse(file.read_bytes()) for top in LAYERS for file in (ROOT / top).rglob("*.py")
-}
+MODULES = {module_name(file): file for top in LAYERS for file in (ROOT / top).rglob("*.py")}
+
+
+@cache
+def nodes(module):
+    return list(ast.walk(ast.parse(MODULES[module].read_bytes())))
 
 
 def within(name, packages):
@@ -39,7 +47,7 @@ def within(name, packages):
 
 
 def imports(module):
-    for node in ast.walk(MODULES[module]):
+    for node in nodes(module):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -49,7 +57,7 @@ def imports(module):
 
 def effects(module):
     yield from (name for name in imports(module) if within(name, OUTSIDE_WORLD) and name != "sys")
-    for node in ast.walk(MODULES[module]):
+    for node in nodes(module):
         match node:
             case ast.Attribute(value=ast.Name(id="sys"), attr=name):
                 yield f"sys.{name}"
@@ -95,3 +103,31 @@ def test_a_package_is_cheap_to_import():
     heavy = ("aiohttp", "dbos", "gidgethub", "jinja2", "jsonschema", "markdown_it", "rich")
     packages = [module_name(file) for top in LAYERS for file in (ROOT / top).rglob("__init__.py")]
     assert [(package, name) for package in packages for name in imports(package) if within(name, heavy)] == []
+
+
+def texts(module):
+    return {node.value for node in nodes(module) if isinstance(node, ast.Constant)}
+
+
+def test_a_rules_id_is_spelled_only_in_its_own_module():
+    homes = {rule.id: f"bot.rules.{rule.id.replace('-', '_')}" for rule in RULES}
+    assert {(rule, module) for module in MODULES for rule in homes.keys() & texts(module)} == set(
+        homes.items()
+    )
+
+
+def test_a_scanner_is_known_only_to_the_list_of_scanners():
+    folders = {".".join(scanner.scan.__module__.split(".")[:3]) for scanner in SCANNERS}
+    assert len(folders) == len(SCANNERS)
+    users = {
+        module
+        for module in MODULES
+        for folder in folders
+        if not within(module, [folder]) and any(within(name, [folder]) for name in imports(module))
+    }
+    assert users == {"bot.scan.scanners"}
+
+
+def test_no_two_types_share_a_name():
+    classes = (node.name for module in MODULES for node in nodes(module) if isinstance(node, ast.ClassDef))
+    assert [name for name, count in Counter(classes).items() if count > 1] == []

@@ -1,4 +1,4 @@
-"""One test's line in one table, and how two such lines differ on each lane."""
+"""What switches one test off in one table, and how the base and the head differ on each lane."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,8 +12,8 @@ from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import listed_platforms, on_platform, usual_platforms
 
 
-class Line(NamedTuple):
-    """All that decides where a test runs. Thousands of tests may have equal lines."""
+class Switches(NamedTuple):
+    """All that decides where a test runs. Thousands of tests may have equal ones."""
 
     lanes: tuple[Lane, ...] | None = None
     """None where it is not registered."""
@@ -44,13 +44,13 @@ class Cell(NamedTuple):
     differs: bool = False
 
 
-def line_of(test: TestId, table: Table, versions: Versions) -> Line:
+def switches_of(test: TestId, table: Table, versions: Versions) -> Switches:
     if test not in table:
-        return Line(is_collected=False)
+        return Switches(is_collected=False)
     sites = table.skips.get(test, ())
     known = supported(versions, test.path)
     written = table.by_id.get(test)
-    return Line(
+    return Switches(
         table.lanes_of(test),
         simplify(skip_condition(test, sites), known),
         simplify(skip_condition(test, (site for site in sites if site.effect != "xfail")), known),
@@ -59,31 +59,31 @@ def line_of(test: TestId, table: Table, versions: Versions) -> Line:
     )
 
 
-def lanes_for(lines: Sequence[Line], vocabulary: Vocabulary) -> list[Lane]:
+def lanes_for(sides: Sequence[Switches], vocabulary: Vocabulary) -> list[Lane]:
     """Return the lanes that a test is registered for, or else the platforms that its guards name."""
-    if any(line.lanes is not None for line in lines):
-        return list(dict.fromkeys(lane for line in lines for lane in line.lanes or ()))
-    devices = next((line.devices for line in reversed(lines) if line.devices), ())
-    axes = listed_platforms([line.off for line in lines], devices, vocabulary)
+    if any(side.lanes is not None for side in sides):
+        return list(dict.fromkeys(lane for side in sides for lane in side.lanes or ()))
+    devices = next((side.devices for side in reversed(sides) if side.devices), ())
+    axes = listed_platforms([side.off for side in sides], devices, vocabulary)
     named = [platform for platforms in axes.values() for platform in platforms]
     return [Lane(platform) for platform in named or devices or usual_platforms("os", vocabulary)]
 
 
 def cell_of(
-    old: Line | None, new: Line | None, lane: Lane, vocabulary: Vocabulary, is_ci: bool = True
+    old: Switches | None, new: Switches | None, lane: Lane, vocabulary: Vocabulary, is_ci: bool = True
 ) -> Cell:
-    """A line is None where the test is absent."""
+    """A side is None where the test is absent."""
     here = both(on_platform(lane.platform, vocabulary), in_ci(is_ci))
-    before, after = (_conditions(line, lane, here) if line else None for line in (old, new))
+    before, after = (_conditions(side, lane, here) if side else None for side in (old, new))
     if not before or not after:
         return Cell(lane, _state(before), _state(after))
     (more, less), (skips_more, skips_less) = map(_may_shift, before, after)
     return Cell(lane, _state(before), _state(after), less - more, skips_less - skips_more, more or less)
 
 
-def _conditions(line: Line, lane: Lane, here: Knowledge) -> tuple[Condition, Condition]:
-    closed = [when for where, when in line.closed if where == lane] if line.is_on(lane) else [ALWAYS]
-    return simplify(any_of([*closed, line.off]), here), simplify(any_of([*closed, line.skipped]), here)
+def _conditions(side: Switches, lane: Lane, here: Knowledge) -> tuple[Condition, Condition]:
+    closed = [when for where, when in side.closed if where == lane] if side.is_on(lane) else [ALWAYS]
+    return simplify(any_of([*closed, side.off]), here), simplify(any_of([*closed, side.skipped]), here)
 
 
 def _may_shift(before: Condition, after: Condition) -> tuple[bool, bool]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
-from bot.engine.cells import Cell, Line, cell_of, lanes_for, line_of
+from bot.engine.cells import Cell, Switches, cell_of, lanes_for, switches_of
 from bot.engine.effects import Effect, effects_of, is_off
 from bot.engine.renames import Moves
 from bot.model import Change, CoverageRow, Lane, TestId, Versions
@@ -57,8 +57,8 @@ class Tables:
     def __init__(self, base: Table, head: Table, moves: Moves, versions: Versions, words: Vocabulary) -> None:
         """`versions` are those after the merge, and settle the guards of both sides."""
         self._base, self._head, self._moves = base, head, moves
-        self._old = cache(lambda test: line_of(test, base, versions) if test else None)
-        self._new = cache(lambda test: line_of(test, head, versions) if test else None)
+        self._old = cache(lambda test: switches_of(test, base, versions) if test else None)
+        self._new = cache(lambda test: switches_of(test, head, versions) if test else None)
         self._between = cache(lambda old, new: _difference(old, new, words))
 
     def compare(self, changes: Sequence[Change]) -> Coverage:
@@ -135,14 +135,14 @@ class Tables:
         }
 
 
-def _difference(old: Line | None, new: Line | None, vocabulary: Vocabulary) -> _Difference:
-    lanes = lanes_for([line for line in (old, new) if line], vocabulary)
+def _difference(old: Switches | None, new: Switches | None, vocabulary: Vocabulary) -> _Difference:
+    lanes = lanes_for([side for side in (old, new) if side], vocabulary)
     cells = [cell_of(old, new, lane, vocabulary) for lane in lanes]
     effects = effects_of(old, new, cells, vocabulary) if new else []
     return _Difference(cells, effects, list(_enabled_on(old, cells)) if old else [])
 
 
-def _enabled_on(old: Line, cells: Sequence[Cell]) -> Iterator[str]:
+def _enabled_on(old: Switches, cells: Sequence[Cell]) -> Iterator[str]:
     """Joining a lane is nothing new for a test that ran on that platform, or may have run unregistered."""
     running = {cell.lane.platform for cell in cells if not is_off(cell.before)}
     for cell in cells:

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import Literal, NamedTuple
 
 from bot.conditions import InCI, atoms
-from bot.engine.cells import Cell, Line, cell_of
+from bot.engine.cells import Cell, Switches, cell_of
 from bot.model import Lane, State
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import axis_of
@@ -40,13 +40,15 @@ class Effect(NamedTuple):
     only: Literal["in CI", "outside CI", ""] = ""
 
 
-def effects_of(old: Line | None, new: Line, cells: Sequence[Cell], vocabulary: Vocabulary) -> list[Effect]:
+def effects_of(
+    old: Switches | None, new: Switches, cells: Sequence[Cell], vocabulary: Vocabulary
+) -> list[Effect]:
     """The cells are those of CI. Where a guard tests for it, say so."""
-    found = list(_Reader(old, new, cells, vocabulary).effects())
-    if not any(InCI() in atoms(line.off) for line in (old, new) if line):
+    found = list(_EffectFinder(old, new, cells, vocabulary).effects())
+    if not any(InCI() in atoms(side.off) for side in (old, new) if side):
         return found
     at_home = [cell_of(old, new, cell.lane, vocabulary, is_ci=False) for cell in cells]
-    outside = list(_Reader(old, new, at_home, vocabulary).effects())
+    outside = list(_EffectFinder(old, new, at_home, vocabulary).effects())
     in_ci = [effect if effect in outside else effect._replace(only="in CI") for effect in found]
     return in_ci or [effect._replace(only="outside CI") for effect in outside]
 
@@ -55,8 +57,10 @@ def is_off(state: State) -> bool:
     return state not in ("runs", "depends")
 
 
-class _Reader:
-    def __init__(self, old: Line | None, new: Line, cells: Sequence[Cell], vocabulary: Vocabulary) -> None:
+class _EffectFinder:
+    def __init__(
+        self, old: Switches | None, new: Switches, cells: Sequence[Cell], vocabulary: Vocabulary
+    ) -> None:
         self._old, self._new, self._cells, self._vocabulary = old, new, cells, vocabulary
 
     def effects(self) -> Iterator[Effect]:

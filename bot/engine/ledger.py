@@ -83,6 +83,10 @@ class LedgerRow:
         return self.site.reason or self.comment
 
     @property
+    def tracker_requests(self) -> list[Finding]:
+        return [finding for finding in self.findings if RULES_BY_ID[finding.rule].asks_for_tracker]
+
+    @property
     def status(self) -> Urgency:
         if self.inherited or any(map(is_due, self.findings)):
             return "due"

@@ -27,7 +27,7 @@ class Origin(StrEnum):
     CI = "ci"
 
 
-class State(StrEnum):
+class SourceState(StrEnum):
     READ = "read"
     PENDING = "pending"
     EXPIRED = "expired"
@@ -100,7 +100,7 @@ class Source:
     origin: Origin = Origin.FILE
     url: str | None = None  # ours or GitHub's, never one that a user supplied
     time: float = 0  # seconds since the epoch, or any order; on a tie the later reading is newer
-    state: State = State.READ
+    state: SourceState = SourceState.READ
     why: str = ""  # why it was not read, or not to its end
     is_artifact: bool = False  # of CI: an uploaded report, and not a job's log
 

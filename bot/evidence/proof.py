@@ -4,12 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from bot.evidence.model import Evidence, Origin, Outcome, Proof, Reading, Result, Run, State, Status
+from bot.evidence.model import Evidence, Origin, Outcome, Proof, Reading, Result, Run, SourceState, Status
 from bot.evidence.names import Index, Siblings
 from bot.evidence.runners import RUNNERS
 from bot.model import TestId
 
-_UNREAD = {State.PENDING: Outcome.PENDING, State.UNKNOWN: Outcome.UNKNOWN, State.EXPIRED: Outcome.EXPIRED}
+_UNREAD = {
+    SourceState.PENDING: Outcome.PENDING,
+    SourceState.UNKNOWN: Outcome.UNKNOWN,
+    SourceState.EXPIRED: Outcome.EXPIRED,
+}
 _SETTLED = (Outcome.FAILED, Outcome.PASSED, Outcome.SKIPPED, Outcome.NOT_RUN)
 # Between CI jobs. A job not yet read may still pass a test that another skipped.
 _ACROSS_JOBS = (Outcome.FAILED, Outcome.PASSED, *_UNREAD.values(), Outcome.SKIPPED, Outcome.NOT_RUN)
@@ -60,7 +64,7 @@ class _IndexedReading:
         proof = self._from_runs(test)
         if proof and proof.outcome in (Outcome.PASSED, Outcome.FAILED):
             return proof
-        if self.source.state is not State.READ:
+        if self.source.state is not SourceState.READ:
             return Proof(test, _UNREAD[self.source.state], self.source, self.source.why)
         if self._is_cut:
             return Proof(test, Outcome.UNKNOWN, self.source, "it names more tests than can be kept")

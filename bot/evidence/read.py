@@ -15,7 +15,7 @@ from bot.evidence.descriptions.reader import read_description
 from bot.evidence.logs import lines, unpack
 from bot.evidence.logs.junit import is_junit, read_junit
 from bot.evidence.logs.reader import LogReader
-from bot.evidence.model import Kind, Origin, Reading, Source, State
+from bot.evidence.model import Kind, Origin, Reading, Source, SourceState
 from bot.evidence.names import filter_for
 from bot.evidence.tally import Tally
 from bot.limits import LOG_BYTES
@@ -63,12 +63,12 @@ def read_stream(
         else:
             _read_file(budget.blocks(file), tally)
     except UnreadableError as error:
-        source = replace(source, state=State.UNKNOWN, why=str(error))
+        source = replace(source, state=SourceState.UNKNOWN, why=str(error))
     return _reading(source, tally)
 
 
 def _reading(source: Source, tally: Tally) -> Reading:
-    kind = Kind.RESULTS if tally.found else Kind.NONE if source.state is State.READ else Kind.UNKNOWN
+    kind = Kind.RESULTS if tally.found else Kind.NONE if source.state is SourceState.READ else Kind.UNKNOWN
     return Reading(source, kind, tally.runs, tally.loose, cut=tally.cut)
 
 

@@ -2,22 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import IntEnum
-from typing import Any
 
 from bot import limits
-from bot.evidence.model import Origin, Source, State
-from bot.github.client import GitHub
+from bot.evidence.model import Origin, Source, SourceState
+from bot.github.client import GitHub, Payload
 from bot.github.errors import ForbiddenError, NotFoundError
 from bot.github.pulls import Pull
 from bot.github.workflow_runs import comes_from
 from bot.text import plural
-
-Json = Mapping[str, Any]
 
 MAX_RUNS = 40
 MAX_LISTED = 1000
@@ -87,8 +84,8 @@ async def list_outputs(github: GitHub, pull: Pull) -> list[Output]:
     return _mark_earlier(outputs)
 
 
-async def _of_run(github: GitHub, actions: str, run: Json, title: str) -> list[Output]:
-    waiting = Source(title, Origin.CI, run["html_url"], _time(run["updated_at"]), State.PENDING)
+async def _of_run(github: GitHub, actions: str, run: Payload, title: str) -> list[Output]:
+    waiting = Source(title, Origin.CI, run["html_url"], _time(run["updated_at"]), SourceState.PENDING)
     if "action_required" in (run["status"], run["conclusion"]):
         return [Output(replace(waiting, why="it awaits approval"))]
     path = f"{actions}/runs/{run['id']}"
@@ -107,7 +104,7 @@ async def _of_run(github: GitHub, actions: str, run: Json, title: str) -> list[O
     return outputs
 
 
-async def _listed(github: GitHub, path: str, key: str, **params: str) -> list[Json]:
+async def _listed(github: GitHub, path: str, key: str, **params: str) -> list[Payload]:
     items = []
     async with aclosing(github.pages(path, key=key, **params)) as pages:  # type: ignore[type-var]
         async for item in pages:
@@ -117,7 +114,7 @@ async def _listed(github: GitHub, path: str, key: str, **params: str) -> list[Js
     return items
 
 
-def _titles(runs: Iterable[Json]) -> dict[int, str]:
+def _titles(runs: Iterable[Payload]) -> dict[int, str]:
     """Runs share a title only where one repeats another: the same workflow, for the same event."""
     titles, taken = {}, Counter[str]()
     of_workflow: dict[tuple[int, str], str] = {}
@@ -135,7 +132,7 @@ def _numbered(name: str, taken: Counter[str]) -> str:
     return name if taken[name] == 1 else f"{name} ({taken[name]})"
 
 
-def _logs(actions: str, run: Json, title: str, jobs: Sequence[Json]) -> Iterator[Output]:
+def _logs(actions: str, run: Payload, title: str, jobs: Sequence[Payload]) -> Iterator[Output]:
     is_finished = run["status"] == "completed"
     taken: dict[int, Counter[str]] = {}
     executions = set()
@@ -157,13 +154,13 @@ def _logs(actions: str, run: Json, title: str, jobs: Sequence[Json]) -> Iterator
             need = Need.CURRENT if job["name"] in current else Need.EARLIER
             yield Output(source, path, need, is_run_finished=is_finished, cut_short=cut_short)
         elif is_finished:
-            yield Output(replace(source, state=State.UNKNOWN, why="its run ended without it"))
+            yield Output(replace(source, state=SourceState.UNKNOWN, why="its run ended without it"))
         else:
-            yield Output(replace(source, state=State.PENDING))
+            yield Output(replace(source, state=SourceState.PENDING))
 
 
 def _artifacts(
-    actions: str, run: Json, title: str, artifacts: Sequence[Json], jobs: Sequence[Json]
+    actions: str, run: Payload, title: str, artifacts: Sequence[Payload], jobs: Sequence[Payload]
 ) -> Iterator[Output]:
     attempt = run.get("run_attempt") or 1
     began = _time(run.get("run_started_at"))
@@ -180,7 +177,7 @@ def _artifacts(
         is_report = _JUNIT.search(name) or (_RESULTS.search(name) and not _OTHER_CONTENT.search(name))
         if is_report or artifact["size_in_bytes"] <= _SMALL_BYTES:
             time, url = _time(artifact["created_at"]), f"{run['html_url']}/artifacts/{artifact['id']}"
-            state = State.EXPIRED if artifact["expired"] else State.READ
+            state = SourceState.EXPIRED if artifact["expired"] else SourceState.READ
             yield Output(
                 Source(f"{title} / {name}", Origin.CI, url, time, state, is_artifact=True),
                 f"{actions}/artifacts/{artifact['id']}/zip",
@@ -200,7 +197,7 @@ def _as_earlier(output: Output) -> Output:
 
 
 def _unknown(label: str, url: str | None, why: str) -> Output:
-    return Output(Source(label, Origin.CI, url, state=State.UNKNOWN, why=why))
+    return Output(Source(label, Origin.CI, url, state=SourceState.UNKNOWN, why=why))
 
 
 def _time(text: str | None) -> float:

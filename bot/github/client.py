@@ -34,6 +34,9 @@ T = TypeVar("T")
 
 DEFAULT_API_URL = "https://api.github.com"
 API_VERSION = "2022-11-28"
+Payload = Mapping[str, Any]
+"""A JSON object that GitHub sent."""
+
 JSON = "application/vnd.github+json"
 RAW = "application/vnd.github.raw+json"
 PAGE_SIZE = 100
@@ -180,7 +183,7 @@ class GitHub:
         async with self._open("GET", self._url(path, params), {"accept": accept}, stream=True) as response:
             async for chunk in response.content.iter_chunked(64 * 1024):
                 size += len(chunk)
-                if size > limit:
+                if max(size, response.content_length or 0) > limit:
                     raise TooLargeError(f"larger than the limit of {limit:,} bytes", call=f"GET {path}")
                 yield chunk
 

@@ -84,6 +84,7 @@ class Rule:
     topic: Topic | None = None
     settles_topic: bool = False
     """It asks for what its item of the checklist promises, so without it that item is left out."""
+    asks_for_tracker: bool = False
     is_due: Callable[[Finding], bool] = lambda _finding: False
     """Whether a finding of it means that the skip should go by now."""
     follows_versions: bool = False

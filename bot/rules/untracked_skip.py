@@ -90,4 +90,5 @@ judged where it is defined, not at each use. Breakage is recognised by English w
         ),
     ),
     check=check,
+    asks_for_tracker=True,
 )

@@ -100,7 +100,7 @@ class _Worker:
                     answer = files.blobs.read(value) if kind == worker.READ else await files.fetch_tags()
                     last = value or last
                 except UnreadableError as error:
-                    answer = str(error)
+                    answer = error
                 kind, value = await self._exchange(pickle.dumps(answer))
         except TimeoutError:
             cause = f"took longer than the limit of {self._deadline:g} s to analyse"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from bot.evidence.model import Origin, Reading, Source, State
+from bot.evidence.model import Origin, Reading, Source, SourceState
 from bot.evidence.narrow import narrow
 from bot.evidence.read import read_stream, read_text
 from bot.evidence.tally import FAILURES
@@ -23,7 +23,9 @@ def read_failures(file: Path) -> tuple[list[str], bool]:
     """Name the tests that failed in a log, and say whether it was read to its end."""
     reading = _read_file(file, ())
     results = [*(test for run in reading.runs for test in run.tests), *reading.tests]
-    return [test.name for test in results if test.status in FAILURES], reading.source.state is State.READ
+    return [
+        test.name for test in results if test.status in FAILURES
+    ], reading.source.state is SourceState.READ
 
 
 def _read_file(file: Path, keep: Sequence[TestId]) -> Reading:

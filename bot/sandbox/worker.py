@@ -45,9 +45,9 @@ def _read(size: int) -> bytes:
 class ServerBlobs:
     def read(self, oid: str) -> bytes:
         _send(READ, oid)
-        answer: bytes | str = _receive()
-        if isinstance(answer, str):
-            raise UnreadableError(answer)
+        answer: bytes | UnreadableError = _receive()
+        if isinstance(answer, UnreadableError):
+            raise answer
         return answer
 
 

@@ -30,7 +30,7 @@ INTERRUPTED = 130
 _ALLOCATIONS_PER_COLLECTION = 2_000_000
 
 
-class _Parser(argparse.ArgumentParser):
+class _ArgumentParser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (see `{self.prog} --help`)")
 
@@ -72,7 +72,7 @@ def _run(argv: list[str]) -> int:
 
         print(f"skipwarden {version('skipwarden')}")
         return 0
-    parser = _Parser(prog="skipwarden", description="No test goes dark unnoticed.")
+    parser = _ArgumentParser(prog="skipwarden", description="No test goes dark unnoticed.")
     parser.add_argument("--version", action="store_true", help="print the version")
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, summary in SUBCOMMANDS.items():

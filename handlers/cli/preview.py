@@ -12,7 +12,7 @@ from typing import Any
 
 from bot.engine.review import Review, judge
 from bot.errors import InputError
-from bot.evidence.model import Evidence, Reading, State
+from bot.evidence.model import Evidence, Reading, SourceState
 from bot.github import errors
 from bot.github.client import GitHub, Token, connect
 from bot.github.issue_states import cited_issues, issue_states, web_hosts
@@ -132,7 +132,7 @@ def _without_our_job(readings: Sequence[Reading]) -> Sequence[Reading]:
     pending = [
         reading
         for reading in readings
-        if reading.source.state is State.PENDING and f"/actions/runs/{run}/" in f"{reading.source.url}/"
+        if reading.source.state is SourceState.PENDING and f"/actions/runs/{run}/" in f"{reading.source.url}/"
     ]
     return [reading for reading in readings if [reading] != pending]
 

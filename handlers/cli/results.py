@@ -10,7 +10,7 @@ from tempfile import TemporaryFile
 
 from bot.errors import InputError
 from bot.evidence.logs.unpack import BLOCK
-from bot.evidence.model import Origin, Reading, Source, State
+from bot.evidence.model import Origin, Reading, Source, SourceState
 from bot.evidence.read import read_stream
 from bot.limits import LOG_BYTES
 from bot.model import TestId
@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     reading = read_file(options.file)
-    if reading.source.state is not State.READ:
+    if reading.source.state is not SourceState.READ:
         raise InputError(f"cannot read {reading.source.label}: {reading.source.why}")
     if options.format == "json":
         print(json.dumps(to_json(reading), indent=2))

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bot.config.model import CONFIG_PATH, Config
+from bot.github.client import Payload
 from bot.github.reactions import has_reacted, react
 from bot.github.repository import load_config
 from bot.queue.context import Context
@@ -16,8 +17,6 @@ from handlers.commands.base import Command, Invocation
 from handlers.commands.catalogue import COMMANDS
 from handlers.commands.parser import command_lines
 from handlers.commands.replies import Reply
-
-Event = dict[str, Any]
 
 MAX_COMMANDS = 10
 # The first verdict here that any of a comment's commands reached gives its reaction.
@@ -30,7 +29,7 @@ class Request(NamedTuple):
     arguments: str
 
 
-async def handle_comment(context: Context, event: Event) -> None:
+async def handle_comment(context: Context, event: Payload) -> None:
     requests = requests_in(event)
     if not requests:
         return
@@ -83,7 +82,7 @@ async def give_up(context: Context, cause: str) -> None:
         await react(context.github, context.repository, event["comment"]["id"], _REACTIONS["refused"])
 
 
-def requests_in(event: Event) -> list[Request]:
+def requests_in(event: Payload) -> list[Request]:
     """Return the commands of ours that an event gives. Of an edit, only those on new or changed lines."""
     issue, comment = event["issue"], event["comment"]
     is_bot = any((user or {}).get("type") == "Bot" for user in (event["sender"], comment.get("user")))
@@ -142,7 +141,7 @@ async def _available(config: Config, access: Access) -> list[Command]:
     return [command for command in COMMANDS if has_ci or not command.is_ci]
 
 
-async def _replies(context: Context, event: Event, requests: Sequence[Request]) -> list[Reply]:
+async def _replies(context: Context, event: Payload, requests: Sequence[Request]) -> list[Reply]:
     if not requests:
         return []
     number, comment = event["issue"]["number"], event["comment"]

@@ -1,13 +1,10 @@
 """Hold what the App and its installations were granted against `app.yml`."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
 
-from bot.github.client import GitHub
+from bot.github.client import GitHub, Payload
 from bot.text import join_words, plural
 from handlers.doctor.diagnosis import Diagnosis
-
-Json = Mapping[str, Any]
 
 _LEVELS = {"read": 1, "write": 2, "admin": 3}
 # GitHub sends these to every App that may write checks, subscribed or not.
@@ -15,7 +12,7 @@ _WITH_CHECKS = {"check_run", "check_suite"}
 _INSTALLATIONS_SHOWN = 20
 
 
-def check_permissions(app: Json, manifest: Json, page: str) -> Iterator[Diagnosis]:
+def check_permissions(app: Payload, manifest: Payload, page: str) -> Iterator[Diagnosis]:
     needed = manifest["default_permissions"]
     lacking, surplus = _beyond(needed, app["permissions"]), _beyond(app["permissions"], needed)
     if lacking:
@@ -28,7 +25,7 @@ def check_permissions(app: Json, manifest: Json, page: str) -> Iterator[Diagnosi
         yield Diagnosis("permissions", "ok", f"The {len(needed)} of app.yml, and no more.")
 
 
-def check_events(app: Json, manifest: Json, page: str) -> Diagnosis:
+def check_events(app: Payload, manifest: Payload, page: str) -> Diagnosis:
     if lacking := [event for event in manifest["default_events"] if event not in _events(app)]:
         message = f"The App is not subscribed to {join_words(lacking)}."
         return Diagnosis(
@@ -37,7 +34,7 @@ def check_events(app: Json, manifest: Json, page: str) -> Diagnosis:
     return Diagnosis("events", "ok", f"All {len(manifest['default_events'])} of app.yml.")
 
 
-async def check_installations(github: GitHub, app: Json, manifest: Json) -> list[Diagnosis]:
+async def check_installations(github: GitHub, app: Payload, manifest: Payload) -> list[Diagnosis]:
     installations = await github.get_all("/app/installations")
     if not installations:
         remedy = f"Install it at {app['html_url']}/installations/new."
@@ -53,7 +50,7 @@ async def check_installations(github: GitHub, app: Json, manifest: Json) -> list
     return faults
 
 
-def _fault(installation: Json, app: Json, manifest: Json) -> Diagnosis | None:
+def _fault(installation: Payload, app: Payload, manifest: Payload) -> Diagnosis | None:
     account, page = installation.get("account") or {}, installation["html_url"]
     name = account.get("login") or account.get("slug") or f"Installation {installation['id']}"
     if installation.get("suspended_at"):
@@ -80,6 +77,6 @@ def _beyond(these: Mapping[str, str], those: Mapping[str, str]) -> str:
     )
 
 
-def _events(holder: Json) -> set[str]:
+def _events(holder: Payload) -> set[str]:
     implied = _WITH_CHECKS if holder["permissions"].get("checks") == "write" else ()
     return {*holder["events"], *implied}

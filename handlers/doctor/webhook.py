@@ -1,16 +1,12 @@
 """Whether webhooks reach the server. GitHub's record says so; we never call the address ourselves."""
 
-from collections.abc import Mapping
-from typing import Any
 from urllib.parse import urlsplit
 
-from bot.github.client import PAGE_SIZE, GitHub
+from bot.github.client import PAGE_SIZE, GitHub, Payload
 from bot.github.errors import NotFoundError
 from handlers.addresses import WEBHOOK_PATH, is_loopback, is_web_address
 from handlers.doctor.diagnosis import Diagnosis, Severity
 from handlers.events import EVENTS
-
-Json = Mapping[str, Any]
 
 
 async def check_address(github: GitHub, page: str) -> list[Diagnosis]:
@@ -77,7 +73,7 @@ async def check_deliveries(github: GitHub, page: str) -> list[Diagnosis]:
     return [Diagnosis("deliveries", "warning", message, f"They arrive again now. {redeliver}")]
 
 
-def _arrived(attempt: Json) -> bool:
+def _arrived(attempt: Payload) -> bool:
     return 200 <= (attempt["status_code"] or 0) < 300
 
 

@@ -36,11 +36,18 @@ _QUICK = {
     "SKIPWARDEN_UPKEEP_INTERVAL": "0",
 }
 _LISTENING = re.compile(r"Listening on (http://\S+?)(/[\w/]+)")
+_DIRECT = build_opener(ProxyHandler({}))
 _owners = itertools.count(1)
 
 
+def installed_server(folder, environment, log_file):
+    with log_file.open("ab") as log:
+        return subprocess.Popen([SKIPWARDEN, "serve"], cwd=folder, env=environment, stdout=log, stderr=log)
+
+
 class RunningApp:
-    def __init__(self, github, folder, **environment):
+    def __init__(self, github, folder, spawn=installed_server, **environment):
+        self._spawn = spawn
         self.github = github
         self.folder = Path(folder)
         self.environment = _QUICK | github.app_env() | environment
@@ -66,14 +73,7 @@ class RunningApp:
         inherited = {name: os.environ[name] for name in ("PATH", "HOME", "SYSTEMROOT") if name in os.environ}
         self._log_file.touch()
         self._log_start = len(self.log)
-        with self._log_file.open("ab") as log:
-            self.process = subprocess.Popen(
-                [SKIPWARDEN, "serve"],
-                cwd=self.folder,
-                env=inherited | self.environment,
-                stdout=log,
-                stderr=log,
-            )
+        self.process = self._spawn(self.folder, inherited | self.environment, self._log_file)
 
     def wait_until_up(self):
         listening = self._wait(lambda: _LISTENING.search(self.log, self._log_start), "start")
@@ -97,7 +97,7 @@ class RunningApp:
         return self.github.create_repo(f"org{next(_owners)}/{name}", files, **options)
 
     def get(self, path):
-        with build_opener(ProxyHandler({})).open(self.url + path, timeout=_WAIT_SECONDS) as reply:
+        with _DIRECT.open(self.url + path, timeout=_WAIT_SECONDS) as reply:
             return reply.read().decode()
 
     def health(self):
@@ -125,11 +125,12 @@ class RunningApp:
         self._wait(is_idle, "finish its jobs", seconds)
 
     def _wait(self, condition, what, seconds=_WAIT_SECONDS):
-        deadline = time.monotonic() + seconds
+        deadline, pause = time.monotonic() + seconds, 0.03
         while self.process.poll() is None and time.monotonic() < deadline:
             if value := condition():
                 return value
-            time.sleep(0.03)
+            time.sleep(pause)
+            pause = min(pause * 1.3, 0.15)  # Asking costs the server time.
         self.kill()
         raise AssertionError(f"The server did not {what}. Its log ends:\n{self.log[-6000:]}")
 

@@ -205,6 +205,7 @@ def test_what_has_expired_is_not_said_to_be_skipped(app):
     assert not [path for path in downloads(app) if path.endswith("/zip")]
 
 
+@pytest.mark.faults
 @pytest.mark.parametrize("packed", [False, True])
 def test_an_oversized_log_is_unknown_and_is_not_downloaded_twice(app, packed):
     pull = enabling_pull(app)

@@ -11,10 +11,11 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from bot.errors import InputError
 from bot.queue.job import Job
 from handlers.settings import read_settings
+from tests.app.forked import refused_start
 from tests.app.harness import RunningApp, post
 from tests.app.samples import faulty_pull, statuses
 from tests.fake_github import FakeGitHub
-from tests.support import run_cli
+from tests.support import NO_GITHUB
 
 
 @pytest.mark.parametrize("signature", [None, "sha256=" + "0" * 64, "sha256=é", "sha1=" + "0" * 40])
@@ -63,15 +64,17 @@ def test_an_enterprise_server_works_from_a_folder_with_packages_of_our_names(tmp
         assert github.app.webhook_secret not in app.log
 
 
-def refusal(environment, folder):
-    result = run_cli("serve", cwd=folder, env=environment)
-    assert (result.returncode, "Traceback" in result.stderr) == (2, False), result.stderr
-    return result.stderr.splitlines()[-1]
-
-
 def test_it_names_the_missing_credentials(tmp_path):
-    line = refusal(
-        {"APP_ID": "1", "PRIVATE_KEY": "", "PRIVATE_KEY_PATH": "", "WEBHOOK_SECRET": " "}, tmp_path
+    line = refused_start(
+        {
+            "APP_ID": "1",
+            "PRIVATE_KEY": "",
+            "PRIVATE_KEY_PATH": "",
+            "WEBHOOK_SECRET": " ",
+            "GITHUB_API_URL": NO_GITHUB,
+            "HOME": str(tmp_path),
+        },
+        tmp_path,
     )
     assert line == "skipwarden: cannot start without PRIVATE_KEY (or PRIVATE_KEY_PATH) and WEBHOOK_SECRET"
 
@@ -80,21 +83,23 @@ def test_it_refuses_another_apps_key(app, tmp_path):
     key = rsa.generate_private_key(65537, 2048).private_bytes(
         serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
     )
-    assert "does not accept APP_ID" in refusal(app.environment | {"PRIVATE_KEY": key.decode()}, tmp_path)
+    assert "does not accept APP_ID" in refused_start(
+        app.environment | {"PRIVATE_KEY": key.decode()}, tmp_path
+    )
 
 
 def test_it_refuses_a_port_or_a_database_that_is_in_use(app):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = str(taken.getsockname()[1])
-        assert f"PORT {port}" in refusal(app.environment | {"PORT": port}, app.folder)
-    assert "another server is using" in refusal(app.environment, app.folder)
+        assert f"PORT {port}" in refused_start(app.environment | {"PORT": port}, app.folder)
+    assert "another server is using" in refused_start(app.environment, app.folder)
 
 
 def test_a_database_that_is_down_is_reported_without_its_password(app, tmp_path):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         url = f"postgres://user:hunter2@127.0.0.1:{deaf.getsockname()[1]}/jobs"
-        line = refusal(app.environment | {"DATABASE_URL": url}, tmp_path)
+        line = refused_start(app.environment | {"DATABASE_URL": url}, tmp_path)
     assert line.startswith("skipwarden: DATABASE_URL: cannot use the database")
     assert "hunter2" not in line
 

@@ -11,6 +11,7 @@ from bot.model import Waiver
 from bot.report.review.state import SummaryState
 from handlers.addresses import web_url
 from handlers.cli.preview import parse_reference
+from tests.app.forked import ForkedServer
 from tests.app.harness import RunningApp
 from tests.app.samples import ENABLED, FAULTY, PATH, RESULTS, statuses
 from tests.fake_github import FakeGitHub
@@ -193,7 +194,7 @@ def test_the_command_line_talks_to_its_enterprise_server_only(enterprise, github
 
 
 def test_the_server_talks_to_its_enterprise_server_only(enterprise, github, monkeypatch, tmp_path):
-    with RunningApp(enterprise, tmp_path) as app:
+    with RunningApp(enterprise, tmp_path, ForkedServer) as app:
         pull = cite_both(enterprise, github)
         app.settle()
         assert pull.check.output["summary"].count("expired-skip`") == 1

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.support import SKIPWARDEN, GitRepo, run_cli
+from tests.support import SKIPWARDEN, GitRepo, run_cli, run_installed
 
 PLAIN = "import sys\n\nimport pytest\n\n\ndef test_sum():\n    assert 1 + 1 == 2\n"
 FILE = "tests/test_sum.py"
@@ -56,7 +56,13 @@ def test_json_keeps_the_contract(repo):
     assert expected.items() <= change.items()
     assert (change["covers"], change["before"]["reason"]) == ([f"{FILE}::test_sum"], "needs fork")
     assert "darwin" in change["condition"]
-    row = {"test": f"{FILE}::test_sum", "platform": "windows", "before": "skipped", "after": "runs"}
+    row = {
+        "test": f"{FILE}::test_sum",
+        "platform": "windows",
+        "lane": None,
+        "before": "skipped",
+        "after": "runs",
+    }
     assert row in result["coverage"]
     assert (result["schema"], result["evidence"], result["not_analysed"]) == (1, "unknown", [])
 
@@ -234,7 +240,9 @@ def test_a_shallow_clone_with_no_merge_base(repo, tmp_path):
 
 
 def imported_by(repo, *args):
-    lines = review(repo, *args, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr.splitlines()
+    lines = run_installed(
+        "review", *args, cwd=repo.path, env={"PYTHONPROFILEIMPORTTIME": "1"}
+    ).stderr.splitlines()
     return {line.rpartition("|")[2].strip().partition(".")[0] for line in lines} - sys.stdlib_module_names
 
 

@@ -32,6 +32,13 @@ FORMS = [
     "def {name}(self):\n  if {guard}:\n    unittest.SkipTest({reason!r})\n",
     "def {name}(self):\n  if {guard}:\n    return\n",
 ]
+# A dead guard, an uncalled predicate, a stale version, and an exception that is not raised.
+MENDABLE = [
+    (FORMS[0], GUARDS[1], REASONS[5]),
+    (FORMS[2], GUARDS[2], REASONS[4]),
+    (FORMS[1], GUARDS[0], REASONS[2]),
+    (FORMS[4], GUARDS[4], REASONS[1]),
+]
 suites = st.lists(st.tuples(*map(st.sampled_from, (FORMS, GUARDS, REASONS))), min_size=1, max_size=5).map(
     lambda tests: list(enumerate(tests))
 )
@@ -63,7 +70,14 @@ def review(before, after):
     blobs = FetchedBlobs()
     base, head = (Tree.of(PROJECT | files, blobs) for files in (before, after))
     result = judge(compare(Snapshot(base, head, base)), today=TODAY)
-    return result.comparison.changes, result.findings, result.comparison.not_analysed
+    comparison = result.comparison
+    return comparison.changes, comparison.coverage.rows, result.findings, comparison.not_analysed
+
+
+def seen_in(files):
+    """Count the tests that a scan finds, and its sites and flaws."""
+    found = audit_files(PROJECT | files).survey.found
+    return len(found.tests), len(found.sites) + len(found.flaws)
 
 
 def rules_in(code):
@@ -75,8 +89,10 @@ def rules_in(code):
 def test_reformatting_changes_nothing(tests, data):
     code = write(tests)
     other = data.draw(reformatted(code))
-    assert review({"test_x.py": code}, {"test_x.py": other}) == ((), (), ())
+    assert review({"test_x.py": code}, {"test_x.py": other}) == ((), (), (), ())
     assert rules_in(other) == rules_in(code)
+    # Each test is written with one skip, or one mistake.
+    assert seen_in({"test_x.py": other}) == (len(tests), len(tests))
 
 
 @seeded
@@ -86,16 +102,20 @@ def test_moving_and_renaming_changes_nothing(tests, data):
     cut = data.draw(st.integers(0, len(tests)))
     cls, prefix = data.draw(st.sampled_from([("T", "test"), ("U", "test"), ("U", "test_new")]))
     after = {"test_x.py": write(shuffled[:cut]), "more/test_y.py": write(shuffled[cut:], cls, prefix)}
-    assert review({"test_x.py": write(tests)}, after) == ((), (), ())
+    assert review({"test_x.py": write(tests)}, after) == ((), (), (), ())
+    assert seen_in(after) == (len(tests), len(tests))
 
 
 @seeded
-@given(suites)
-def test_an_applied_suggestion_parses_and_clears_its_finding(tests):
-    code = write(tests)
-    for finding in audit_files(PROJECT | {"test_x.py": code}).findings:
-        if finding.suggestion:
-            mended = apply_suggestion(code, finding.suggestion)
-            ast.parse(mended)
-            left = audit_files(PROJECT | {"test_x.py": mended}).findings
-            assert finding.fingerprint not in [other.fingerprint for other in left]
+@given(suites, st.sampled_from(MENDABLE))
+def test_an_applied_suggestion_parses_and_clears_its_finding(tests, mendable):
+    code = write([*tests, (len(tests), mendable)])
+    findings = [
+        finding for finding in audit_files(PROJECT | {"test_x.py": code}).findings if finding.suggestion
+    ]
+    assert findings
+    for finding in findings:
+        mended = apply_suggestion(code, finding.suggestion)
+        ast.parse(mended)
+        left = audit_files(PROJECT | {"test_x.py": mended}).findings
+        assert finding.fingerprint not in [other.fingerprint for other in left]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.evidence.model import Evidence, Origin, Reading, Source, State
+from bot.evidence.model import Evidence, Origin, Reading, Source, SourceState
 from bot.evidence.proof import prove, skipped_throughout_ci
 from bot.evidence.read import read_stream, read_text
 from bot.evidence.runners import command_for
@@ -113,13 +113,13 @@ def test_every_runners_spelling(sample, test, expected):
         ([job(PASS, "gpu", 1), job(SKIP, "cpu", 2)], "passed"),
         ([job(FAIL, "gpu", 1), job(PASS, "cpu", 2)], "failed"),
         ([job(FAIL, time=1), job(PASS, time=2)], "passed"),
-        ([job(FAIL, time=1), unread(State.PENDING, "unit", 2)], "pending"),
+        ([job(FAIL, time=1), unread(SourceState.PENDING, "unit", 2)], "pending"),
         ([job(PASS + SKIP)], "passed"),
-        ([job(SKIP), unread(State.PENDING)], "pending"),
-        ([job(SKIP), unread(State.EXPIRED)], "expired"),
-        ([job(SKIP), unread(State.UNKNOWN)], "unknown"),
-        ([job(PASS), unread(State.PENDING)], "passed"),
-        ([said(PASS, 1), unread(State.PENDING, time=2)], "passed"),
+        ([job(SKIP), unread(SourceState.PENDING)], "pending"),
+        ([job(SKIP), unread(SourceState.EXPIRED)], "expired"),
+        ([job(SKIP), unread(SourceState.UNKNOWN)], "unknown"),
+        ([job(PASS), unread(SourceState.PENDING)], "passed"),
+        ([said(PASS, 1), unread(SourceState.PENDING, time=2)], "passed"),
         ([job(SKIP), job("9 passed in 1s", "other")], "skipped"),
         ([job("9 passed in 1s")], "not seen"),
         ([job(STOPPED)], "not run"),
@@ -156,7 +156,7 @@ def test_skipped_in_every_ci_job():
     assert skipped_throughout_ci(nodes(TEST), Evidence((job(SKIP), job("lint", "lint"), said(SKIP, 9))))
     assert not skipped_throughout_ci(nodes(TEST), Evidence((job(SKIP), said(PASS, 0))))
     assert not skipped_throughout_ci(nodes(TEST), Evidence((job(SKIP), job(PASS, "gpu"))))
-    assert not skipped_throughout_ci(nodes(TEST), Evidence((job(SKIP), unread(State.PENDING))))
+    assert not skipped_throughout_ci(nodes(TEST), Evidence((job(SKIP), unread(SourceState.PENDING))))
     assert not skipped_throughout_ci(nodes(TEST), Evidence((said(SKIP),)))
 
 

@@ -2,7 +2,7 @@ from io import BytesIO
 
 import pytest
 
-from bot.evidence.model import Evidence, Origin, Reading, Source, State
+from bot.evidence.model import Evidence, Origin, Reading, Source, SourceState
 from bot.evidence.read import read_stream, read_text
 from bot.model import Change, Site, Versions
 from bot.rules import enabled_but_skipped, failing_results, missing_test_results
@@ -69,7 +69,7 @@ def test_missing_results_by_change_and_evidence(change, levels):
 def test_drafts_and_unknown_evidence_are_asked_for_nothing():
     assert findings("", is_draft=True) == []
     assert findings("", evidence=None) == []
-    assert findings("", Reading(Source("big.log", state=State.UNKNOWN))) == []
+    assert findings("", Reading(Source("big.log", state=SourceState.UNKNOWN))) == []
 
 
 def test_ci_counts_only_for_the_tests_that_it_shows():
@@ -82,7 +82,9 @@ def test_ci_counts_only_for_the_tests_that_it_shows():
 
 
 def test_a_pending_job_is_mentioned_and_never_called_a_skip():
-    (finding,) = findings("", job(f"{TEST} SKIPPED"), Reading(Source("gpu", Origin.CI, state=State.PENDING)))
+    (finding,) = findings(
+        "", job(f"{TEST} SKIPPED"), Reading(Source("gpu", Origin.CI, state=SourceState.PENDING))
+    )
     assert "CI is still running" in finding.advice
 
 

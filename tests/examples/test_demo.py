@@ -6,6 +6,7 @@ import signal
 import struct
 import subprocess
 import sys
+import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -19,6 +20,17 @@ from examples.demo import __main__, project
 project.FILES[".github/skipwarden.yml"] = "rules: {stale-version: 'off'}"
 __main__.main()
 """
+
+
+def has_ended(group):
+    """A child that a signal hit while it was being started stays listed until the system reaps it."""
+    for _ in range(100):
+        try:
+            os.killpg(group, 0)
+        except ProcessLookupError:
+            return True
+        time.sleep(0.1)
+    return False
 
 
 @contextmanager
@@ -46,8 +58,7 @@ def running(folder, *arguments, **environment):
     ) as demo:
         try:
             yield demo
-            with pytest.raises(ProcessLookupError):
-                os.killpg(demo.pid, 0)
+            assert has_ended(demo.pid)
             assert list(folder.iterdir()) == []
         finally:
             with suppress(ProcessLookupError):
@@ -74,6 +85,7 @@ def test_it_shows_what_the_bot_posted_at_each_step(tmp_path):
     assert not re.search(r"<!--|<sub>|```|\*\*|http://", shown)
 
 
+@pytest.mark.faults
 def test_a_post_that_does_not_arrive_fails_it(tmp_path):
     with running(tmp_path, "-c", WITH_A_RULE_OFF, PYTHONIOENCODING="ascii") as demo:
         _, errors = demo.communicate()
@@ -83,6 +95,7 @@ def test_a_post_that_does_not_arrive_fails_it(tmp_path):
     assert "Traceback" not in errors
 
 
+@pytest.mark.faults
 @pytest.mark.parametrize(
     ("send", "number"), [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)], ids=["ctrl-c", "kill"]
 )

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from tests.fake_github.base import as_bytes
 from tests.fake_github.diffs import FileDiff, parse_diff
@@ -59,13 +59,18 @@ def init_bare(path: Path, branch: str, borrow_from: Path | None = None) -> None:
             (path / "shallow").write_bytes((borrow_from / "shallow").read_bytes())
 
 
+def _apart() -> dict[str, Any]:
+    """Ctrl-C in the demo must not end git while the server still asks for files."""
+    return {"env": _environment(), "start_new_session": True}
+
+
 def _environment() -> dict[str, str]:
     kept = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     return kept | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 
 
 def git(git_dir: Path, *args: str, allow: int = 0) -> bytes:
-    done = subprocess.run(["git", f"--git-dir={git_dir}", *args], capture_output=True, env=_environment())
+    done = subprocess.run(["git", f"--git-dir={git_dir}", *args], capture_output=True, **_apart())
     if done.returncode not in (0, allow):
         raise RuntimeError(f"git {' '.join(args)}: {done.stderr.decode(errors='replace').strip()}")
     return done.stdout
@@ -91,7 +96,7 @@ class GitStore:
         """Ask a long-lived git. Gives the id, type and size, or nothing, and the stream that follows."""
         if mode not in self._readers:
             command, pipe = ["git", f"--git-dir={self.path}", "cat-file", mode], subprocess.PIPE
-            self._readers[mode] = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=_environment())
+            self._readers[mode] = subprocess.Popen(command, stdin=pipe, stdout=pipe, **_apart())
         requests, replies = self._readers[mode].stdin, self._readers[mode].stdout
         assert requests
         assert replies

@@ -6,9 +6,9 @@ from pathlib import Path
 from dbos import DBOS
 
 from handlers.jobs import JOBS
+from tests.app.forked import refused_start
 from tests.app.samples import ENABLED, FAULTY, PATH, RESULTS, assert_reviewed_once, statuses
 from tests.operations.database import sql
-from tests.support import run_cli
 
 STORED = json.loads(Path(__file__).with_name("format-1.json").read_text())
 
@@ -66,8 +66,7 @@ def test_what_a_later_release_stored_is_kept_for_it(github, start_app, database_
 
     app.kill()
     sql(database_url, "UPDATE skipwarden_state SET value = '2' WHERE name = 'format'")
-    refused = run_cli("serve", cwd=app.folder, env=app.environment)
-    assert (refused.returncode, "a later release gave the database format 2" in refused.stderr) == (2, True)
+    assert "a later release gave the database format 2" in refused_start(app.environment, app.folder)
 
 
 def test_a_job_that_keeps_stopping_the_server_is_given_up(github, start_app, database_url):

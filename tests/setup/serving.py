@@ -1,15 +1,13 @@
 """`skipwarden serve` with no credentials, and a visitor who has no browser."""
 
 import html
-import os
 import re
-import subprocess
 from http.client import HTTPConnection
 from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
 
+from tests.app.forked import ForkedServer
 from tests.app.harness import RunningApp
-from tests.support import SKIPWARDEN
 
 WEBHOOK = "https://hooks.example"
 _PAGE = re.compile(r"open (http://\S+)/")
@@ -45,13 +43,13 @@ class NewServer(RunningApp):
     def __init__(self, github, folder, **environment):
         self.saved = folder / "config" / "skipwarden" / "credentials.json"
         blank = dict.fromkeys(("APP_ID", "PRIVATE_KEY", "WEBHOOK_SECRET"), "")
-        super().__init__(github, folder, XDG_CONFIG_HOME=str(folder / "config"), **blank | environment)
+        super().__init__(
+            github, folder, ForkedServer, XDG_CONFIG_HOME=str(folder / "config"), **blank | environment
+        )
 
     def start(self):
-        self._log_file.touch()
-        self._earlier = len(self.log)
-        self.process = self._spawn()
-        self.url = self._wait(lambda: _PAGE.search(self.log, self._earlier), "serve its set-up page")[1]
+        self.launch()
+        self.url = self._wait(lambda: _PAGE.search(self.log, self._log_start), "serve its set-up page")[1]
 
     def restart_as_app(self):
         super().start()
@@ -63,14 +61,6 @@ class NewServer(RunningApp):
         return fetch(self.github.web_url + attribute(theirs, "action"), {}).location
 
     def become_app(self):
-        listening = self._wait(lambda: _LISTENING.search(self.log, self._earlier), "start as the App")
+        listening = self._wait(lambda: _LISTENING.search(self.log, self._log_start), "start as the App")
         self.github.webhooks.urls = [self.url + listening[2]]
         return listening[1]
-
-    def _spawn(self):
-        inherited = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
-        with self._log_file.open("ab") as log:
-            environment = inherited | self.environment
-            return subprocess.Popen(
-                [SKIPWARDEN, "serve"], cwd=self.folder, env=environment, stdout=log, stderr=log
-            )

@@ -16,7 +16,7 @@ from tests.browser import browser  # noqa: F401
 from tests.fake_github import FakeGitHub
 from tests.setup.serving import WEBHOOK, NewServer, fetch
 from tests.setup.test_action import ROOT
-from tests.support import run_cli
+from tests.support import run_cli, run_installed
 
 API = "https://api.github.com"
 SAVED = {
@@ -178,7 +178,7 @@ def test_it_refuses_to_start_rather_than_set_up_again(tmp_path, saved, environme
     path = tmp_path / "saved.json"
     if saved:
         path.write_text(json.dumps(saved))
-    done = run_cli(
+    done = run_installed(
         "serve", env={"SKIPWARDEN_CREDENTIALS": str(path), "PORT": "0"} | environment, cwd=tmp_path
     )
     assert (done.returncode, done.stderr.count("\n")) == (2, 1), done.stderr

@@ -11,7 +11,7 @@ from cachetools import TTLCache
 
 from bot import limits
 from bot.errors import UnreadableError
-from bot.evidence.model import Kind, Origin, Reading, Source, State
+from bot.evidence.model import Kind, Origin, Reading, Source, SourceState
 from bot.evidence.read import NOT_TEXT
 from bot.github.ci_outputs import Need, Output, list_outputs
 from bot.github.client import Account
@@ -53,12 +53,12 @@ async def read_ci(
     """Return a reading for each job and report, oldest first. What was not read says why."""
     outputs = await list_outputs(files.github, pull)
     chosen, left_out = _within_limits(outputs)
-    read = dict(zip(chosen, await _Reader(tests, known, files, sandbox).read_all(chosen), strict=True))
+    read = dict(zip(chosen, await _OutputReader(tests, known, files, sandbox).read_all(chosen), strict=True))
     readings = [read[output] for output in outputs if output in read and _counts(output, read[output])]
     if left_out:
         why = f"past the limit of {MAX_LOGS} logs and {MAX_ARTIFACTS} artifacts"
         label = plural(left_out, "more output")
-        readings.append(Reading(Source(label, Origin.CI, state=State.UNKNOWN, why=why)))
+        readings.append(Reading(Source(label, Origin.CI, state=SourceState.UNKNOWN, why=why)))
     return readings
 
 
@@ -87,11 +87,11 @@ def _counts(output: Output, reading: Reading) -> bool:
     if output.predates_rerun and any(run.failed or run.errors for run in reading.runs):
         return False
     return output.need is Need.CURRENT or (
-        reading.kind is Kind.RESULTS and reading.source.state is State.READ
+        reading.kind is Kind.RESULTS and reading.source.state is SourceState.READ
     )
 
 
-class _Reader:
+class _OutputReader:
     def __init__(
         self, tests: Sequence[TestId], known: Sequence[TestId], files: RemoteFiles, sandbox: Sandbox
     ) -> None:
@@ -120,8 +120,8 @@ class _Reader:
         if self._held > MAX_RESULTS:
             reading = _unread(f"past the limit of {MAX_RESULTS:,} results in a review")
         state, why = reading.source.state, reading.source.why
-        if state is State.READ and output.cut_short:
-            state, why = State.UNKNOWN, output.cut_short
+        if state is SourceState.READ and output.cut_short:
+            state, why = SourceState.UNKNOWN, output.cut_short
         return replace(reading, source=replace(output.source, state=state, why=why))
 
     async def _content(self, output: Output, path: str) -> Reading:
@@ -142,14 +142,14 @@ class _Reader:
             raise
         except (GitHubError, UnreadableError) as error:
             reading = _after_failure(output, error)
-            if reading.source.state is not State.EXPIRED:
+            if reading.source.state is not SourceState.EXPIRED:
                 return reading  # The next review tries again.
         _readings[key] = reading
         return reading
 
     def _refusal(self, output: Output) -> Reading | None:
-        if output.source.state is State.EXPIRED:
-            return _unread(_EXPIRED, State.EXPIRED)
+        if output.source.state is SourceState.EXPIRED:
+            return _unread(_EXPIRED, SourceState.EXPIRED)
         if output.size > limits.LOG_BYTES:
             return _unread(_TOO_LARGE)
         if time.monotonic() > self._last_start:
@@ -163,12 +163,12 @@ def _after_failure(output: Output, error: GitHubError | UnreadableError) -> Read
     if isinstance(error, UnreadableError):
         return _unread(str(error))
     if error.status == _GONE:
-        return _unread(_EXPIRED, State.EXPIRED)
+        return _unread(_EXPIRED, SourceState.EXPIRED)
     if isinstance(error, NotFoundError) and not output.is_run_finished:
-        return _unread("", State.PENDING)
+        return _unread("", SourceState.PENDING)
     status = f" (status {error.status})" if error.status else ""
     return _unread(output.cut_short or f"GitHub would not serve it{status}")
 
 
-def _unread(why: str, state: State = State.UNKNOWN) -> Reading:
+def _unread(why: str, state: SourceState = SourceState.UNKNOWN) -> Reading:
     return Reading(Source("", Origin.CI, state=state, why=why))

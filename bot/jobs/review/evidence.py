@@ -8,7 +8,7 @@ from typing import Any
 
 from bot.engine.compare import Comparison
 from bot.evidence.job_platforms import jobs_elsewhere
-from bot.evidence.model import Evidence, Origin, Reading, Source, State
+from bot.evidence.model import Evidence, Origin, Reading, Source, SourceState
 from bot.github.files import RemoteFiles
 from bot.github.pulls import Pull, login_of
 from bot.jobs.review.ci_evidence import read_ci
@@ -67,4 +67,4 @@ async def _read_authors_texts(
     try:
         return await sandbox.run(partial(read_texts, texts, template), files)
     except WorkerError as error:
-        return [Reading(replace(source, state=State.UNKNOWN, why=str(error))) for _, source in texts]
+        return [Reading(replace(source, state=SourceState.UNKNOWN, why=str(error))) for _, source in texts]

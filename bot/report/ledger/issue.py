@@ -91,7 +91,7 @@ def _sections(ledger: Ledger, debt: Sequence[LedgerRow], new_debt: Sequence[Ledg
     columns = ("Where", "Class", "Reason", "Tracker")
     yield table("New debt", columns, (_row(entry, ledger) for entry in new_debt))
     yield bullets("Mistakes", (_finding(finding, ledger) for finding in ledger.mistakes))
-    untracked = [entry for entry in debt if any(f.rule == "untracked-skip" for f in entry.findings)]
+    untracked = [entry for entry in debt if entry.tracker_requests]
     yield table("Debt that needs a tracker", columns[:-1], (_row(entry, ledger)[:-1] for entry in untracked))
     files = ledger.audit.survey.found.not_analysed
     yield bullets("Not analysed", (f"{place(file.path)}: {prose(file.why, 200)}" for file in files))

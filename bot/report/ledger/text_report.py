@@ -36,7 +36,7 @@ def ledger_lines(ledger: Ledger, *, all_gates: bool = False) -> Iterator[Text]:
         yield from (line for entry in debt for line in _entry_lines(entry, ledger))
     yield from _gates(ledger, all_gates)
     # The debt's own lines show which of it is untracked.
-    shown = {finding for entry in debt for finding in entry.findings if finding.rule == "untracked-skip"}
+    shown = {finding for entry in debt for finding in entry.tracker_requests}
     if notes := [f for f in audit.findings if f.level == "note" and not is_due(f) and f not in shown]:
         yield heading("Notes")
         yield from (line for note in notes for line in finding_lines(note))
@@ -87,8 +87,8 @@ def _entry_lines(entry: LedgerRow, ledger: Ledger) -> Iterator[Text]:
     if entry.since:
         facts.append(Text(f"since {entry.since}"))
     facts += [Text(one_line(label), "green") for label in tracker_labels(entry, ledger)]
-    if any(finding.rule == "untracked-skip" for finding in entry.findings):
-        facts.append(Text.assemble("no tracker ", ("[untracked-skip]", "dim")))
+    for request in entry.tracker_requests[:1]:
+        facts.append(Text.assemble("no tracker ", (f"[{request.rule}]", "dim")))
     yield site_line(entry.site)
     yield Text.assemble("    ", Text("; ").join(facts))
     if not entry.site.reason and (comment := entry.comment):

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from bot.engine.review import Review
-from bot.evidence.model import Outcome, Proof, Source, State
+from bot.evidence.model import Outcome, Proof, Source, SourceState
 from bot.evidence.wording import how_to_show
 from bot.report.markdown import link, prose, some
 from bot.report.review.coverage import name_tests
@@ -58,7 +58,7 @@ def _remark(review: Review, proofs: Sequence[Proof]) -> str:
     if links := review.evidence.links:
         sentences.append(f"{some([quote(url, 200) for url in links], _LISTED)}: linked, not verified.")
     sources = [reading.source for reading in review.evidence.readings]
-    unread = [source for source in sources if source.why and source.state is not State.PENDING]
+    unread = [source for source in sources if source.why and source.state is not SourceState.PENDING]
     if unread:
         named = [f"{_source(source)} ({prose(source.why, 120)})" for source in unread]
         sentences.append(f"Not read in full: {some(named, _LISTED)}.")

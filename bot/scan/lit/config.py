@@ -55,7 +55,7 @@ class _Edit(NamedTuple):
 @lru_cache(maxsize=256)
 def read_config(path: str, data: bytes, features: Features) -> LitConfig:
     source = parse_python(data)
-    reader = _Reader(path, source, features)
+    reader = _ConfigReader(path, source, features)
     for statement, tests in _guarded(module_in(source.data).body, ()):
         reader.read(statement, tests)
     return reader.config
@@ -115,7 +115,7 @@ class _WithFeatures(ConditionReader):
         return super().read(node, depth)
 
 
-class _Reader:
+class _ConfigReader:
     def __init__(self, path: str, source: PythonSource, features: Features) -> None:
         self.config = LitConfig()
         self._path, self._source, self._conditions = path, source, _WithFeatures(features)

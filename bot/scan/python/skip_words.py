@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from weakref import WeakKeyDictionary
 
 from bot.scan.python.outline import Function, Import, Module
 from bot.scan.python.project import Project
@@ -20,7 +19,6 @@ _DOCSTRING_OR_COMMENT = re.compile(rb"\A\s*r?(\"\"\"|''')(?s:.*?)\1|\n[ \t]*#.*"
 _GATE_PREFIXES = ("require_", "requires_", "needs_")
 _ALIAS = re.compile(rb"\w+ as (\w+)")
 
-_OFFSETS: WeakKeyDictionary[Module, dict[str, list[int]]] = WeakKeyDictionary()
 _lowered = lru_cache(maxsize=4)(bytes.lower)
 
 
@@ -31,11 +29,12 @@ class SkipWords:
         self._implicit = {last_part(name) for name in vocabulary.implicit_skips}
         self._known = {last_part(name) for name, form in vocabulary.skips.items() if form.use != "decorator"}
         self._names: dict[Module, set[str]] = {}
+        self._searched: dict[Module, dict[str, list[int]]] = {}
         self._mentions: dict[Module, Mentions] = {}
 
     def mentions(self, module: Module) -> Mentions:
         if module not in self._mentions:
-            self._mentions[module] = _find(module, self._skipping_names(module), _DISPATCH)
+            self._mentions[module] = self._find(module, self._skipping_names(module), _DISPATCH)
         return self._mentions[module]
 
     def _skipping_names(self, module: Module) -> set[str]:
@@ -52,7 +51,7 @@ class SkipWords:
                 if is_gate or (origin != name and (origin in names or _is_direct(origin))):
                     names.add(name)
         # An import inside a function is not in the outline.
-        aliases = (_ALIAS.match(module.data, offset) for offset in _find(module).offsets)
+        aliases = (_ALIAS.match(module.data, offset) for offset in self._find(module).offsets)
         names.update(alias[1].decode() for alias in aliases if alias)
         helpers = [
             function
@@ -60,13 +59,32 @@ class SkipWords:
             if not function.name.startswith(("test", "__")) and function.name not in self._implicit
         ]
         while helpers:
-            mentions = _find(module, names)
+            mentions = self._find(module, names)
             found = {function.name for function in helpers if _is_in_code(mentions, function)}
             helpers = (
                 [function for function in helpers if function.name not in found] if found - names else []
             )
             names |= found
         return names
+
+    def _find(self, module: Module, called: Iterable[str] = (), words: Iterable[str] = ()) -> Mentions:
+        """Find the words that always count, some more words, and the calls of some functions."""
+        known = self._searched.setdefault(module, {})
+        found: set[int] = set()
+        for word in (*_DIRECT, *words):
+            if word not in known:
+                known[word] = list(_offsets(word.encode(), _lowered(module.data)))
+            found.update(known[word])
+        for name in called:
+            if not _is_direct(name):
+                if (call := f"{name}(") not in known:
+                    known[call] = [
+                        offset
+                        for offset in _offsets(call.encode(), module.data)
+                        if not _NAME_CHARACTER.match(module.data[offset - 1 : offset])
+                    ]
+                found.update(known[call])
+        return Mentions(tuple(sorted(found)))
 
 
 @lru_cache(maxsize=4096)
@@ -84,26 +102,6 @@ def _is_in_code(mentions: Mentions, helper: Function) -> bool:
             return True
         position = helper.body_start + prose.end()
     return mentions.any_in(position, helper.end)
-
-
-def _find(module: Module, called: Iterable[str] = (), words: Iterable[str] = ()) -> Mentions:
-    """Find the words that always count, some more words, and the calls of some functions."""
-    known = _OFFSETS.setdefault(module, {})
-    found: set[int] = set()
-    for word in (*_DIRECT, *words):
-        if word not in known:
-            known[word] = list(_offsets(word.encode(), _lowered(module.data)))
-        found.update(known[word])
-    for name in called:
-        if not _is_direct(name):
-            if (call := f"{name}(") not in known:
-                known[call] = [
-                    offset
-                    for offset in _offsets(call.encode(), module.data)
-                    if not _NAME_CHARACTER.match(module.data[offset - 1 : offset])
-                ]
-            found.update(known[call])
-    return Mentions(tuple(sorted(found)))
 
 
 def _offsets(word: bytes, text: bytes) -> Iterator[int]:

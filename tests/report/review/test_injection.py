@@ -13,7 +13,7 @@ from bot.config.model import Config
 from bot.engine.coverage import Coverage
 from bot.engine.effects import Effect, EffectKind
 from bot.engine.verdict import Waived
-from bot.evidence.model import Evidence, Kind, Origin, Reading, Source, State
+from bot.evidence.model import Evidence, Kind, Origin, Reading, Source, SourceState
 from bot.model import Change, CoverageRow, Finding, Lane, NotAnalysed, Site, Suggestion, Waiver
 from bot.report.reruns import rerun_reply
 from bot.report.review.check import check_output
@@ -77,7 +77,7 @@ def review_with(text):
         not_analysed=(NotAnalysed(text, text),),
     )
     readings = (
-        Reading(Source(text, Origin.CI, state=State.UNKNOWN, why=text)),
+        Reading(Source(text, Origin.CI, state=SourceState.UNKNOWN, why=text)),
         Reading(Source("a comment", Origin.COMMENT), Kind.LINK, links=(text,)),
     )
     return replace(

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from bot.config.model import Config
-from bot.evidence.model import Evidence, Origin, Reading, Source, State
+from bot.evidence.model import Evidence, Origin, Reading, Source, SourceState
 from bot.evidence.read import read_text
 from bot.model import Waiver
 from bot.report.review.check import check_output
@@ -72,7 +72,7 @@ def test_results_are_ticked_only_on_proof(body, remark, also):
 
 
 def test_pending_ci_is_not_called_missing():
-    pending = Reading(Source("gpu", Origin.CI, "https://github.example/job/1", state=State.PENDING))
+    pending = Reading(Source("gpu", Origin.CI, "https://github.example/job/1", state=SourceState.PENDING))
     body = summary_comment(review(ENABLES, evidence=Evidence((pending,)), is_draft=True))
     assert "| pending | [`gpu`](https://github.example/job/1) |" in body
     assert "waiting for CI" in box(body, "Test results")

@@ -1,8 +1,14 @@
 """What the scanner leaves unread, or remembers, to save time hides no skip."""
 
+from pathlib import Path
+
 import pytest
 
 from bot.conditions import OnPlatform, Unknown
+from bot.rules.catalogue import RULES
+from bot.rules.examples import snapshot_of
+from bot.scan.python.folding import folds
+from tests.released.sample import FILES
 from tests.support import audit_files
 
 TEST = "\ndef test_a():\n    pytest.skip('why')\n"
@@ -54,3 +60,20 @@ def test_one_guard_in_two_files_means_what_each_file_imports():
     test = "import pytest\n{}\ndef test_a():\n    if platform == 'win32':\n        pytest.skip('why')\n"
     files = {"test_x.py": test.format("from sys import platform"), "test_y.py": test.format("platform = f()")}
     assert [type(site.guard) for site in audit_files(files).survey.found.sites] == [OnPlatform, Unknown]
+
+
+def test_folded_and_unfolded_scans_agree(monkeypatch):
+    samples = {f"{rule.id}/{n}": each.files for rule in RULES for n, each in enumerate(rule.examples)}
+    heads = {name: snapshot_of(files).head for name, files in (samples | {"released": FILES}).items()}
+    files = {f"{name}/{path}": head.read(path) for name, head in heads.items() for path in head.entries}
+    files |= {f"own/{file.name}": file.read_bytes() for file in Path(__file__).parent.glob("test_*.py")}
+    assert sum(any(folds(data)) for data in files.values()) > 20
+
+    folded = audit_files(files).survey.found
+    monkeypatch.setattr("bot.scan.python.outline.folds", lambda _: ())
+    # A last line that differs keeps the remembered outlines out of it.
+    unfolded = audit_files({path: data + b"\n" for path, data in files.items()}).survey.found
+
+    assert len(folded.sites) > 20
+    assert (folded.sites, folded.flaws) == (unfolded.sites, unfolded.flaws)
+    assert [test.id for test in folded.tests] == [test.id for test in unfolded.tests]
