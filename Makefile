@@ -17,9 +17,9 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# The server's tests spend half their time waiting, so there are more workers than a small machine has cores.
+# The server's tests often wait, so there is one more worker than a small machine has cores.
 test: $(READY)
-	$(BIN)/pytest -q -n 4 --dist worksteal
+	$(BIN)/pytest -q -n 3 --dist worksteal
 
 test-contract test-browser test-postgres test-faults: test-%: $(READY)
 	$(BIN)/pytest -q -m $*

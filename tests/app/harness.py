@@ -31,7 +31,7 @@ _WAIT_SECONDS = 90
 _QUICK = {
     "PORT": "0",
     "SKIPWARDEN_WRITE_INTERVAL": "0",
-    "SKIPWARDEN_RETRY_DELAY": "0.01",
+    "SKIPWARDEN_RETRY_DELAY": "0",
     # Upkeep calls GitHub by the clock, which would disturb a test that counts calls.
     "SKIPWARDEN_UPKEEP_INTERVAL": "0",
 }
