@@ -24,6 +24,8 @@ class Coverage:
     """For each row that is a whole registered file, how many tests it stands for."""
     deleted: tuple[TestId, ...] = ()
     deleted_with_skips: int = 0
+    stopped_without_a_skip: tuple[CoverageRow, ...] = ()
+    """Where a test stops running though no site over it is new or edited."""
 
     @property
     def enabled(self) -> tuple[TestId, ...]:
@@ -89,7 +91,9 @@ class Tables:
         deleted = tuple(test for test, _, new in listed if not new)
         with_skips = sum((test, None) in touched or (test.file, None) in touched for test in deleted)
         sizes = self._file_sizes([(old, new) for _, old, new in listed if new])
-        return Coverage(tuple(rows), frozenset(gains), effects, sizes, deleted, with_skips)
+        skipped = {test for change in changes if change.change != "removed" for test in change.site.listed_as}
+        stopped = tuple(row for row in rows if row.trend < 0 and row.test not in skipped)
+        return Coverage(tuple(rows), frozenset(gains), effects, sizes, deleted, with_skips, stopped)
 
     def _difference(self, old: TestId | None, new: TestId | None) -> _Difference:
         return self._between(self._old(old), self._new(new))

@@ -1,5 +1,6 @@
 """A review is the difference between two tables: where tests run, whether or not a skip changed."""
 
+import re
 from textwrap import dedent
 
 import pytest
@@ -82,6 +83,16 @@ def test_a_change_to_registrations_says_what_it_does(before, after, sentence, ne
     assert headline(result) == f"1 file (2 tests) {sentence}."
     assert needs_summary(result)
     assert asks_for_results(result) == needs_results
+
+
+def test_a_maintainer_is_asked_about_tests_that_stop_with_no_new_skip():
+    def item(after):
+        return re.findall(
+            r"item (\w+) -->The tests that stop", summary_comment(review(file(CUDA, AMD), after))
+        )
+
+    assert item(file(CUDA)) == item(file(CUDA) + "# another push") != item(file(AMD))
+    assert item(file(DISABLED, AMD)) == []
 
 
 def test_a_row_names_its_lane():

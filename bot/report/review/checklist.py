@@ -118,6 +118,9 @@ def _for_a_person(review: Review) -> Iterator[tuple[str, str, Sequence[Change]]]
     lifted = [c for c in changes if c.change == "removed" and not c.tests_deleted]
     if any(not change.is_moot for change in lifted):
         yield "lifted", "The cause of each removed skip is gone", lifted
+    if stopped := review.comparison.coverage.stopped_without_a_skip:
+        where = sorted(f"{row.test} {row.platform} {row.lane.schedule}" for row in stopped)
+        yield "\0".join(["stopped", *where]), "The tests that stop with no new skip are meant to", ()
     if deleted := [c for c in changes if c.tests_deleted]:
         yield "deleted", "The deleted tests are no longer needed", deleted
     if changes or review.findings or review.comparison.coverage.effects:

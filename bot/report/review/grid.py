@@ -33,10 +33,10 @@ def coverage_grid(comparison: Comparison) -> Grid:
     for row in comparison.coverage.rows:
         trend = _TRENDS[row.trend] if row.before == row.after else ""
         by_test[row.test][row.lane] = GridCell(row.before, row.after, trend)
-    groups = defaultdict(list)
-    for test, cells in by_test.items():
+    groups, sizes = defaultdict(list), comparison.coverage.file_sizes
+    # Whole files first: they stand for the most.
+    for test, cells in sorted(by_test.items(), key=lambda item: item[0] not in sizes):
         groups[tuple(cells.get(lane, GridCell()) for lane in lanes)].append(test)
-    sizes = comparison.coverage.file_sizes
     count = sum(sizes.get(test) or 1 for test in by_test if not (test.names and test.file in sizes))
     return Grid([lane_title(lane, vocabulary, lanes) for lane in lanes], groups, count)
 
