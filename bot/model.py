@@ -10,7 +10,7 @@ from bot.conditions import ALWAYS, Condition, all_of, any_of
 Level = Literal["note", "warning", "error"]
 LEVELS: tuple[Level, ...] = ("note", "warning", "error")
 State = Literal["runs", "skipped", "xfail", "skipped or xfail", "depends", "absent"]
-Schedule = Literal["pull-request", "nightly", "weekly", "other"]
+Schedule = Literal["pull-request", "nightly", "weekly", "other", "command"]
 
 
 class TestId(NamedTuple):
@@ -56,17 +56,23 @@ class Lane(NamedTuple):
     """Where a project runs tests: one column of the table."""
 
     platform: str
+    """For the schedule `command`, the path of the file that holds the command."""
     schedule: Schedule | None = None
     """None where the lane is not registered, and only a guard names the platform."""
 
 
 class Selector(NamedTuple):
-    """The tests that a site gets to: one test, or all in a class or file."""
+    """The tests that a site gets to: one test, or all in a class, a file or a folder."""
 
     place: TestId
+    """The path of a folder ends in a slash, and that of the root is empty."""
     when: Condition = ALWAYS
     only_members: bool = False
     """Not the tests of the classes inside `place`."""
+    is_prefix: bool = False
+    """Also every test whose node id merely starts like `place`'s, as with `--deselect`."""
+    words: tuple[str, ...] = ()
+    """Only the tests whose node id holds all of these in any letter case, as with `-k`."""
 
 
 @dataclass(frozen=True)
@@ -109,6 +115,8 @@ class FlawKind(Enum):
     SKIPS_NOTHING = auto()
     SKIPS_TOO_MUCH = auto()
     COSTS_TEST_TIME = auto()
+    UNCOLLECTED = auto()
+    STALE_EXCLUSION = auto()
 
 
 class SourceText(Protocol):
@@ -168,6 +176,8 @@ class Site:
     """Its guard and reason are written in a marker or helper, and are judged there."""
     lane: Lane | None = None
     """The one lane that it takes whole files off, as a disabled registration does."""
+    left_out_of: str | None = None
+    """The file whose test command it narrows. Another command may still run the tests."""
     selectors: tuple[Selector, ...] = ()
     covers: tuple[str, ...] = ()
     """Node ids of the files, classes or tests affected. Left empty, it is filled from `selectors`."""
@@ -192,7 +202,7 @@ class Site:
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(filter(None, self.scope.split("::")))
+        return names_in(self.scope)
 
     @property
     def listed_as(self) -> tuple[TestId, ...]:
@@ -204,6 +214,20 @@ class Site:
 class NotAnalysed:
     path: str
     why: str
+
+
+@dataclass(frozen=True, order=True)
+class NotUnderstood:
+    """One use of what looks like a way to skip, and could not be followed."""
+
+    path: str
+    line: int
+    name: str
+    """Qualified as it is imported, where that is known."""
+    use: Literal["decorator", "call", "exception", "value"] = "decorator"
+    scope: str = ""
+    source: str = ""
+    """Free of formatting, so that an edit is told from a move."""
 
 
 @dataclass(frozen=True)
@@ -303,6 +327,10 @@ class Waiver:
     why: str
     by: str | None = None
     """The maintainer who waived it by command; None for a comment in the code."""
+
+
+def names_in(scope: str) -> tuple[str, ...]:
+    return tuple(filter(None, scope.split("::")))
 
 
 def skip_condition(test: TestId, sites: Iterable[Site]) -> Condition:

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple, Self
 
-from bot.model import Flaw, Lane, NotAnalysed, Site, Test, TestId
+from bot.model import Flaw, Lane, NotAnalysed, NotUnderstood, Site, Test, TestId
 
 
 class Placement(NamedTuple):
@@ -32,6 +32,7 @@ class Scan:
     """Markers such as `posix_only = skipif(...)`. Rules judge them; their uses are the sites."""
     context: tuple[Site, ...] = ()
     """Sites in other files that cover tests of these, such as a base class's."""
+    not_understood: tuple[NotUnderstood, ...] = ()
 
     @classmethod
     def join(cls, scans: Iterable["Scan"]) -> Self:
@@ -53,12 +54,17 @@ class Table(Scan):
     @cached_property
     def skips(self) -> Mapping[TestId, Sequence[Site]]:
         """The sites over each test that act on every lane."""
-        return _by_row(site for site in (*self.sites, *self.context) if not site.lane)
+        return _by_row(site for site in (*self.sites, *self.context) if not (site.lane or site.left_out_of))
 
     @cached_property
     def lane_sites(self) -> Mapping[TestId, Sequence[Site]]:
         """The sites that take each file off one lane."""
         return _by_row(site for site in (*self.sites, *self.context) if site.lane)
+
+    @cached_property
+    def exclusions(self) -> Mapping[TestId, Sequence[Site]]:
+        """The sites that leave each test out of one command."""
+        return _by_row(site for site in (*self.sites, *self.context) if site.left_out_of)
 
     def __contains__(self, test: TestId) -> bool:
         return test in self.by_id or test in self.files

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from bot.model import Change, Flaw, Site, TestId
+from bot.model import Change, Flaw, NotUnderstood, Site, TestId, names_in
 
 # Below this likeness, two sites in one function are a removal and an addition, not an edit.
 _ALIKE = 0.5
@@ -65,6 +65,22 @@ def new_flaws(base: Sequence[Flaw], head: Sequence[Flaw]) -> tuple[Flaw, ...]:
     return tuple(new)
 
 
+def changed_unknowns(
+    base: Sequence[NotUnderstood], head: Sequence[NotUnderstood], renames: Mapping[TestId, TestId]
+) -> tuple[NotUnderstood, ...]:
+    """Return the uses that are new or edited, and those that are gone from a test that is still there."""
+    homes = _moved_homes(renames)
+    old = [(_new_home(item, homes), item) for item in base]
+    new = [((item.path, *names_in(item.scope)), item) for item in head]
+    _drop_equal(old, new, lambda pair: (pair[0], pair[1].name, pair[1].source))
+    living = {
+        (test.path, *test.names[:depth]) for test in renames.values() for depth in range(len(test.names) + 1)
+    }
+    edited = {(home, item.name) for home, item in new}
+    gone = (item for home, item in old if home in living and (home, item.name) not in edited)
+    return (*(item for _, item in new), *gone)
+
+
 def _meaning(site: Site) -> Hashable:
     """What stays the same when an import gets another alias, or a list of platforms another order."""
     words = sorted(re.findall(r"\w++(?!\.)", site.condition or ""))
@@ -84,8 +100,8 @@ def _moved_homes(renames: Mapping[TestId, TestId]) -> dict[Home, Home]:
     return {name: name if name in count else count.most_common(1)[0][0] for name, count in votes.items()}
 
 
-def _new_home(site: Site, homes: Mapping[Home, Home]) -> Home:
-    home = (site.path, *site.names)
+def _new_home(site: Site | NotUnderstood, homes: Mapping[Home, Home]) -> Home:
+    home = (site.path, *names_in(site.scope))
     for depth in range(len(home), 0, -1):
         if moved := homes.get(home[:depth]):
             return moved + home[depth:]

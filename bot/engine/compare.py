@@ -7,12 +7,12 @@ from bot import limits
 from bot.conditions import VersionCheck, atoms
 from bot.config.model import Config
 from bot.config_file.parse import with_edit
-from bot.engine.changes import match_sites, new_flaws
+from bot.engine.changes import changed_unknowns, match_sites, new_flaws
 from bot.engine.coverage import Coverage, Tables
 from bot.engine.outdated import outdated_elsewhere
 from bot.engine.renames import Moves, find_moves, unedited_moves
 from bot.logic import evaluate, simplify
-from bot.model import Change, Finding, Flaw, NotAnalysed, Site, TestId, Versions
+from bot.model import Change, Finding, Flaw, NotAnalysed, NotUnderstood, Site, TestId, Versions
 from bot.scan.scanners import also_affected, scan
 from bot.snapshot import Snapshot
 from bot.table import Table
@@ -38,6 +38,8 @@ class Comparison:
     outdated: tuple[Finding, ...]
     """Notes on sites that the pull request does not touch."""
     not_analysed: tuple[NotAnalysed, ...]
+    not_understood: tuple[NotUnderstood, ...] = ()
+    """Those that the pull request adds or edits, by their lines in the head, and those that it removes."""
 
     @property
     def needs_evidence(self) -> bool:
@@ -95,6 +97,7 @@ def compare(snapshot: Snapshot) -> Comparison:
         versions=after,
         outdated=outdated,
         not_analysed=_once_each((*not_analysed, *too_many, *unsearched, *unread)),
+        not_understood=changed_unknowns(base.not_understood, head.not_understood, moves.successors),
     )
 
 
@@ -137,6 +140,7 @@ def _without(found: Table, paths: set[str]) -> Table:
         found,
         sites=tuple(site for site in found.sites if site.path not in paths),
         definitions=tuple(site for site in found.definitions if site.path not in paths),
+        not_understood=tuple(item for item in found.not_understood if item.path not in paths),
         tests=tuple(test for test in found.tests if test.id.path not in paths),
         placements=tuple(each for each in found.placements if each.file.path not in paths),
     )

@@ -9,7 +9,7 @@ from typing import Any
 from bot.engine.review import Review
 from bot.engine.verdict import Waived
 from bot.evidence.model import Proof
-from bot.model import Change, CoverageRow, Finding, Site, Versions
+from bot.model import Change, CoverageRow, Finding, NotUnderstood, Site, Versions
 
 SCHEMA = 1
 Json = dict[str, Any]
@@ -42,6 +42,7 @@ def review_json(review: Review) -> Json:
         "outcomes": [_proof_json(proof) for proof in review.proofs],
         "versions": versions_json(comparison.versions),
         "not_analysed": [asdict(item) for item in comparison.not_analysed],
+        "not_understood": [not_understood_json(item) for item in comparison.not_understood],
         "config_problems": list(comparison.config.problems),
     }
 
@@ -57,6 +58,7 @@ def site_json(site: Site) -> Json:
         "condition": site.condition,
         "reason": site.reason,
         "covers": list(site.covers),
+        "left_out_of": site.left_out_of,
         "test_count": len(site.tests),
         "registration": None,
         **site.details,
@@ -89,6 +91,10 @@ def finding_json(finding: Finding) -> Json:
 
 def waived_json(waived: Waived) -> Json:
     return {**finding_json(waived.finding), "why": waived.waiver.why, "by": waived.waiver.by}
+
+
+def not_understood_json(item: NotUnderstood) -> Json:
+    return {"path": item.path, "line": item.line, "name": item.name}
 
 
 def versions_json(versions: Versions) -> Json:

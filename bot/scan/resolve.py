@@ -1,8 +1,10 @@
 """Join what the scanners report: spell out the tests that each site's selectors come to."""
 
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from bot.conditions import Condition, any_of, is_always
 from bot.model import Selector, Site, Test, TestId
@@ -23,12 +25,14 @@ def resolve(found: Scan) -> Table:
         not_analysed=tuple(sorted(set(found.not_analysed))),
         definitions=tuple(map(index.resolved, found.definitions)),
         context=tuple(map(index.resolved, found.context)),
+        not_understood=tuple(sorted(set(found.not_understood))),
     )
 
 
 class _Index:
-    def __init__(self, tests: Iterable[Test]) -> None:
+    def __init__(self, tests: Sequence[Test]) -> None:
         self._known: set[TestId] = set()
+        self._collected = [test.id for test in tests if test.is_collected]
         self._inside: defaultdict[tuple[str, str, tuple[str, ...]], list[TestId]] = defaultdict(list)
         for test in tests:
             self._known.add(test.id)
@@ -52,8 +56,27 @@ class _Index:
 
     def _selected(self, selector: Selector) -> Sequence[TestId]:
         place = selector.place
+        if selector.is_prefix or selector.words or not place.path or place.path.endswith("/"):
+            return self._searched(selector)
         if place in self._known:
             return [place]
         inside = self._inside.get(place, [])
         depth = len(place.names) + 1
         return [test for test in inside if len(test.names) == depth] if selector.only_members else inside
+
+    @cached_property
+    def _by_node_id(self) -> list[tuple[str, TestId]]:
+        return sorted((str(test), test) for test in self._collected)
+
+    def _searched(self, selector: Selector) -> list[TestId]:
+        place, rows = selector.place, self._by_node_id
+        start, words = str(place), [word.lower() for word in selector.words]
+        is_open = selector.is_prefix or not place.path or place.path.endswith("/")
+        near = rows[bisect_left(rows, (start,)) : bisect_left(rows, (start + "\U0010ffff",))]
+        return [
+            test
+            for text, test in near
+            if test.runner == place.runner
+            and (is_open or text == start or text.startswith(f"{start}::"))
+            and all(word in text.lower() for word in words)
+        ]

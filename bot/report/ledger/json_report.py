@@ -3,7 +3,15 @@
 from dataclasses import asdict
 
 from bot.engine.ledger import STATUSES, Ledger, LedgerRow
-from bot.report.json_report import SCHEMA, Json, finding_json, site_json, versions_json, waived_json
+from bot.report.json_report import (
+    SCHEMA,
+    Json,
+    finding_json,
+    not_understood_json,
+    site_json,
+    versions_json,
+    waived_json,
+)
 
 
 def ledger_json(ledger: Ledger) -> Json:
@@ -20,6 +28,7 @@ def ledger_json(ledger: Ledger) -> Json:
         "waived": [waived_json(waived) for waived in audit.waived],
         "versions": versions_json(audit.survey.versions),
         "not_analysed": [asdict(item) for item in audit.survey.found.not_analysed],
+        "not_understood": [not_understood_json(item) for item in audit.survey.found.not_understood],
         "config_problems": list(audit.survey.config.problems),
     }
 
