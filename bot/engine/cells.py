@@ -1,5 +1,6 @@
 """What switches one test off in one table, and how the base and the head differ on each lane."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -24,13 +25,18 @@ class Switches(NamedTuple):
     """When its file is taken off each lane."""
     devices: tuple[str, ...] = ()
     is_collected: bool = True
+    left_out: tuple[tuple[str, Condition], ...] = ()
+    """When the command in each file leaves it out."""
 
     @property
     def only_xfails(self) -> bool:
         return self.skipped == NEVER and not self.closed
 
     def is_on(self, lane: Lane) -> bool:
-        return self.is_collected and (lane.schedule is None or lane in (self.lanes or ()))
+        return self.is_collected and self.belongs_to(lane)
+
+    def belongs_to(self, lane: Lane) -> bool:
+        return lane.schedule in (None, "command") or lane in (self.lanes or ())
 
 
 class Cell(NamedTuple):
@@ -50,16 +56,30 @@ def switches_of(test: TestId, table: Table, versions: Versions) -> Switches:
     sites = table.skips.get(test, ())
     known = supported(versions, test.path)
     written = table.by_id.get(test)
+    by_file = defaultdict(list)
+    for site in table.exclusions.get(test, ()):
+        by_file[site.left_out_of or ""].append(site)
     return Switches(
         table.lanes_of(test),
         simplify(skip_condition(test, sites), known),
         simplify(skip_condition(test, (site for site in sites if site.effect != "xfail")), known),
         tuple((site.lane, site.guard) for site in table.lane_sites.get(test.file, ())),
         written.devices if written else (),
+        written.is_collected if written else True,
+        tuple((file, skip_condition(test, by_file[file])) for file in sorted(by_file)),
     )
 
 
-def lanes_for(sides: Sequence[Switches], vocabulary: Vocabulary) -> list[Lane]:
+def lanes_for(old: Switches | None, new: Switches | None, vocabulary: Vocabulary) -> list[Lane]:
+    """A command gets a column only where it leaves the test out in one table and not in the other."""
+    differing = set(old.left_out if old else ()) ^ set(new.left_out) if new else set()
+    commands = [Lane(file, "command") for file in sorted({file for file, _ in differing})]
+    if commands and old and new and old._replace(left_out=new.left_out) == new:
+        return commands
+    return [*_own_lanes([side for side in (old, new) if side], vocabulary), *commands]
+
+
+def _own_lanes(sides: Sequence[Switches], vocabulary: Vocabulary) -> list[Lane]:
     """Return the lanes that a test is registered for, or else the platforms that its guards name."""
     if any(side.lanes is not None for side in sides):
         return list(dict.fromkeys(lane for side in sides for lane in side.lanes or ()))
@@ -83,6 +103,7 @@ def cell_of(
 
 def _conditions(side: Switches, lane: Lane, here: Knowledge) -> tuple[Condition, Condition]:
     closed = [when for where, when in side.closed if where == lane] if side.is_on(lane) else [ALWAYS]
+    closed += [when for file, when in side.left_out if lane == (file, "command")]
     return simplify(any_of([*closed, side.off]), here), simplify(any_of([*closed, side.skipped]), here)
 
 

@@ -140,7 +140,7 @@ class Tables:
 
 
 def _difference(old: Switches | None, new: Switches | None, vocabulary: Vocabulary) -> _Difference:
-    lanes = lanes_for([side for side in (old, new) if side], vocabulary)
+    lanes = lanes_for(old, new, vocabulary)
     cells = [cell_of(old, new, lane, vocabulary) for lane in lanes]
     effects = effects_of(old, new, cells, vocabulary) if new else []
     return _Difference(cells, effects, list(_enabled_on(old, cells)) if old else [])
@@ -151,5 +151,5 @@ def _enabled_on(old: Switches, cells: Sequence[Cell]) -> Iterator[str]:
     running = {cell.lane.platform for cell in cells if not is_off(cell.before)}
     for cell in cells:
         is_first_lane = old.lanes is not None and cell.lane.platform not in running
-        if cell.trend > 0 and (old.is_on(cell.lane) or is_first_lane):
+        if cell.trend > 0 and (old.belongs_to(cell.lane) or is_first_lane):
             yield cell.lane.platform

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from typing import Literal, NamedTuple
 
-from bot.conditions import InCI, atoms
+from bot.conditions import NEVER, InCI, atoms, is_always
 from bot.engine.cells import Cell, Switches, cell_of
 from bot.model import Lane, State
 from bot.vocabulary import Vocabulary
@@ -19,8 +19,10 @@ class EffectKind(Enum):
     """It leaves the registered suites for a folder that some other job may run."""
     UNCOLLECTED = auto()
     STOPS = auto()
+    LEFT_OUT = auto()
     MOVES = auto()
     STARTS = auto()
+    LET_IN = auto()
     REGISTERED = auto()
     SKIPPED_MORE = auto()
     SKIPPED_LESS = auto()
@@ -41,6 +43,24 @@ class Effect(NamedTuple):
 
 
 def effects_of(
+    old: Switches | None, new: Switches, cells: Sequence[Cell], vocabulary: Vocabulary
+) -> list[Effect]:
+    commands = [cell for cell in cells if cell.lane.schedule == "command"]
+    own = _on_own_lanes(old, new, [cell for cell in cells if cell not in commands], vocabulary)
+    return [*own, *_on_commands(old, new, commands)]
+
+
+def _on_commands(old: Switches | None, new: Switches, cells: Sequence[Cell]) -> Iterator[Effect]:
+    before, after = dict(old.left_out if old else ()), dict(new.left_out)
+    for cell in cells:
+        file = cell.lane.platform
+        if file in after and (cell.trend < 0 or old is None):
+            yield Effect(EffectKind.LEFT_OUT, (cell.lane,), is_conditional=not is_always(after[file]))
+        elif file in before and cell.trend > 0:
+            yield Effect(EffectKind.LET_IN, (cell.lane,), is_conditional=file in after)
+
+
+def _on_own_lanes(
     old: Switches | None, new: Switches, cells: Sequence[Cell], vocabulary: Vocabulary
 ) -> list[Effect]:
     """The cells are those of CI. Where a guard tests for it, say so."""
@@ -74,7 +94,7 @@ class _EffectFinder:
             yield from self._of_exchange()
         elif old.lanes and not new.lanes:
             yield Effect(EffectKind.UNREGISTERED if new.lanes is None else EffectKind.LEAVES_CI)
-        elif not new.is_collected:
+        elif not new.is_collected and new.off == NEVER:
             yield Effect(EffectKind.UNCOLLECTED)
         elif new.lanes and old.lanes is None:
             yield self._effect(EffectKind.REGISTERED, gained)

@@ -53,7 +53,7 @@ def _on_platforms(tests: Sequence[TestId], coverage: Sequence[CoverageRow], voca
     if is_everywhere or {row.test for row in gains} != wanted:
         return ""
     titles = [title_of(p, vocabulary) if p in vocabulary.platforms else quote(p) for p in platforms]
-    return f" on {_some(titles, len(titles))}"
+    return f" {'as in' if gains[0].lane.schedule == 'command' else 'on'} {_some(titles, len(titles))}"
 
 
 def how_to_show(tests: Sequence[TestId], coverage: Sequence[CoverageRow], vocabulary: Vocabulary) -> str:

@@ -7,10 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from rich.text import Text
 
 from bot.engine.verdict import Waived
-from bot.model import LEVELS, Finding, NotAnalysed, Site
+from bot.model import LEVELS, Finding, NotAnalysed, NotUnderstood, Site
+from bot.report.not_understood import by_name, vocabulary_for
 from bot.text import join_words, one_line, plural
 
 LEVEL_STYLES = {"note": "bold cyan", "warning": "bold yellow", "error": "bold red"}
+_NAMES_SHOWN = 20
 DIFF_STYLES = {"+": "green", "-": "red"}
 _CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -125,3 +127,19 @@ def _excerpt(source: str, first: int, width: int) -> Iterator[Text]:
         yield Text.assemble((f"{number:{width}} | ", "dim"), code)
     if len(lines) > _EXCERPT_LINES:
         yield Text(f"{'':{width}} | and {plural(len(lines) - _EXCERPT_LINES, 'more line')}", "dim")
+
+
+def not_understood_lines(items: Sequence[NotUnderstood]) -> Iterator[Text]:
+    groups = by_name(items)
+    if groups:
+        yield heading(f"Not understood ({len(items):,})")
+    for name, uses in list(groups.items())[:_NAMES_SHOWN]:
+        first = location(uses[0].path, uses[0].line)
+        yield Text.assemble(f"  {one_line(name)}  ", (f"{plural(len(uses), 'use')}, as at ", "dim"), first)
+    if len(groups) > _NAMES_SHOWN:
+        yield Text(
+            f"  and {plural(len(groups) - _NAMES_SHOWN, 'more name')}; --format json lists them all", "dim"
+        )
+    if lesson := vocabulary_for(items):
+        yield Text("  If these skip tests, say so in .github/skipwarden.yml:", "dim")
+        yield from (Text(f"    {line}", "dim") for line in lesson.split("\n"))

@@ -20,7 +20,7 @@ def check(facts: Facts) -> Iterator[Finding]:
     namesakes = _by_file_and_name(facts.known_tests) if suspects else {}
     # The innermost site comes last in its file, and is the one to point at.
     for site in reversed(facts.sites):
-        if suspects.isdisjoint(site.tests) or site.effect != "skip" or site.lane:
+        if suspects.isdisjoint(site.tests) or site.effect != "skip" or site.lane or site.left_out_of:
             continue
         tests = [test for test in _left_no_platform(site, namesakes, facts) if test not in reported]
         if tests and evaluate(site.guard) is None:
@@ -32,7 +32,9 @@ def check(facts: Facts) -> Iterator[Finding]:
 
 def _suspects(facts: Facts) -> set[TestId]:
     """Return the tests whose sites, each taken alone, rule out every platform of an axis between them."""
-    skips = [site for site in (*facts.table.sites, *facts.table.context) if not site.lane]
+    skips = [
+        site for site in (*facts.table.sites, *facts.table.context) if not (site.lane or site.left_out_of)
+    ]
     axes = axes_in(dict.fromkeys(site.guard for site in skips), facts.vocabulary)
     places = [(axis, platform) for axis in axes for platform in usual_platforms(axis, facts.vocabulary)]
 
@@ -123,7 +125,7 @@ def _skipped_in_ci(facts: Facts, reported: set[TestId]) -> Iterator[Finding]:
     skipped = skipped_throughout_ci(facts.new_tests, facts.evidence, facts.known_tests)
     for test in facts.new_tests:
         sites = facts.table.skips.get(test, [])
-        if test.file in facts.table.lane_sites:
+        if test.file in facts.table.lane_sites or test in facts.table.exclusions:
             continue
         if (
             test in skipped

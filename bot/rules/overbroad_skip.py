@@ -23,7 +23,7 @@ _ANY_GPU = OnPlatform("device", frozenset({"cuda", "rocm"}))
 
 def check(facts: Facts) -> Iterator[Finding]:
     for site in facts.sites:
-        if site.is_indirect or site.effect == "silent":
+        if site.is_indirect or site.effect == "silent" or site.left_out_of:
             continue
         if name := uncalled_name(site, widens=True):
             effect = (

@@ -83,6 +83,8 @@ def on_platform(platform: str, vocabulary: Vocabulary) -> Knowledge:
 
 def lane_title(lane: Lane, vocabulary: Vocabulary, among: Iterable[Lane] = ()) -> str:
     """Pull requests go without saying, unless the platform has another lane `among` those shown."""
+    if lane.schedule == "command":
+        return lane.platform
     title = title_of(lane.platform, vocabulary)
     if lane.schedule == "pull-request":
         has_twin = any(other.platform == lane.platform and other != lane for other in among)

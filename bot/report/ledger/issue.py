@@ -13,6 +13,8 @@ from bot.report.markdown import link, place, prose
 from bot.report.review.section import Section, bullets, table
 from bot.text import quote
 from templates.environment import render
+from bot.report.not_understood import by_name
+from bot.text import plural, quote
 
 ISSUE_TITLE = "Skip ledger"
 BODY_CHARACTERS = 65_536
@@ -95,6 +97,8 @@ def _sections(ledger: Ledger, debt: Sequence[LedgerRow], new_debt: Sequence[Ledg
     yield table("Debt that needs a tracker", columns[:-1], (_row(entry, ledger)[:-1] for entry in untracked))
     files = ledger.audit.survey.found.not_analysed
     yield bullets("Not analysed", (f"{place(file.path)}: {prose(file.why, 200)}" for file in files))
+    unknown = by_name(ledger.audit.survey.found.not_understood)
+    yield bullets("Not understood", (f"{quote(name)}: {plural(len(uses), 'use')}" for name, uses in unknown.items()))
 
 
 def _finding(finding: Finding, ledger: Ledger) -> str:

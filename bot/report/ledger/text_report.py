@@ -13,6 +13,7 @@ from bot.report.terminal import (
     findings_lines,
     heading,
     not_analysed_lines,
+    not_understood_lines,
     sentence,
     site_line,
     tally,
@@ -42,6 +43,7 @@ def ledger_lines(ledger: Ledger, *, all_gates: bool = False) -> Iterator[Text]:
         yield from (line for note in notes for line in finding_lines(note))
     yield from waived_lines(audit.waived)
     yield from not_analysed_lines(audit.survey.found.not_analysed)
+    yield from not_understood_lines(audit.survey.found.not_understood)
     yield heading(f"{totals(ledger)}; {tally(audit.findings)}.")
     yield from map(sentence, unknowns(ledger))
     if ledger.unknown_issues and not ledger.issues:

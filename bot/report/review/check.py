@@ -62,6 +62,8 @@ def _concerns(review: Review) -> list[str]:
     concerns = [count_levels(counted)] if counted else []
     if comparison.not_analysed:
         concerns.append(f"{plural(len(comparison.not_analysed), 'file')} not analysed")
+    if comparison.not_understood:
+        concerns.append(f"{plural(len(comparison.not_understood), 'line')} not understood")
     if problems := comparison.config.lasting_problems:
         concerns.append(f"{plural(len(problems), 'problem')} in the configuration")
     return concerns

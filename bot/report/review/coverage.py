@@ -23,7 +23,10 @@ def coverage_section(comparison: Comparison) -> Section:
         remarks.append(f"Not shown: {plural(len(grid.titles) - _MAX_COLUMNS, 'more platform')}.")
     return table(
         f"Where {plural(grid.test_count, 'test')} {'runs' if grid.test_count == 1 else 'run'}",
-        ["Tests", *(prose(title, 50) for title in grid.titles[:_MAX_COLUMNS])],
+        [
+            "Tests",
+            *(quote(t, 80) if "." in t or "/" in t else prose(t, 50) for t in grid.titles[:_MAX_COLUMNS]),
+        ],
         rows,
         remark=" ".join(remarks),
     )

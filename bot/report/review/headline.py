@@ -1,6 +1,6 @@
 """What a pull request does to where tests run, in a sentence. Plain text, with code spans."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from bot.engine.compare import Comparison
@@ -9,7 +9,7 @@ from bot.engine.effects import Effect, EffectKind
 from bot.engine.review import Review
 from bot.model import Change, Lane, TestId
 from bot.report.markdown import prose
-from bot.text import join_words, plural
+from bot.text import join_words, plural, quote
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import lane_title
 
@@ -24,6 +24,8 @@ _WORDING = {
     EffectKind.UNREGISTERED: ("leaves the registered suites", "leave the registered suites"),
     EffectKind.UNCOLLECTED: ("is no longer collected", "are no longer collected"),
     EffectKind.STOPS: ("no longer runs {}", "no longer run {}"),
+    EffectKind.LEFT_OUT: ("is left out of {}", "are left out of {}"),
+    EffectKind.LET_IN: ("is no longer left out of {}", "are no longer left out of {}"),
     EffectKind.MOVES: ("moves {}", "move {}"),
     EffectKind.STARTS: ("now runs {}", "now run {}"),
     EffectKind.REGISTERED: ("joins the registered suites {}", "join the registered suites {}"),
@@ -38,6 +40,7 @@ _WORDING = {
         "are switched off under different conditions",
     ),
 }
+_BY_COMMAND = (EffectKind.LEFT_OUT, EffectKind.LET_IN)
 
 Told = list[tuple[Effect, TestId]]
 
@@ -45,8 +48,12 @@ Told = list[tuple[Effect, TestId]]
 def headline(review: Review) -> str:
     comparison = review.comparison
     sentences = list(_sentences(comparison))
-    if unplaced := sum(not change.site.listed_as and _moves_tests(change) for change in comparison.changes):
-        sentences.append(f"{plural(unplaced, 'skip')} changed whose tests could not be worked out.")
+    unplaced = [c.site for c in comparison.changes if not c.site.listed_as and _moves_tests(c)]
+    for noun, count in Counter("exclusion" if site.left_out_of else "skip" for site in unplaced).items():
+        sentences.append(f"{plural(count, noun)} changed whose tests could not be worked out.")
+    if unknown := len(comparison.not_understood):
+        lines = f"{plural(unknown, 'changed line')} may switch tests off or on"
+        sentences.append(f"{lines}, and could not be followed.")
     if outdated := {(f.path, f.line) for f in review.findings if f.cause == "bump"}:
         sentences.append(f"The version bump outdates {plural(len(outdated), 'skip')}.")
     if not sentences and not (comparison.changes and comparison.coverage.deleted):
@@ -67,11 +74,15 @@ def _sentences(comparison: Comparison) -> Iterator[str]:
         ranked = sorted(places.items(), key=lambda place: -len(place[1]))
         if len(ranked) > _MAX_PLACES:
             rest = "to other lanes" if kind is EffectKind.MOVES else _SOMEWHERE
-            ranked = [(rest, [each for told in places.values() for each in told])]
+            rest = f"the commands of {len(places):,} files" if kind in _BY_COMMAND else rest
+            once_each = {test: (effect, test) for told in places.values() for effect, test in told}
+            ranked = [(rest, list(once_each.values()))]
         yield from (_sentence(kind, where, told, coverage) for where, told in ranked)
 
 
 def _where(effect: Effect, shown: Sequence[Lane], vocabulary: Vocabulary) -> str:
+    if effect.kind in _BY_COMMAND:
+        return quote(effect.lanes[0].platform)
     if effect.is_everywhere and effect.only:
         return effect.only
     # A test with fewer lanes exists only on those, as a registered file does.

@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterator, Sequence
 from bot.config.model import Config
 from bot.engine.review import Review
 from bot.evidence.model import Proof
-from bot.model import Change, Finding
-from bot.report.markdown import place, prose
+from bot.model import Change, Finding, NotUnderstood
+from bot.report.markdown import fenced, place, prose, some
+from bot.report.not_understood import by_name, vocabulary_for
 from bot.report.review.coverage import coverage_section
 from bot.report.review.inline import waived_how
 from bot.report.review.outcomes import outcomes_section
@@ -19,6 +20,7 @@ from bot.vocabulary.platforms import lane_title
 _VERBS = {"added": "Added", "removed": "Removed", "modified": "Changed"}
 _SHOWN_CHARACTERS = 120
 _CONTEXT_WORDS = 2
+_USES_SHOWN = 3
 # A long word counts as several, so that a difference at the end of an address is in view.
 _WORD = re.compile(r"\s*\S{1,30}")
 
@@ -52,9 +54,24 @@ def sections(
             f"{plural(len(unread), 'file')} not analysed",
             (f"{place(item.path)}: {prose(item.why, 300)}" for item in unread),
         ),
+        _not_understood(comparison.not_understood, source_url),
         _config_section(comparison.config),
     ]
     return [section for section in every if section.rows]
+
+
+def _not_understood(items: Sequence[NotUnderstood], source_url: str | None) -> Section:
+    rows = (
+        f"{quote(name)} at {some([place(use.path, use.line, source_url) for use in uses], _USES_SHOWN)}"
+        for name, uses in by_name(items).items()
+    )
+    lesson = vocabulary_for(items)
+    remark = (
+        f"If these skip tests, say so in `.github/skipwarden.yml`:\n\n{fenced(lesson, 'yaml')}"
+        if lesson
+        else ""
+    )
+    return bullets("Not understood", rows, remark=remark)
 
 
 def _config_section(config: Config) -> Section:
@@ -89,6 +106,8 @@ def _change(change: Change, source_url: str | None, vocabulary: Vocabulary) -> s
     elif change.is_moot:
         reach += ", enables nothing"
     parts = [f"on {prose(lane_title(site.lane, vocabulary), 50)}"] if site.lane else []
+    if site.left_out_of and site.scope:
+        parts.append(quote(site.scope, _SHOWN_CHARACTERS))
     if before and change.alters_condition:
         parts.append(" → ".join(map(_when, _from_difference(before.condition, site.condition))))
     elif site.condition and not (before or site.lane):

@@ -38,6 +38,7 @@ def review_lines(review: Review, proofs: Sequence[Proof], scope: str) -> Iterato
     yield from terminal.findings_lines(review.findings)
     yield from terminal.waived_lines(review.waived)
     yield from terminal.not_analysed_lines(comparison.not_analysed)
+    yield from terminal.not_understood_lines(comparison.not_understood)
     verdict = (terminal.tally(review.findings), "bold red" if review.fails else "bold")
     yield Text.assemble(f"\nReviewed {one_line(scope, 300)}: ", verdict, ".")
 

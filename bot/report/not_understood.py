@@ -1,0 +1,28 @@
+"""What looks like a skip and could not be followed: by name, with the vocabulary that would teach it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from bot.model import NotUnderstood
+
+_MAX_ENTRIES = 10
+_TEACHABLE = re.compile(r"[\w.]{1,200}", re.ASCII)
+
+
+def by_name(items: Iterable[NotUnderstood]) -> dict[str, list[NotUnderstood]]:
+    """The most used come first."""
+    groups = defaultdict(list)
+    for item in items:
+        groups[item.name].append(item)
+    return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
+
+
+def vocabulary_for(items: Sequence[NotUnderstood]) -> str:
+    """Return lines for the config file. A value, such as a class attribute, cannot be taught."""
+    entries = [
+        f"    {name}: {{ use: {uses[0].use}, when: unknown }}"
+        for name, uses in by_name(items).items()
+        if uses[0].use != "value" and _TEACHABLE.fullmatch(name)
+    ]
+    return "\n".join(["vocabulary:", "  skips:", *entries[:_MAX_ENTRIES]]) if entries else ""
