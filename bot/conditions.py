@@ -19,6 +19,8 @@ class Unknown:
     """A test that we cannot see into. Equal text is taken to have an equal value."""
 
     text: str
+    as_written: bool | None = None
+    """The value of a switch such as `BROKEN = True`. People flip those, so no rule may rely on it."""
 
 
 @dataclass(frozen=True)

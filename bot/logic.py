@@ -14,6 +14,7 @@ from bot.conditions import (
     Not,
     OnPlatform,
     Uncalled,
+    Unknown,
     all_of,
     any_of,
     negate,
@@ -76,6 +77,10 @@ def on(platforms: Mapping[str, str]) -> Knowledge:
 
 def in_ci(value: bool = True) -> Knowledge:
     return lambda atom: value if isinstance(atom, InCI) else None
+
+
+def as_written(atom: Atom) -> bool | None:
+    return atom.as_written if isinstance(atom, Unknown) else None
 
 
 def both(first: Knowledge, second: Knowledge) -> Knowledge:

@@ -48,6 +48,14 @@ class Table(Scan):
         return {test.id: test for test in self.tests}
 
     @cached_property
+    def by_file(self) -> Mapping[TestId, Sequence[TestId]]:
+        index = defaultdict(list)
+        for test in self.tests:
+            if test.is_collected:
+                index[test.id.file].append(test.id)
+        return dict(index)
+
+    @cached_property
     def files(self) -> Mapping[TestId, Placement]:
         return {placement.file: placement for placement in self.placements}
 

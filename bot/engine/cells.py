@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import starmap
 from typing import NamedTuple
 
 from bot.conditions import ALWAYS, NEVER, Condition, all_of, any_of, negate
-from bot.logic import Knowledge, both, evaluate, in_ci, simplify
+from bot.logic import Knowledge, as_written, both, evaluate, in_ci, simplify
 from bot.model import Lane, State, TestId, Versions, skip_condition
 from bot.table import Table
 from bot.versions.floors import supported
@@ -32,6 +33,10 @@ class Switches(NamedTuple):
     def only_xfails(self) -> bool:
         return self.skipped == NEVER and not self.closed
 
+    @property
+    def placing(self) -> object:
+        return set(self.lanes or ()), set(self.closed), self.is_collected
+
     def is_on(self, lane: Lane) -> bool:
         return self.is_collected and self.belongs_to(lane)
 
@@ -53,16 +58,21 @@ class Cell(NamedTuple):
 def switches_of(test: TestId, table: Table, versions: Versions) -> Switches:
     if test not in table:
         return Switches(is_collected=False)
-    sites = table.skips.get(test, ())
-    known = supported(versions, test.path)
+    known = both(supported(versions, test.path), as_written)
     written = table.by_id.get(test)
+    # A registered file is switched off where all its tests are.
+    sites = {
+        each: table.skips.get(each, ()) for each in ([test] if written else table.by_file.get(test, [test]))
+    }
+    skips = {each: [site for site in over if site.effect != "xfail"] for each, over in sites.items()}
+    off, skipped = (all_of(starmap(skip_condition, side.items())) for side in (sites, skips))
     by_file = defaultdict(list)
     for site in table.exclusions.get(test, ()):
         by_file[site.left_out_of or ""].append(site)
     return Switches(
         table.lanes_of(test),
-        simplify(skip_condition(test, sites), known),
-        simplify(skip_condition(test, (site for site in sites if site.effect != "xfail")), known),
+        simplify(off, known),
+        simplify(skipped, known),
         tuple((site.lane, site.guard) for site in table.lane_sites.get(test.file, ())),
         written.devices if written else (),
         written.is_collected if written else True,

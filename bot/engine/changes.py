@@ -27,7 +27,11 @@ class _Placed:
 
     @property
     def content(self) -> Hashable:
-        return self.site.kind, frozenset(self.site.terms) or self.site.condition, self.site.reason
+        return _content(self.site)
+
+
+def _content(site: Site) -> Hashable:
+    return site.kind, frozenset(site.terms) or site.condition, site.reason
 
 
 def match_sites(
@@ -49,6 +53,7 @@ def match_sites(
     _drop_equal(old, new, lambda placed: (placed.home, _meaning(placed.site)))
     changes = [Change("modified", after.site, before.site) for before, after in _take_edits(old, new)]
     _drop_moved(old, new, set(renames.values()))
+    _drop_copies(old, new, base, head, renames)
     changes += [Change("added", placed.site) for placed in new]
     changes += [
         Change("removed", placed.site, tests_deleted=bool(placed.site.listed_as) and not placed.tests)
@@ -136,6 +141,25 @@ def _drop_moved(old: list[_Placed], new: list[_Placed], survivors: set[TestId]) 
         new,
         lambda placed: None if placed.tests & survivors else (placed.content, placed.site.names[-1:]),
     )
+
+
+def _drop_copies(
+    old: list[_Placed],
+    new: list[_Placed],
+    base: Sequence[Site],
+    head: Sequence[Site],
+    renames: Mapping[TestId, TestId],
+) -> None:
+    """Splitting a file copies the skip at its top, and merging two drops one. Their tests keep it."""
+    moved = {before: after for before, after in renames.items() if before.path != after.path}
+    if not moved:
+        return
+    had = {(_content(site), moved[test]) for site in base for test in site.tests if test in moved}
+    kept = {(_content(site), test) for site in head for test in site.tests} & had
+    new[:] = [p for p in new if not p.site.tests or any((p.content, t) not in kept for t in p.site.tests)]
+    old[:] = [
+        p for p in old if not p.site.tests or any((p.content, moved.get(t)) not in kept for t in p.site.tests)
+    ]
 
 
 def _take_edits(old: list[_Placed], new: list[_Placed]) -> list[tuple[_Placed, _Placed]]:

@@ -9,8 +9,9 @@ from bot.config.model import Config
 from bot.config_file.parse import with_edit
 from bot.engine.changes import changed_unknowns, match_sites, new_flaws
 from bot.engine.coverage import Coverage, Tables
+from bot.engine.flows import unedited_moves
 from bot.engine.outdated import outdated_elsewhere
-from bot.engine.renames import Moves, find_moves, unedited_moves
+from bot.engine.renames import Moves, find_moves
 from bot.logic import evaluate, simplify
 from bot.model import Change, Finding, Flaw, NotAnalysed, NotUnderstood, Site, TestId, Versions
 from bot.scan.scanners import also_affected, scan

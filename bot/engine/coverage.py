@@ -115,6 +115,9 @@ class Tables:
             before, after = self._old(old), self._new(new)
             if before == after or (old, new) in touched or not self._difference(old, new).changes_a_state:
                 continue
+            is_mere_holder = old not in self._base.by_id or new not in self._head.by_id
+            if before and after and is_mere_holder and before.placing == after.placing:
+                continue  # Its tests speak for themselves.
             if old in self._moves.guesses:
                 yield old, None
             # A file that joins or leaves a lane speaks for the tests that go with it.

@@ -1,9 +1,13 @@
 """Know a test or a file again after it is moved or renamed."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import cache
+from posixpath import splitext
 from typing import NamedTuple
 
+from bot.engine.flows import flows, unedited_moves
 from bot.model import Test, TestId
 from bot.snapshot import Snapshot
 from bot.table import Table
@@ -27,32 +31,73 @@ class Moves(NamedTuple):
     """The tests of the base whose successor is only likely."""
 
 
-def unedited_moves(snapshot: Snapshot) -> dict[str, str]:
-    """Map the old path of each file that moved with its content unchanged to the new one."""
-    arrived = defaultdict(list)
-    for path in snapshot.changed:
-        if path not in snapshot.base:
-            arrived[snapshot.head.entries[path]].append(path)
-    gone = (path for path in snapshot.changed if path not in snapshot.head)
-    return {path: twins.pop(0) for path in gone if (twins := arrived[snapshot.base.entries[path]])}
-
-
 def find_moves(base: Table, head: Table, snapshot: Snapshot) -> Moves:
+    """A successor that is not in the head's table is still written there, and no longer collected."""
     paths = unedited_moves(snapshot)
     old, new = ([test for test in side.tests if test.id not in side.files] for side in (base, head))
     matched = {test.id: test.id for test in old if test.id in head.by_id}
-    # Where the head has no such test, it is still written there, and no longer collected.
     matched |= {test.id: test.id._replace(path=paths[test.id.path]) for test in old if test.id.path in paths}
     _match(old, new, _TEST_KEYS, matched)
+
+    lost = [test for test in base.tests if test.id not in matched]
+    moved = (
+        flows(snapshot, {test.id.path for test in lost}, _possible_homes(head, snapshot, lost))
+        if lost
+        else {}
+    )
+    _match(old, new, [lambda test: (moved.get(test.id.path), test.id.names[-1:])], matched, _name_in_file)
+    paths = moved | paths
     copies = Counter(test.digest for test in (*old, *new))
     guesses = frozenset(
         before
         for before, after in matched.items()
         if before != after
-        and before.path not in paths
+        and paths.get(before.path) != after.path
         and not _is_sure(base.by_id[before], head.by_id[after], copies)
     )
+    matched |= _passed_over([test for test in old if test.id not in matched], head, snapshot, paths)
     return Moves(matched | _match_files(base, head, snapshot, paths, matched), guesses)
+
+
+def _name_in_file(test: Test) -> Hashable:
+    return test.id.path, test.id.names[-1:]
+
+
+def _possible_homes(head: Table, snapshot: Snapshot, lost: Sequence[Test]) -> list[str]:
+    """The changed files that hold tests, and the new ones that are of a lost file's type or start like it."""
+    holders = {test.id.path for test in head.tests}
+    endings = tuple({splitext(test.id.path)[1] or test.id.path for test in lost})
+    starts = tuple({test.id.path for test in lost})
+    return [
+        path
+        for path in snapshot.changed
+        if path in holders
+        or (path not in snapshot.base and (path.endswith(endings) or path.startswith(starts)))
+        if not snapshot.config.excludes(path)
+    ]
+
+
+def _passed_over(
+    lost: Sequence[Test], head: Table, snapshot: Snapshot, paths: Mapping[str, str]
+) -> dict[TestId, TestId]:
+    """Find the tests that are gone from the table and not from the text."""
+    alive = {test.digest for test in head.tests}
+
+    @cache
+    def words(is_head: bool, path: str) -> Counter[str]:
+        return Counter(re.findall(r"\w+", (snapshot.head if is_head else snapshot.base).text(path) or ""))
+
+    found = {}
+    for test in lost:
+        path, name = test.id.path, test.id.last_name
+        home = path if path in snapshot.head else paths.get(path)
+        if not home or not test.is_collected:
+            continue
+        # Where another class still runs the same body, a subclass was deleted.
+        is_written = test.digest not in alive and 0 < words(False, path)[name] <= words(True, home)[name]
+        if is_written if test.id.names else home == path or home not in snapshot.base:
+            found[test.id] = test.id._replace(path=home)
+    return found
 
 
 def _is_sure(old: Test, new: Test, copies: Counter[str]) -> bool:
@@ -87,14 +132,18 @@ def _match_files(
 
 
 def _match(
-    old: Sequence[Test], new: Sequence[Test], keys: Iterable[Key], matched: dict[TestId, TestId]
+    old: Sequence[Test],
+    new: Sequence[Test],
+    keys: Iterable[Key],
+    matched: dict[TestId, TestId],
+    new_key: Key | None = None,
 ) -> None:
     """Add to `matched` the pairs with one runner and an equal key, key by key."""
     for key in keys:
         taken = set(matched.values())
         waiting = defaultdict(list)
         for test in new:
-            if test.id not in taken and (name := key(test)):
+            if test.id not in taken and (name := (new_key or key)(test)):
                 waiting[test.id.runner, name].append(test.id)
         for test in old:
             if test.id not in matched and (candidates := waiting.get((test.id.runner, key(test)))):

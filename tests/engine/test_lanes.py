@@ -260,3 +260,15 @@ def test_a_skip_in_ci_is_debt_unless_its_reason_makes_it_a_gate(reason, is_debt)
     result = audit_files({ELSEWHERE: dedent(text)})
     assert [site.condition for site in result.survey.found.sites] == ["IN_CI"]
     assert found(result) == [("untracked-skip", "note", 3)] * is_debt
+
+
+@pytest.mark.parametrize("mark", [SKIP, '@unittest.skipIf(is_hip(), "no kernel")'])
+def test_a_lane_on_which_every_test_is_skipped_is_no_gain_and_no_loss(mark):
+    narrow, wide = file(CUDA, mark=mark), file(CUDA, AMD, mark=mark)
+    assert not needs_summary(review(narrow, wide))
+    assert not needs_summary(review(wide, narrow))
+
+
+def test_splitting_a_disabled_file_loses_nothing():
+    halves = {HERE: file(DISABLED, tests=["one"]), "test/registered/test_b.py": file(DISABLED, tests=["two"])}
+    assert not needs_summary(review(file(DISABLED), halves))

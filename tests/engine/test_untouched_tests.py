@@ -166,3 +166,72 @@ def test_deleting_a_guard_takes_the_blank_line_only_where_it_would_open_the_func
     text = "\n".join(line[1:] for line in diff.split("\n"))
     (finding,) = audit_files(NUMPY | {"tests/test_x.py": text}).findings
     assert apply_suggestion(text, finding.suggestion).partition("(self):\n")[2] == rest
+
+
+@pytest.mark.parametrize(
+    ("edit", "guard", "sentence"),
+    [
+        ("-BROKEN = False\n+BROKEN = True", "util.BROKEN", "1 test no longer runs anywhere."),
+        (
+            " import sys\n def bad():\n-  return sys.platform == 'win32'\n+  return sys.platform != 'linux'",
+            "util.bad()",
+            "1 test no longer runs on macOS.",
+        ),
+    ],
+)
+def test_an_edited_flag_or_predicate_reaches_the_tests_that_it_guards(edit, guard, sentence):
+    user = f"import pytest, util\n@pytest.mark.skipif({guard}, reason='see #1')\ndef test_a(): assert 1"
+    review = review_diff({"tests/util.py": edit, "tests/test_x.py": user})
+    assert (headline(review), found(review)) == (sentence, [])
+
+
+def long_test(cls, last):
+    steps = "".join(f"        value = step_{n}(value)\n" for n in range(6))
+    return f"class {cls}:\n    def test_a(self, value):\n{steps}        assert {last}(value)"
+
+
+def test_a_test_that_is_moved_and_edited_is_not_called_deleted():
+    old = signed("-", long_test("TestOld", "good"))
+    moved = {"tests/test_x.py": old, "tests/test_y.py": signed("+", long_test("TestNew", "fine"))}
+    assert headline(review_diff(moved)) == "No skips changed."
+    unrelated = moved | {
+        "tests/test_y.py": "+class TestNew:\n+    def test_a(self):\n+        assert other()"
+    }
+    assert headline(review_diff(unrelated)) == "No skips changed. 1 test is deleted."
+
+
+LIT = {"lit/lit.cfg.py": 'config.suffixes = [".mlir"]'}
+SCRIPT = "// RUN: opt %s\nfunc.func @first()\nfunc.func @second()"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "tests/test_x.py": signed("-", long_test("TestA", "f")),
+            "tests/x.py": signed("+", long_test("TestA", "g")),
+        },
+        LIT | {"lit/a.mlir": "-// RUN: opt %s\n+// RUN-LATER opt %s"},
+        {"lit/lit.cfg.py": '-config.suffixes = [".mlir"]\n+config.suffixes = [".ll"]', "lit/a.mlir": SCRIPT},
+    ],
+)
+def test_a_test_that_is_still_written_is_not_called_deleted(files):
+    assert headline(review_diff(files)) == "1 test is no longer collected."
+
+
+def test_a_lit_test_that_is_renamed_and_edited_is_followed():
+    files = LIT | {
+        "lit/a.mlir": signed("-", SCRIPT),
+        "lit/b.mlir": signed("+", SCRIPT + "\nfunc.func @third()"),
+    }
+    assert headline(review_diff(files)) == "No skips changed."
+
+
+def test_splitting_a_file_copies_its_skip_and_changes_nothing():
+    top = "import pytest\nnp = pytest.importorskip('numpy')"
+    second = "def test_b():\n    assert b()"
+    files = {
+        "tests/test_x.py": signed(" ", f"{top}\ndef test_a():\n    assert a()") + "\n" + signed("-", second),
+        "tests/test_y.py": signed("+", f"{top}\n{second}"),
+    }
+    assert not needs_summary(review_diff(files, evidence=described("")))

@@ -10,11 +10,10 @@ from bot.model import Finding
 from bot.report.ledger.memory import Memory, finding_key, recall, seal, site_key
 from bot.report.ledger.wording import totals, tracker_labels, unknowns
 from bot.report.markdown import link, place, prose
-from bot.report.review.section import Section, bullets, table
-from bot.text import quote
-from templates.environment import render
 from bot.report.not_understood import by_name
+from bot.report.review.section import Section, bullets, table
 from bot.text import plural, quote
+from templates.environment import render
 
 ISSUE_TITLE = "Skip ledger"
 BODY_CHARACTERS = 65_536
@@ -98,7 +97,9 @@ def _sections(ledger: Ledger, debt: Sequence[LedgerRow], new_debt: Sequence[Ledg
     files = ledger.audit.survey.found.not_analysed
     yield bullets("Not analysed", (f"{place(file.path)}: {prose(file.why, 200)}" for file in files))
     unknown = by_name(ledger.audit.survey.found.not_understood)
-    yield bullets("Not understood", (f"{quote(name)}: {plural(len(uses), 'use')}" for name, uses in unknown.items()))
+    yield bullets(
+        "Not understood", (f"{quote(name)}: {plural(len(uses), 'use')}" for name, uses in unknown.items())
+    )
 
 
 def _finding(finding: Finding, ledger: Ledger) -> str:

@@ -73,14 +73,17 @@ def _sentences(comparison: Comparison) -> Iterator[str]:
     for kind, places in groups.items():
         ranked = sorted(places.items(), key=lambda place: -len(place[1]))
         if len(ranked) > _MAX_PLACES:
-            rest = "to other lanes" if kind is EffectKind.MOVES else _SOMEWHERE
+            lanes = dict.fromkeys(
+                lane for told in places.values() for effect, _ in told for lane in effect.lanes
+            )
+            rest = _where(Effect(kind, tuple(lanes)), shown, vocabulary, "or")
             rest = f"the commands of {len(places):,} files" if kind in _BY_COMMAND else rest
             once_each = {test: (effect, test) for told in places.values() for effect, test in told}
             ranked = [(rest, list(once_each.values()))]
         yield from (_sentence(kind, where, told, coverage) for where, told in ranked)
 
 
-def _where(effect: Effect, shown: Sequence[Lane], vocabulary: Vocabulary) -> str:
+def _where(effect: Effect, shown: Sequence[Lane], vocabulary: Vocabulary, conjunction: str = "and") -> str:
     if effect.kind in _BY_COMMAND:
         return quote(effect.lanes[0].platform)
     if effect.is_everywhere and effect.only:
@@ -88,9 +91,11 @@ def _where(effect: Effect, shown: Sequence[Lane], vocabulary: Vocabulary) -> str
     # A test with fewer lanes exists only on those, as a registered file does.
     if effect.is_everywhere and len(effect.lanes) > 2:
         return _EVERYWHERE
-    if len(effect.lanes) > _MAX_LANES:
+    if len(effect.lanes) > _MAX_LANES and effect.kind is not EffectKind.MOVES:
         return f"{_SOMEWHERE} {effect.only}".rstrip()
-    titles = join_words([prose(lane_title(lane, vocabulary, shown), 50) for lane in effect.lanes])
+    titles = join_words(
+        [prose(lane_title(lane, vocabulary, shown), 50) for lane in effect.lanes], conjunction
+    )
     preposition = "to" if effect.kind is EffectKind.MOVES else "on"
     return f"{preposition} {titles} {effect.only}".rstrip() if titles else ""
 

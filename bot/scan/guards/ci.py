@@ -17,7 +17,8 @@ def read_ci_guard(node: ast.expr, variables: Sequence[str]) -> Condition | None:
             return negate(InCI()) if _default(left, variables) == "none" else None
         case ast.Compare(left, [ast.Eq() | ast.In()], [right]) if _default(left, variables) in _NO:
             values = right.elts if isinstance(right, ast.Tuple | ast.List | ast.Set) else [right]
-            return InCI() if values and {_word(value) for value in values} <= _YES else None
+            words = {_word(value) for value in values}
+            return InCI() if "true" in words and words <= _YES else None
     # A default of "0" or "false" is a true value.
     return InCI() if _default(node, variables) in ("", "none") else None
 

@@ -105,7 +105,7 @@ def _holds_a_test(files: Sequence[str], suites: Suites) -> bool:
 
 
 def also_affected(snapshot: Snapshot, vocabulary: Vocabulary) -> Iterator[str]:
-    """Yield the tests under a gate that changes."""
+    """Yield the tests under a gate that changes, and those whose suffix is dropped."""
     sides = [Suites(tree, vocabulary) for tree in (snapshot.base, snapshot.head)]
     if not any(suites.roots for suites in sides):
         return
@@ -114,6 +114,12 @@ def also_affected(snapshot: Snapshot, vocabulary: Vocabulary) -> Iterator[str]:
         for suites, gates, others in ((sides[0], before, after), (sides[1], after, before)):
             for identity in gates.keys() - others.keys():
                 yield from suites.reached_by(gates[identity])
+        if sides[1].is_config(path):
+            folder = posixpath.dirname(path)
+            near = (other for other in snapshot.head.entries if other.startswith(folder))
+            yield from (
+                other for other in near if sides[0].may_be_test(other) and not sides[1].may_be_test(other)
+            )
 
 
 def _identity(gate: Gate) -> tuple[str | None, ...]:

@@ -14,11 +14,14 @@ from bot.conditions import (
     atoms,
 )
 from bot.scan.guards.reader import ConditionReader
-from bot.scan.python.outline import Function
+from bot.scan.python.layout import is_test_code
+from bot.scan.python.outline import Assignment, Function
+from bot.scan.python.project import Target
 from bot.scan.python.scope import Scope
 from bot.scan.python.steps import Guard, Mentions, read_body
 from bot.syntax.expressions import (
     conjuncts,
+    last_part,
     negated,
     replace_names,
 )
@@ -81,6 +84,8 @@ class _InScope(ConditionReader):
         )
         if is_function or isinstance(value, ast.Lambda):
             return Uncalled(name)
+        if (switch := _switch(name, target)) is not None:
+            return Unknown(name, switch)
         there = Scope(self._scope.project, target.module or self._scope.module)
         meaning = _InScope(there).read(value, depth + 1) if value else None
         return meaning if meaning and _says_something(meaning) else None
@@ -97,6 +102,19 @@ class _InScope(ConditionReader):
         value = parse_expression(body.steps[0].value.text)
         meaning = _InScope(inside).read(inside.qualify(value), depth + 1) if value else None
         return meaning if meaning and _says_something(meaning) else None
+
+
+def _switch(name: str, target: Target) -> bool | None:
+    """Return the value of a constant in test code that is set once, to True or False."""
+    binding, module, last = target.only, target.module, last_part(name)
+    if not (module and isinstance(binding, Assignment) and binding.value and last.isupper()):
+        return None
+    is_set_once = binding in module.bindings.get(last, ()) and b"global " not in module.data
+    return (
+        {"True": True, "False": False}.get(binding.value.text)
+        if is_set_once and is_test_code(module.path)
+        else None
+    )
 
 
 def _says_something(condition: Condition) -> bool:

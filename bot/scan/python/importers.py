@@ -14,6 +14,8 @@ from bot.vocabulary import Vocabulary
 
 _INHERITANCE = re.compile(rb"\bclass \w+\([^)]*\)|(?:def |[\w()]+\.)(?:async)?set_?up\w*\(", re.IGNORECASE)
 _SKIPS = re.compile(rb"skip|xfail|expectedfailure|@[\w.]*(?:requires|needs|only|_on_)")
+_TESTS_THE_MACHINE = re.compile(rb"platform|os\.name|version|environ|getenv|\bis_\w+\(|\A(?:True|False)\Z")
+_PREDICATE_BYTES = 400
 _SHARED_CLASS = re.compile("Base|Mixin|Common|Abstract|Shared")
 _IGNORING = re.compile(r"^(?:(?:el)?if .*|.*(?:collect_ignore|\.py[\"']).*)", re.MULTILINE)
 _REACHES_ALL = re.compile(rb"autouse|def pytest_")
@@ -77,7 +79,13 @@ def _changed_names(path: str, snapshot: Snapshot) -> list[bytes]:
         return [b""]
     # Another base class, or a call of its set-up, brings skips that are written elsewhere.
     changed += [n for n in old.keys() & new.keys() if _inheritance(old[n]) != _inheritance(new[n])]
+    changed += [n for n in old.keys() & new.keys() if old[n] != new[n] and _is_predicate(old[n], new[n])]
     return [name.encode() for name in changed]
+
+
+def _is_predicate(*texts: bytes) -> bool:
+    """Guards look into a flag or a short function that tests the platform, a version or CI."""
+    return any(len(text) < _PREDICATE_BYTES and _TESTS_THE_MACHINE.search(text) for text in texts)
 
 
 def _inheritance(text: bytes) -> list[bytes]:
