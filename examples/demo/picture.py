@@ -20,7 +20,7 @@ from tests.fake_github import PullRequest
 
 _HERE = Path(__file__).parent
 _WIDTH = 900
-_SCALE = 1.5  # Sharp on a dense screen, and still under 200 KB.
+_SCALE = 1.4  # Sharp on a dense screen, and still under 200 KB.
 _TASK = re.compile(r"<li>\[([ x])\] ")
 
 

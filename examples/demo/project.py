@@ -36,7 +36,7 @@ import torch
 from gridflow import argsort
 
 
-@pytest.mark.skipif(torch.version.hip, reason="wrong order on ROCm")
+@pytest.mark.skipif(torch.version.hip is not None, reason="wrong order on ROCm")
 def test_stable_sort():
     assert argsort([2, 1, 2]) == [1, 0, 2]
 """,
@@ -79,7 +79,7 @@ STALE_SKIP = Proposal(
     "On ROCm:\n\n```\n===== 40 passed, 2 skipped in 8.20s =====\n```",
     "tests/test_fft.py",
     "class Test",
-    '@pytest.mark.skipif(torch.version.hip, reason="no fp16 FFT in gridflow 2.1")\nclass Test',
+    '@pytest.mark.skipif(torch.version.hip is not None, reason="no fp16 FFT in gridflow 2.1")\nclass Test',
 )
 
 FORGOTTEN_FLAG = Proposal(
@@ -94,7 +94,7 @@ UNPROVEN_TEST = Proposal(
     "Enable the stable sort test on ROCm",
     "Test plan: `tests/test_sort.py::test_stable_sort`",
     "tests/test_sort.py",
-    '@pytest.mark.skipif(torch.version.hip, reason="wrong order on ROCm")\n',
+    '@pytest.mark.skipif(torch.version.hip is not None, reason="wrong order on ROCm")\n',
     "",
 )
 
