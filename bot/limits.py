@@ -11,6 +11,8 @@ PARSE_SECONDS = 5
 PULL_REQUEST_FILES = 3000
 # Test files that are read to find the users of a changed helper. The API serves 250 with one request.
 SEARCHED_FILES = 5000
+# Files that are read to join exclusions and tests, in either direction.
+EXCLUDED_FILES = 1000
 # GitHub sends no larger event.
 WEBHOOK_BYTES = 25 * MIB
 LOG_BYTES = 256 * MIB

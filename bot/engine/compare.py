@@ -12,6 +12,7 @@ from bot.engine.coverage import Coverage, Tables
 from bot.engine.flows import unedited_moves
 from bot.engine.outdated import outdated_elsewhere
 from bot.engine.renames import Moves, find_moves
+from bot.engine.stale import stale_exclusions
 from bot.logic import evaluate, simplify
 from bot.model import Change, Finding, Flaw, NotAnalysed, NotUnderstood, Site, TestId, Versions
 from bot.scan.scanners import also_affected, scan
@@ -91,7 +92,7 @@ def compare(snapshot: Snapshot) -> Comparison:
         config=with_edit(snapshot),
         changes=changes,
         touched=touched,
-        flaws=new_flaws(base.flaws, head.flaws),
+        flaws=(*new_flaws(base.flaws, head.flaws), *stale_exclusions(base, head, moves, snapshot)),
         table=head,
         coverage=Tables(base, head, moves, after, vocabulary).compare(changes),
         new_tests=tuple(test.id for test in head.tests if test.id not in kept),

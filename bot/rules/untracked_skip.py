@@ -7,14 +7,19 @@ from bot.rules.base import Example, Facts, Rule
 
 
 def check(facts: Facts) -> Iterator[Finding]:
+    asked: set[tuple[str, str | None]] = set()
     for site in facts.sites:
         if site.is_indirect or site.effect == "silent":
             continue
         # Another rule asks for such a site to go, so asking for an issue too would contradict it.
         if any(not flaw.is_mild for flaw in site.flaws):
             continue
+        # Another project's tests are not ours to mend, and one issue serves all the entries under a comment.
+        if site.left_out_of and (site.form.gate or not site.tests or (site.path, site.reason) in asked):
+            continue
         classification = classify(site)
         if classification.needs_tracker and not trackers_of(site):
+            asked.add((site.path, site.reason))
             yield RULE.finding(site, f"{_subject(site, classification.cause)} names no issue.", _advice(site))
 
 

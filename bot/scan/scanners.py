@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bot.model import NotAnalysed
 from bot.scan.base import ScanRequest
+from bot.scan.exclusions.scanner import SCANNER as EXCLUSIONS
 from bot.scan.gtest.scanner import SCANNER as GTEST
 from bot.scan.lit.scanner import SCANNER as LIT
 from bot.scan.python.scanner import SCANNER as PYTHON
@@ -14,7 +15,7 @@ from bot.snapshot import Snapshot, Tree
 from bot.table import Scan, Table
 from bot.vocabulary import Vocabulary
 
-SCANNERS = (PYTHON, REGISTRATION, LIT, GTEST)
+SCANNERS = (PYTHON, REGISTRATION, LIT, GTEST, EXCLUSIONS)
 
 
 def scan(tree: Tree, paths: Iterable[str], vocabulary: Vocabulary, reference: Tree | None = None) -> Table:
