@@ -82,7 +82,9 @@ def changed_unknowns(
         (test.path, *test.names[:depth]) for test in renames.values() for depth in range(len(test.names) + 1)
     }
     edited = {(home, item.name) for home, item in new}
-    gone = (item for home, item in old if home in living and (home, item.name) not in edited)
+    gone = (
+        item for home, item in old if (home in living or not item.scope) and (home, item.name) not in edited
+    )
     return (*(item for _, item in new), *gone)
 
 

@@ -8,6 +8,7 @@ from bot.scan.base import ScanRequest
 from bot.scan.exclusions.scanner import SCANNER as EXCLUSIONS
 from bot.scan.gtest.scanner import SCANNER as GTEST
 from bot.scan.lit.scanner import SCANNER as LIT
+from bot.scan.name_tables.scanner import SCANNER as NAME_TABLES
 from bot.scan.python.scanner import SCANNER as PYTHON
 from bot.scan.registration.scanner import SCANNER as REGISTRATION
 from bot.scan.resolve import resolve
@@ -15,7 +16,7 @@ from bot.snapshot import Snapshot, Tree
 from bot.table import Scan, Table
 from bot.vocabulary import Vocabulary
 
-SCANNERS = (PYTHON, REGISTRATION, LIT, GTEST, EXCLUSIONS)
+SCANNERS = (PYTHON, REGISTRATION, LIT, GTEST, EXCLUSIONS, NAME_TABLES)
 
 
 def scan(tree: Tree, paths: Iterable[str], vocabulary: Vocabulary, reference: Tree | None = None) -> Table:

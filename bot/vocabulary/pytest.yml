@@ -23,6 +23,8 @@ skips:
     when: not importable(modname, minversion)
     reason: reason or f"requires {modname}"
 
+text_values: [torch.version.hip]
+
 mark_appliers: [applymarker, add_marker]
 
 platform_values:

@@ -102,6 +102,7 @@ class Vocabulary:
     registration_signs: Signs
     return_idioms: Sequence[str]
     skips: Mapping[str, SkipForm]
+    text_values: Sequence[str]
     vendor_paths: Sequence[str]
     version_checks: Mapping[str, VersionHelper]
     version_parsers: Sequence[str]

@@ -15,7 +15,8 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 def preview(review: Review) -> str:
     """The summary comment, then each inline comment. Where the App would post none, its check's summary."""
     if not needs_summary(review):
-        return f"{check_output(review).summary}\n\n<sub>The App would post no comment, and say this in its check.</sub>"
+        remark = "<sub>The App would post no comment, and say this in its check.</sub>"
+        return f"{check_output(review).summary}\n\n{remark}"
     inline = [finding for finding in review.findings if finding.is_inline]
     parts = [summary_comment(review, posted=[finding.fingerprint for finding in inline])]
     parts += [f"#### {place(f.path or '', f.line)}\n\n{inline_comment(f)}" for f in inline]

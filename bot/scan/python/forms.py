@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Literal, NamedTuple
 
-from bot.conditions import Condition, Unknown, When, all_of, any_of
+from bot.conditions import NEVER, Condition, Unknown, When, all_of, any_of
 from bot.scan.python.guards import read_guards, read_test
-from bot.scan.python.outline import Assignment, Binding, Function, Import
+from bot.scan.python.outline import Assignment, Binding, Class, Function, Import
 from bot.scan.python.project import Project, Target
 from bot.scan.python.scope import Scope
 from bot.scan.python.skip_words import SkipWords
@@ -23,6 +23,7 @@ from bot.syntax.expressions import (
     message_text,
     negated,
     parse_parameters,
+    replace_names,
     source_of,
     string_in,
 )
@@ -33,6 +34,9 @@ _MAX_DEPTH = 5
 _GATE_NAME = re.compile(r"skip|xfail|(?:^|_)(?:requires?|needs?|ensure|only)(?:_|$)", re.IGNORECASE)
 # A helper that is out of sight is believed only where its name leaves no doubt.
 _SURE_NAME = re.compile(r"_?skip_?(?:if|unless)(?:_|[A-Z])|_?skip(?:If|Unless)[A-Z_]|_?skip_on_")
+_SURE_EXCEPTION = re.compile(r"SkipTest\w*|_?skip_(?:test_)?(?:error|exception)")
+_APPLIED_IN_A_LOOP = re.compile(r"for (\w+) in (?:reversed\()?([\w.]+(?:\([^\n]*?\))?)\)?:\s+\w+ = \1\(")
+_TEMPLATE = re.compile(r"\{[^{}]*\}|%s")
 _PARTIAL = "functools.partial"
 
 
@@ -98,6 +102,8 @@ class Forms:
         if test and form.mark and len(call.args) > 1 and "condition" in arguments:
             test = ast.BoolOp(ast.Or(), [test, *call.args[1:]])
         given = fill(form.reason, arguments) if form.reason else None
+        if given and scope.arguments:
+            given = replace_names(given, lambda name: _argument(name, scope))
         if isinstance(given, ast.BoolOp):
             texts = [message_text(value, scope.constant_text) for value in given.values]
         else:
@@ -135,6 +141,17 @@ class Forms:
             return [skip]
         return self._indirect(node, scope, depth) if depth < _MAX_DEPTH else []
 
+    def class_marker(self, node: ast.expr, owner: Class) -> list[Skip]:
+        """Follow a decorator that names a mark which the class keeps in an attribute."""
+        bindings = owner.bindings.get(dotted(callee_of(node)) or "", ())
+        given = bindings[0].value if len(bindings) == 1 and isinstance(bindings[0], Assignment) else None
+        value = parse_expression(given.text) if given else None
+        inner = self.decorators(value, Scope(self.project, owner.module), 1) if value else []
+        if not inner or not given:
+            return []
+        skip = self._wrap(node, "decorator", inner, is_certain=True)
+        return [skip._replace(definition=(owner.module.path, given.line))]
+
     def _local_decorators(self, name: str, scope: Scope, depth: int) -> list[Skip]:
         bindings = scope.variables[name]
         if any(isinstance(binding, Import) for binding in bindings):
@@ -162,8 +179,8 @@ class Forms:
             for binding in target.bindings
             for skip in self._in_binding(binding, target, call if isinstance(call, ast.Call) else None, depth)
         ]
-        if not inner:
-            return []
+        if all(each.when.meaning == NEVER for each in inner) and (call or not inner):
+            return []  # With these arguments, no path leads to a skip.
         skip = self._wrap(node, "decorator", inner, is_certain=len(target.bindings) == 1)
         first = target.bindings[0]
         if isinstance(first, Assignment) and first.value and target.module:
@@ -189,6 +206,9 @@ class Forms:
         """Look into a factory that returns a mark, or a decorator whose wrapper skips."""
         body = self.body(function)
         inside = Scope.inside(self.project, function, body.variables, call)
+        for _, listed in _APPLIED_IN_A_LOOP.findall(function.body.decode(errors="replace")):
+            if marks := parse_expression(listed):
+                yield from self.decorators(marks, inside, depth + 1)
         for step in body.steps:
             value = parse_expression(step.value.text)
             if value is None:
@@ -212,6 +232,16 @@ class Forms:
         raised = self.direct(value, scope) if step.kind == "raise" else None
         if raised and raised.use == "exception":
             yield raised
+            return
+        if step.kind == "raise" and not raised and _SURE_EXCEPTION.fullmatch(last_name(value)):
+            given = value.args[:1] if isinstance(value, ast.Call) else []
+            texts = [
+                message_text(replace_names(each, lambda n: _argument(n, scope)), scope.constant_text)
+                for each in given
+            ]
+            yield Skip(
+                last_name(value), "exception", When(), reason=next(iter(texts), None), is_indirect=True
+            )
             return
         for call, is_certain in calls_in(value):
             for skip in self._called(
@@ -260,26 +290,40 @@ class Forms:
     def _by_name(self, node: ast.expr, use: Use) -> list[Skip]:
         if not _SURE_NAME.match(last_name(node)):
             return []
-        spelled = _spell_use(node)
+        spelled = spell_use(node)
         return [Skip(last_name(node), use, When((spelled,), Unknown(spelled)), is_indirect=True)]
 
     def _wrap(self, node: ast.expr, use: Use, inner: list[Skip], is_certain: bool) -> Skip:
-        spelled = _spell_use(node)
+        spelled = spell_use(node)
         meaning: Condition = any_of(skip.when.meaning for skip in inner)
         return Skip(
             kind=last_name(node),
             use=use,
             when=When((spelled,), meaning if is_certain else all_of([meaning, Unknown(spelled)])),
             effect="xfail" if all(skip.effect == "xfail" for skip in inner) else "skip",
-            reason=next((skip.reason for skip in inner if skip.reason), None),
+            reason=_best_reason(inner),
             is_mark=all(skip.is_mark for skip in inner),
             is_indirect=True,
         )
 
 
-def _spell_use(node: ast.expr) -> str:
+def spell_use(node: ast.expr, without: str = "") -> str:
     name = ast.Name(last_name(node))
-    return source_of(ast.Call(name, node.args, node.keywords) if isinstance(node, ast.Call) else name)
+    if not isinstance(node, ast.Call):
+        return source_of(name)
+    return source_of(ast.Call(name, node.args, [each for each in node.keywords if each.arg != without]))
+
+
+def _argument(name: str, scope: Scope) -> ast.expr | None:
+    """Return the text that a caller gives for a parameter."""
+    value = scope.arguments.get(name)
+    return value if isinstance(value, ast.Constant | ast.JoinedStr | ast.BinOp) else None
+
+
+def _best_reason(skips: list[Skip]) -> str | None:
+    """A reason that is nothing but a placeholder says less than none."""
+    live = [skip for skip in skips if skip.when.meaning != NEVER] or skips
+    return next((skip.reason for skip in live if _TEMPLATE.sub("", skip.reason or "").strip(" .:")), None)
 
 
 def _element(node: ast.expr, position: int | None) -> ast.expr:

@@ -2,10 +2,14 @@
 
 import ast
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from operator import eq, gt, lt, ne
+from typing import Any
 
 from bot.conditions import (
     Condition,
+    Constant,
     OnPlatform,
     Uncalled,
     Unknown,
@@ -30,11 +34,23 @@ from bot.syntax.python import parse_expression
 # These leave a function a function; any other decorator may make a value of it.
 _TRANSPARENT_DECORATOR = re.compile(r"(?:functools\.)?(?:lru_)?cache\b|staticmethod|classmethod")
 _SHORT_BODY_BYTES = 1200
+_COMPARISONS: dict[type[ast.cmpop], Callable[[Any, Any], object]] = {
+    ast.Eq: eq,
+    ast.Is: eq,
+    ast.NotEq: ne,
+    ast.IsNot: ne,
+    ast.Gt: gt,
+    ast.Lt: lt,
+    ast.In: lambda item, items: item in items,
+    ast.NotIn: lambda item, items: item not in items,
+}
 
 
 def read_guards(guards: Iterable[Guard], scope: Scope) -> When:
     when = When()
     for guard in guards:
+        if guard.kind == "caught":
+            continue
         node = parse_expression(guard.text) if guard.kind in ("if", "exit") else None
         if node is None:
             spelled = " ".join(guard.text.split())
@@ -71,6 +87,11 @@ class _InScope(ConditionReader):
         super().__init__(scope.project.vocabulary)
         self._scope = scope
 
+    def read(self, node: ast.expr, depth: int = 0) -> Condition:
+        """Inside a helper, the caller's arguments may settle a test."""
+        value = _settled(node) if self._scope.arguments else None
+        return super().read(node, depth) if value is None else Constant(value)
+
     def known_as(self, name: str) -> str:
         return self._scope.resolve(name).name
 
@@ -96,12 +117,22 @@ class _InScope(ConditionReader):
         if not isinstance(function, Function) or function.owner or len(function.body) >= _SHORT_BODY_BYTES:
             return None
         body = read_body(function, Mentions())
-        if len(body.steps) != 1 or body.steps[0].guards:
+        if len(body.steps) != 1 or any(guard.kind != "caught" for guard in body.steps[0].guards):
             return None
         inside = Scope.inside(self._scope.project, function, body.variables, call)
         value = parse_expression(body.steps[0].value.text)
         meaning = _InScope(inside).read(inside.qualify(value), depth + 1) if value else None
         return meaning if meaning and _says_something(meaning) else None
+
+
+def _settled(node: ast.expr) -> bool | None:
+    match node:
+        case ast.Tuple(parts) | ast.List(parts) if not any(isinstance(p, ast.Starred) for p in parts):
+            return bool(parts)
+        case ast.Compare(left, [operator], [right]) if type(operator) in _COMPARISONS:
+            with suppress(ValueError, TypeError, SyntaxError):
+                return bool(_COMPARISONS[type(operator)](ast.literal_eval(left), ast.literal_eval(right)))
+    return None
 
 
 def _switch(name: str, target: Target) -> bool | None:

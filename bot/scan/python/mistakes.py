@@ -11,11 +11,13 @@ from bot.syntax.expressions import last_name, source_of
 from bot.syntax.python import Text
 from bot.text import quote
 
-_MISSPELT_MARK = re.compile(r"pytest\.mark\.(skipIf|skipUnless|expectedFailure|Skip|xFail|XFAIL|SKIP)")
+_MISSPELT_MARK = re.compile(
+    r"pytest\.mark\.(skip_if|skipIf|skipUnless|expectedFailure|Skip|xFail|XFAIL|SKIP)"
+)
 _MISSPELT_PYTESTMARK = re.compile(r"pytest_?marks|pytest_mark|pytestMark|PYTESTMARK")
 
 
-def _flaw(node: ast.expr, message: str, advice: str, suggestion: Suggestion | None = None) -> Flaw:
+def flaw_in(node: ast.expr, message: str, advice: str, suggestion: Suggestion | None = None) -> Flaw:
     return Flaw(FlawKind.SKIPS_NOTHING, source_of(node), message, advice, suggestion)
 
 
@@ -30,9 +32,11 @@ def as_statement(skip: Skip, node: ast.expr, step: Step, in_test: bool, module: 
     is_discarded = step.kind == "statement" or (step.kind == "return" and in_test and not step.is_nested)
     if skip.use == "exception" and is_discarded:
         mended = _raised(step, module.text()) if step.kind == "statement" else None
-        return _flaw(node, f"{name} is created but never raised, so nothing is skipped.", "Raise it.", mended)
+        return flaw_in(
+            node, f"{name} is created but never raised, so nothing is skipped.", "Raise it.", mended
+        )
     if skip.use == "call" and step.kind == "statement" and not isinstance(node, ast.Call):
-        return _flaw(
+        return flaw_in(
             node, f"{name} is named but never called, so nothing is skipped.", "Call it, with a reason."
         )
     if skip.use != "decorator":
@@ -40,10 +44,10 @@ def as_statement(skip: Skip, node: ast.expr, step: Step, in_test: bool, module: 
     instead = "`pytest.skip(...)`" if skip.is_mark else "`self.skipTest(...)`"
     if step.kind == "raise":
         message = f"{name} is a decorator, not an exception: raising it fails the test with a TypeError."
-        return _flaw(node, message, f"Call {instead} instead.")
+        return flaw_in(node, message, f"Call {instead} instead.")
     if is_discarded:
         message = f"{name} only makes a decorator. Nothing applies it here, so nothing is skipped."
-        return _flaw(
+        return flaw_in(
             node, message, f"Put it above the test with `@`, assign it to `pytestmark`, or call {instead}."
         )
     return None
@@ -52,20 +56,20 @@ def as_statement(skip: Skip, node: ast.expr, step: Step, in_test: bool, module: 
 def as_decorator(skip: Skip, node: ast.expr, on_fixture: bool) -> Flaw | None:
     name = quote(skip.kind)
     if skip.use == "exception":
-        return _flaw(
+        return flaw_in(
             node,
             f"{name} is an exception, not a decorator. It replaces the test, which is then never "
             "collected and is missing even from the count of skips.",
             'Use `@unittest.skip("reason")`.',
         )
     if skip.use == "call":
-        return _flaw(
+        return flaw_in(
             node,
             f"{name} is not a decorator. It runs when the file is imported, and so stops the whole file.",
             "Use the mark, such as `@pytest.mark.skip(reason=...)`, or call it inside the test.",
         )
     if skip.is_mark and on_fixture:
-        return _flaw(
+        return flaw_in(
             node,
             f"{name} is on a fixture, where marks skip nothing.",
             "Call `pytest.skip(...)` inside the fixture, or mark the tests that use it.",
@@ -76,7 +80,7 @@ def as_decorator(skip: Skip, node: ast.expr, on_fixture: bool) -> Flaw | None:
 def misspelt_mark(qualified: str, node: ast.expr) -> Flaw | None:
     if not _MISSPELT_MARK.fullmatch(qualified):
         return None
-    return _flaw(
+    return flaw_in(
         node,
         f"pytest has no mark {quote(last_name(node))}, so nothing is skipped.",
         "Its marks are `skip`, `skipif` and `xfail`, in lower case.",
@@ -86,4 +90,6 @@ def misspelt_mark(qualified: str, node: ast.expr) -> Flaw | None:
 def misspelt_pytestmark(name: str, node: ast.expr) -> Flaw | None:
     if not _MISSPELT_PYTESTMARK.fullmatch(name):
         return None
-    return _flaw(node, f"pytest does not read {quote(name)}, so nothing is skipped.", "Name it `pytestmark`.")
+    return flaw_in(
+        node, f"pytest does not read {quote(name)}, so nothing is skipped.", "Name it `pytestmark`."
+    )

@@ -2,14 +2,16 @@
 
 import ast
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from bot.conditions import Unknown, When
 from bot.scan.python.drafts import Draft, draft_of
 from bot.scan.python.forms import Forms, Skip
+from bot.scan.python.guards import read_guards
 from bot.scan.python.outline import Assignment, Definition, Function, Module, Snippet, expression_of
 from bot.scan.python.scope import Scope
 from bot.scan.python.steps import Step
+from bot.syntax.python import parse_expression
 
 
 def marked_parameters(
@@ -17,6 +19,7 @@ def marked_parameters(
 ) -> dict[Definition | str, list[Draft]]:
     """Return the sites by the definition or the variable that holds them, directly or through another."""
     drafts: dict[Definition | str, list[Draft]] = {}
+    lists: set[tuple[Function, str]] = set()
     for mark in module.parameter_marks:
         node, holder = expression_of(mark), _holder(mark, module)
         scope = Scope(forms.project, module)
@@ -24,16 +27,30 @@ def marked_parameters(
             scope = Scope.inside(forms.project, holder, forms.body(holder).variables)
         name = holder if isinstance(holder, str) else holder.scope
         some = When((), Unknown(f"some parameters of {name.rpartition('::')[2]}"))
-        step = Step("operand", mark, (), mark.line)
-        for skip in skips_of(node, scope) if node else ():
-            if skip.use == "decorator":
-                drafts.setdefault(holder, []).append(draft_of(module, name, step, skip, some))
+        given = [(Step("operand", mark, (), mark.line), node)]
+        listed = node.id if isinstance(node, ast.Name) and scope.variables else None
+        if listed and isinstance(holder, Function) and (holder, listed) not in lists:
+            lists.add((holder, listed))
+            given += _appended(listed, forms.body(holder).steps)
+        for step, value in given:
+            when = read_guards(step.guards, scope) & some
+            for skip in skips_of(value, scope) if value else ():
+                if skip.use == "decorator":
+                    drafts.setdefault(holder, []).append(draft_of(module, name, step, skip, when))
     for name, bindings in module.bindings.items() if drafts else ():
         values = " ".join(b.value.text for b in bindings if isinstance(b, Assignment) and b.value)
         for other in dict.fromkeys(re.findall(r"\w+", values)):
             if other != name and other in drafts:
                 drafts[name] = list(dict.fromkeys([*drafts.get(name, ()), *drafts[other]]))
     return drafts
+
+
+def _appended(name: str, steps: Iterable[Step]) -> Iterator[tuple[Step, ast.expr]]:
+    """Yield the marks that a function adds to a list."""
+    for step in steps:
+        match parse_expression(step.value.text):
+            case ast.Call(ast.Attribute(ast.Name(target), "append" | "extend"), [value]) if target == name:
+                yield step, value
 
 
 def _holder(mark: Snippet, module: Module) -> Definition | str:

@@ -11,15 +11,17 @@ from bot.scan.python.collection import Group, file_id
 from bot.scan.python.drafts import Draft
 from bot.scan.python.fixtures import asked_by, may_ask_for, used_by_marks
 from bot.scan.python.layout import folders_above
-from bot.scan.python.outline import Assignment, Class, Definition, Function, Module
+from bot.scan.python.outline import Assignment, Class, Definition, Function, Module, Snippet
 from bot.scan.python.scope import SELF
 from bot.scan.python.sites import HelperCall, Sites
 from bot.syntax.expressions import dotted
 
 Reached = dict[Draft, Condition]
 
+_IGNORE_LISTS = ("collect_ignore", "collect_ignore_glob")
+_UNITTEST_SET_UP = ("setUpClass", "setUp", "asyncSetUp")
 _MODULE_SET_UP = ("setUpModule", "setup_module")
-_CLASS_SET_UP = ("setUpClass", "setUp", "asyncSetUp", "setup_class", "setup_method")
+_CLASS_SET_UP = (*_UNITTEST_SET_UP, "setup_class", "setup_method")
 
 
 class Reach:
@@ -60,7 +62,11 @@ class Reach:
         inits = (f"{folder}__init__.py" for folder in folders_above(module.path)[:1])
         packages = [self._project.module(path) for path in inits if path in self._project.tree]
         imported = [module, *conftests, *filter(None, packages), *self._project.test_imports(module)]
-        ignores = (d for conftest in conftests for d in self._sites.of_body(conftest).ignores)
+        # pytest reads each list from the nearest conftest file that has it.
+        nearest = {name: next((c for c in conftests if name in c.bindings), None) for name in _IGNORE_LISTS}
+        ignores = (
+            d for c in conftests for d in self._sites.of_body(c).ignores if nearest[d.site.kind] in (c, None)
+        )
         set_up = [f for f in module.functions if not f.owner and f.name in _MODULE_SET_UP]
         return _merge(
             [
@@ -89,7 +95,8 @@ class Reach:
             ]
         names = [name for level in levels for name, fixture in level.items() if fixture.is_automatic]
         if cls:
-            set_up = [self._project.method(cls, name) for name in _CLASS_SET_UP]
+            unused = _UNITTEST_SET_UP if self._is_no_test_case(cls) else ()
+            set_up = [self._project.method(cls, name) for name in _CLASS_SET_UP if name not in unused]
         else:
             set_up = [f for f in module.functions if not f.owner and f.name == "setup_function"]
         return _merge(
@@ -97,7 +104,7 @@ class Reach:
                 *(_always(self._sites.of_body(base).marks) for base in classes),
                 *map(self._parameter_marks, classes),
                 *(self._run(function, cls) for function in set_up if function),
-                self._fixtures([*names, *used_by_marks(marks)], module, cls),
+                self._fixtures([*names, *self._used_by(marks, module)], module, cls),
             ]
         )
 
@@ -108,9 +115,23 @@ class Reach:
         parts = [self._parameter_marks(function)] if self._has_parameter_marks(function.module) else []
         if found.marks or found.statements or found.calls:
             parts += [_always(found.marks), self._run(function, group.cls)]
-        if fixtures and may_ask_for(function, fixtures) and (names := asked_by(function)):
+        names = asked_by(function) if fixtures and may_ask_for(function, fixtures) else []
+        if fixtures and (names := names + self._used_by(function.decorators, function.module)):
             parts.append(self._fixtures(names, module, group.cls))
         return parts
+
+    def _is_no_test_case(self, cls: Class) -> bool:
+        lineage = self._project.lineage(cls)
+        known = {"object", *(base.name for base in lineage)} - {"TestCase"}
+        return all(name.rpartition(".")[2] in known for base in lineage for name in base.bases)
+
+    def _used_by(self, marks: Iterable[Snippet], module: Module) -> list[str]:
+        """Name the fixtures that marks ask for, also under a name such as `no_wood = usefixtures(...)`."""
+        return [name for mark in marks for name in used_by_marks([self._meant_by(mark, module)])]
+
+    def _meant_by(self, mark: Snippet, module: Module) -> Snippet:
+        named = None if "(" in mark.text else self._project.lookup(mark.text, module).only
+        return named.value or mark if isinstance(named, Assignment) else mark
 
     def _fixtures(self, names: list[str], module: Module, cls: Class | None) -> Reached:
         used = self._sites.fixtures.used(names, self._sites.fixtures.levels(module, cls))
@@ -146,7 +167,10 @@ class Reach:
         if key not in self._running:
             # A decorator that wraps the function skips whoever calls it; a mark does not.
             wrappers = (draft for draft in found.marks if draft.skip and not draft.skip.is_mark)
-            self._running[key] = _always([*found.statements, *wrappers])  # Ends a recursion.
+            # What a mark asks for is reached through that mark.
+            marked = [draft for draft in found.by_mark.values() if " or " not in (draft.site.condition or "")]
+            statements = (draft for draft in found.statements if draft not in marked)
+            self._running[key] = _always([*statements, *wrappers])  # Ends a recursion.
             if found.calls:
                 called = [self._follow(call, cls) for call in found.calls]
                 self._running[key] = _merge([self._running[key], *called])

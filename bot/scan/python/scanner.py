@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from bot.errors import NotFetchedError, UnreadableError
-from bot.model import Flaw, NotAnalysed, Test
+from bot.model import Flaw, NotAnalysed, NotUnderstood, Test
 from bot.scan.base import Scanner, ScanRequest
 from bot.scan.python import silent
 from bot.scan.python.collection import Group, collect, digest, file_id
@@ -57,6 +57,7 @@ class _Run:
         self._definitions: list[Draft] = []
         self._flaws: list[Flaw] = []
         self._tests: list[Test] = []
+        self._not_understood: list[NotUnderstood] = []
 
     def read(self, path: str) -> None:
         try:
@@ -78,6 +79,7 @@ class _Run:
             self._drafts += (*part.marks, *part.statements, *part.ignores)
             self._definitions += part.definitions
             self._flaws += part.flaws
+            self._not_understood += part.not_understood
         self._drafts += dict.fromkeys(draft for drafts in parameters for draft in drafts)
         devices = self._devices(module) if groups else ()
         self._tests += (
@@ -120,6 +122,7 @@ class _Run:
             flaws=tuple(self._flaws),
             tests=tuple(self._tests),
             not_analysed=tuple(NotAnalysed(path, why) for path, why in unreadable.items() if path in paths),
+            not_understood=tuple(self._not_understood),
             definitions=tuple(draft.finish() for draft in self._definitions),
             context=tuple(draft.finish() for draft in self._reach.drafts if draft.site.path not in paths),
         )

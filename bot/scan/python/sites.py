@@ -7,23 +7,24 @@ from functools import cache
 from typing import NamedTuple
 
 from bot.conditions import Condition, Unknown, When
-from bot.model import Flaw
-from bot.scan.python import mistakes, silent
+from bot.model import Flaw, NotUnderstood
+from bot.scan.python import custom_marks, mistakes, misuse, silent, unclear
 from bot.scan.python.drafts import Draft, draft_of, flaw_at
 from bot.scan.python.fixtures import Fixtures, as_fixture
 from bot.scan.python.forms import Forms, Skip
 from bot.scan.python.guards import read_guards
-from bot.scan.python.hooks import HOOKS, ignored_files, marks_tested
+from bot.scan.python.ignores import ignored_files
 from bot.scan.python.outline import Class, Definition, Function, Module, Snippet, expression_of
 from bot.scan.python.parameters import marked_parameters
 from bot.scan.python.project import Project
 from bot.scan.python.scope import Scope
 from bot.scan.python.steps import Step, read_body, read_top_level
-from bot.syntax.expressions import calls_in, last_name
+from bot.syntax.expressions import calls_in
 from bot.vocabulary.sections import Use
 
 _HEAD = re.compile(r"[\w.]*")
-_CUSTOM_MARK = "pytest.mark."
+_READS_MARKS = re.compile(rb"_markers?\(|keywords")
+_NO_PARAMETERS = re.compile(r"[\w.]*parametrize\([^#]*?,(?:\s|#.*)*+[\[(](?:\s|#.*)*+[\])][,\s]*\)")
 
 
 class HelperCall(NamedTuple):
@@ -49,7 +50,8 @@ class Found:
     definitions: list[Draft] = field(default_factory=list)
     ignores: list[Draft] = field(default_factory=list)
     by_mark: dict[str, Draft] = field(default_factory=dict)
-    """For a hook: the site that skips the tests with each mark."""
+    """For a hook or a fixture: the site that skips the tests with each mark."""
+    not_understood: list[NotUnderstood] = field(default_factory=list)
 
 
 NOTHING = Found()
@@ -87,9 +89,11 @@ class Sites:
             body = read_body(function, mentions, to_the_end=bool(may_return) or not is_test)
             scope = Scope.inside(self.project, function, body.variables)
             for step in body.steps:
-                drafts = self._statement(step, scope, function.scope, is_test, found)
-                if drafts and function.name in HOOKS:
-                    found.by_mark.update(dict.fromkeys(marks_tested(step, scope), drafts[0]))
+                drafts = self._statement(step, scope, function.scope, function, found)
+                if drafts and not is_test and _READS_MARKS.search(function.body):
+                    found.by_mark.update(dict.fromkeys(custom_marks.marks_tested(step, scope), drafts[0]))
+                elif step.target == "pytestmark":
+                    self._pytestmark(step, scope, function, found)
             if may_return:
                 found.statements += silent.early_returns(function, body, scope)
         return found
@@ -101,19 +105,23 @@ class Sites:
         scope = Scope(self.project, module)
         if isinstance(owner, Class):
             self._decorators(owner, self._possible_skips(owner), found)
+            found.not_understood += unclear.unclear_attributes(owner)
         for step in read_top_level(owner, self.forms.skip_words.mentions(module)).steps:
             if "collect_ignore" in step.target + step.value.text[:20]:
                 found.ignores += filter(None, [ignored_files(step, scope)])
             elif step.target == "pytestmark" or step.value.text.startswith("pytestmark."):
-                self._pytestmark(step, scope, name, found)
-            elif not self._statement(step, scope, name, False, found) and step.kind == "assignment":
+                self._pytestmark(step, scope, owner, found)
+            elif not self._statement(step, scope, name, None, found) and step.kind == "assignment":
                 self._marker(step, scope, found)
         return found
 
-    def _statement(self, step: Step, scope: Scope, name: str, in_test: bool, found: Found) -> list[Draft]:
+    def _statement(
+        self, step: Step, scope: Scope, name: str, inside: Function | None, found: Found
+    ) -> list[Draft]:
         node = expression_of(step.value)
         if node is None or step.kind == "decorator":
             return []
+        in_test = bool(inside and inside.name.startswith("test") and not as_fixture(inside))
         is_name = step.kind in ("statement", "raise", "return") and not isinstance(node, ast.Constant)
         proper: Use | None = (
             "exception" if step.kind == "raise" else "call" if isinstance(node, ast.Call) else None
@@ -123,6 +131,15 @@ class Sites:
             found.flaws.append(flaw_at(scope.module, name, step, mistake))
             return []
         skips = list(self.forms.executed(step, scope))
+        if idle := next(
+            filter(None, (misuse.idle_statement(skip, node, step, inside) for skip in skips)), None
+        ):
+            found.flaws.append(flaw_at(scope.module, name, step, idle))
+            return []
+        raising = (misuse.raising_statement(skip, node, inside, scope.module) for skip in skips)
+        found.flaws += [flaw_at(scope.module, name, step, flaw) for flaw in raising if flaw]
+        if not skips and step.kind == "statement":
+            found.not_understood += unclear.unclear_call(node, step.line, name, scope, self.forms)
         is_whole = len(skips) == 1 and step.kind in ("statement", "raise") and not skips[0].is_indirect
         at = step if is_whole else step._replace(removable=None)
         when = read_guards(step.guards, scope) if skips else When()
@@ -136,38 +153,60 @@ class Sites:
         return [
             decorator
             for decorator in definition.decorators
-            if (head := _HEAD.match(decorator.text)) and self._may_be_skip(head[0], definition.module)
+            if (head := _HEAD.match(decorator.text)) is not None
+            if self._may_be_skip(head[0], definition.module)
+            or (definition.owner and head[0] in definition.owner.bindings)
+            or (head[0].endswith("parametrize") and _NO_PARAMETERS.fullmatch(decorator.text))
         ]
 
     def _decorators(self, definition: Definition, decorators: list[Snippet], found: Found) -> None:
-        module = definition.module
+        module, name = definition.module, definition.scope
+        scope = Scope(self.project, module)
         for decorator in decorators:
             node = expression_of(decorator)
             if node is None:
                 continue
             step = Step("decorator", decorator, (), decorator.line, removable=decorator[1:3])
             skips = self._decorator_marks(node, module)
-            on_fixture = isinstance(definition, Function) and bool(skips and as_fixture(definition))
-            mistake = next(
-                filter(None, (mistakes.as_decorator(skip, node, on_fixture) for skip in skips)), None
-            )
-            if not skips:
-                name = self.forms.target(node, Scope(self.project, module)).name
-                mistake = mistakes.misspelt_mark(name, node)
-            if mistake:
-                found.flaws.append(flaw_at(module, definition.scope, step, mistake))
-            else:
-                step = step if len(skips) == 1 else step._replace(removable=None)
-                found.marks += [draft_of(module, definition.scope, step, skip, When()) for skip in skips]
+            skips = skips or (self.forms.class_marker(node, definition.owner) if definition.owner else [])
+            if mistake := self._mistake(skips, node, definition, scope):
+                found.flaws.append(flaw_at(module, name, step, mistake))
+                continue
+            for skip in skips:
+                flaw = misuse.raising_mark(skip, node, step, scope) or misuse.hiding_decorator(
+                    skip, node, definition
+                )
+                found.flaws += [flaw_at(module, name, step, flaw)] if flaw else []
+            step = step if len(skips) == 1 else step._replace(removable=None)
+            found.marks += [draft_of(module, name, step, skip, When()) for skip in skips]
+            if not skips and _NO_PARAMETERS.fullmatch(decorator.text):
+                empty = Skip("empty-parametrize", "decorator", When(), is_mark=True)
+                found.marks.append(draft_of(module, name, step, empty, When()))
+            elif not skips:
+                found.not_understood += unclear.unclear_decorator(node, step.line, name, scope, self.forms)
+
+    def _mistake(
+        self, skips: list[Skip], node: ast.expr, definition: Definition, scope: Scope
+    ) -> Flaw | None:
+        """Return why a decorator skips nothing."""
+        if not any(skip.definition for skip in skips) and (
+            misspelt := mistakes.misspelt_mark(self.forms.target(node, scope).name, node)
+        ):
+            return misspelt
+        on_fixture = isinstance(definition, Function) and bool(skips and as_fixture(definition))
+        for skip in skips:
+            if flaw := mistakes.as_decorator(skip, node, on_fixture) or misuse.idle_decorator(
+                skip, node, definition, scope
+            ):
+                return flaw
+        return None
 
     def _head_may_be_skip(self, head: str, module: Module) -> bool:
         """Spare the parsing of long decorators, such as lists of parameters, whose name settles it."""
         if not head:
             return True
         target = self.project.lookup(head, module)
-        if target.name.startswith(_CUSTOM_MARK) and target.name[len(_CUSTOM_MARK) :] in self._hook_marks(
-            module
-        ):
+        if unclear.is_named_as_a_gate(target.name) or self._mark_reader(target.name, module):
             return True
         if isinstance(function := target.only, Function):
             returned = b"return" in function.body and not function.name.startswith("test")
@@ -178,31 +217,38 @@ class Sites:
         return is_known or bool(target.bindings) or bool(re.search("skip|fail", target.name, re.IGNORECASE))
 
     def _marks(self, node: ast.expr, scope: Scope) -> list[Skip]:
-        if skips := self.forms.decorators(node, scope):
-            return skips
         name = self.forms.target(node, scope).name
-        hook = self._hook_marks(scope.module).get(last_name(node)) if name.startswith(_CUSTOM_MARK) else None
-        if hook is None:
-            return []
-        site = hook.site
-        effect = hook.skip.effect if hook.skip else "skip"
-        when = When((name,), site.guard)
-        place = (site.path, site.line)
-        return [
-            Skip(
-                name, "decorator", when, effect, site.reason, is_mark=True, is_indirect=True, definition=place
-            )
-        ]
+        if reader := self._mark_reader(name, scope.module):
+            return self.forms.decorators(node, scope) or [custom_marks.as_read_by(name, node, reader)]
+        skips = self.forms.decorators(node, scope)
+        if skips or not name.startswith(custom_marks.PREFIX):
+            return skips
+        named = custom_marks.by_its_name(name, node, self.fixtures.conftests(scope.module.path))
+        return [named] if named else []
+
+    def _mark_reader(self, name: str, module: Module) -> Draft | None:
+        is_mark = name.startswith(custom_marks.PREFIX) and name not in self.project.vocabulary.skips
+        return self._hook_marks(module).get(name.removeprefix(custom_marks.PREFIX)) if is_mark else None
 
     def _read_hook_marks(self, module: Module) -> dict[str, Draft]:
-        conftests = self.fixtures.conftests(module.path)
-        hooks = [
-            function for conftest in conftests for function in conftest.functions if function.name in HOOKS
+        """Hooks hand marks on to helpers, so every function of a conftest file counts."""
+        files = [*reversed(self.fixtures.conftests(module.path)), module]
+        readers = [
+            function
+            for file in files
+            if b"_marker" in file.data or b"keywords" in file.data
+            for function in file.functions
+            if (file is not module or as_fixture(function)) and _READS_MARKS.search(function.body)
+            if not self._decorated_by_marks(function)
         ]
-        return {mark: draft for hook in hooks for mark, draft in self.of_function(hook).by_mark.items()}
+        return {mark: draft for reader in readers for mark, draft in self.of_function(reader).by_mark.items()}
 
-    def _pytestmark(self, step: Step, scope: Scope, name: str, found: Found) -> None:
-        node = expression_of(step.value)
+    def _decorated_by_marks(self, function: Function) -> bool:
+        """To read such a function, its own marks would have to be known first."""
+        return any("fixture" not in each.text and "hookimpl" not in each.text for each in function.decorators)
+
+    def _pytestmark(self, step: Step, scope: Scope, owner: Module | Class | Function, found: Found) -> None:
+        node, name = expression_of(step.value), "" if isinstance(owner, Module) else owner.scope
         if isinstance(node, ast.Call) and not step.target:  # `pytestmark.append(...)`
             node = node.args[0] if node.args else None
         if node is None:
@@ -213,7 +259,15 @@ class Sites:
                 step.value.line + line - 1 for line in (part.lineno, part.end_lineno or part.lineno)
             )
             at = step._replace(value=step.value._replace(end_line=last), line=first, removable=None)
-            for skip in self._marks(part, scope):
+            skips = self._marks(part, scope)
+            if not skips:
+                found.not_understood += unclear.unclear_decorator(part, first, name, scope, self.forms)
+            for skip in skips:
+                unread = list(misuse.unread_pytestmark(part, step, owner)) if skip.use == "decorator" else []
+                flaws = unread or filter(None, [misuse.raising_mark(skip, part, step, scope)])
+                found.flaws += [flaw_at(scope.module, name, at, flaw) for flaw in flaws]
+                if unread or isinstance(owner, Function):
+                    continue
                 draft = draft_of(scope.module, name, at, skip, when)
                 (found.marks if skip.use == "decorator" else found.statements).append(draft)
 
@@ -228,6 +282,8 @@ class Sites:
             found.flaws.append(flaw_at(scope.module, "", step, mistake))
         else:
             at = step._replace(line=step.value.line, removable=None)
+            if flaw := misuse.raising_mark(skip, node, at, scope):
+                found.flaws.append(flaw_at(scope.module, step.target, at, flaw))
             found.definitions.append(
                 draft_of(scope.module, step.target, at, skip, read_guards(step.guards, scope))
             )

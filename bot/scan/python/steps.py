@@ -28,6 +28,8 @@ from bot.syntax.python import PythonSource, first_line, last_line, parse_parts
 
 # A test of skipping itself: the skip is expected, and caught.
 _CATCHES_SKIP = re.compile(r"raises\w*\(\s*[\w.]*skip", re.IGNORECASE)
+_CATCHES_ALL = re.compile(r"except(?: +(?:Base)?Exception\b|(?=:))")
+_PASSES_IT_ON = re.compile(r"\braise\b|skip|fail|assert|exit", re.IGNORECASE)
 _WORD = re.compile(r"\w+")
 
 
@@ -35,8 +37,11 @@ class Guard(NamedTuple):
     text: str
     line: int
     holds: bool = True
-    kind: Literal["if", "exit", "except", "maybe", "nested"] = "if"
-    """`exit` is an earlier `if` that leaves; `maybe` a loop or the like; `nested` an inner function."""
+    kind: Literal["if", "exit", "except", "maybe", "nested", "caught"] = "if"
+    """`exit` is an earlier `if` that leaves; `maybe` a loop or the like; `nested` an inner function.
+
+    `caught` is no condition: it is a handler around the statement that swallows every `Exception`.
+    """
 
 
 GuardChain = tuple[Guard, ...]
@@ -190,7 +195,9 @@ class _Walk:
                 self._with(clause, header, guards)
                 if not _CATCHES_SKIP.search(header):
                     self.block(block, guards, None)
-            elif clause.type in ("try_statement", "finally_clause"):
+            elif clause.type == "try_statement":
+                self.block(block, (*guards, *self._swallowing(clause)), None)
+            elif clause.type == "finally_clause":
                 self.block(block, guards, None)
             elif clause.type == "match_statement":
                 self._compound(block, guards)
@@ -201,6 +208,14 @@ class _Walk:
                 self.block(
                     block, (*guards, Guard(header.partition(" as ")[0], first_line(clause), kind=kind)), None
                 )
+
+    def _swallowing(self, statement: Node) -> Iterator[Guard]:
+        handlers = [node for node in statement.named_children if node.type == "except_clause"]
+        texts = [self._source.text(handler) for handler in handlers]
+        if not any(_PASSES_IT_ON.search(text) for text in texts):
+            for handler, text in zip(handlers, texts, strict=True):
+                if match := _CATCHES_ALL.match(text):
+                    yield Guard(match[0], first_line(handler), kind="caught")
 
     def _with(self, statement: Node, header: str, guards: GuardChain) -> None:
         self._bind_opaquely(" ".join(re.findall(r" as (\w+)", header)))

@@ -1,4 +1,4 @@
-"""What a conftest file switches off from afar: marks that its hooks skip, and files that it ignores."""
+"""The files that a conftest file keeps from being collected."""
 
 import ast
 import re
@@ -17,25 +17,7 @@ from bot.scan.python.steps import Step
 from bot.syntax.expressions import source_of, strings_in
 from bot.syntax.python import parse_expression
 
-HOOKS = ("pytest_collection_modifyitems", "pytest_runtest_setup", "pytest_runtest_call")
-
-_MARK_TEST = re.compile(
-    r"""(?<!not )["'](\w+)["'] in [\w.]*keywords"""
-    r"""|(?:get_closest_marker|iter_markers|get_marker)\((?:name=)?["'](\w+)"""
-)
 _IGNORE_LIST = re.compile(r"(collect_ignore(?:_glob)?)(?:\.(?:append|extend|insert)\(|$)")
-
-
-def marks_tested(step: Step, scope: Scope) -> list[str]:
-    """Name the marks that a hook looks for before it skips an item."""
-    texts = []
-    for guard in step.guards:
-        node = parse_expression(guard.text) if guard.kind in ("if", "exit") else None
-        spelled = source_of(scope.qualify(node)) if node else guard.text
-        is_absent = spelled.startswith("not ") or spelled.endswith(" is None") or " not in " in spelled
-        if guard.holds != is_absent or " and " in spelled:
-            texts.append(spelled if guard.holds else spelled.replace(" not in ", " in "))
-    return [first or second for text in texts for first, second in _MARK_TEST.findall(text)]
 
 
 def ignored_files(step: Step, scope: Scope) -> Draft | None:

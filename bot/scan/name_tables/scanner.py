@@ -1,0 +1,60 @@
+"""Find the test names in a table such as `skipped_tests = {...}`. What reads it is out of our sight."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from bot.errors import UnreadableError
+from bot.model import NotUnderstood
+from bot.scan.base import Scanner, ScanRequest
+from bot.syntax.python import PythonSource, first_line, parse_python
+from bot.table import Scan
+
+_TEST_NAME = re.compile(rb"""["'][\w./:]+(?:\.|::)test_\w+["']""")
+_TABLE_NAME = re.compile(r"skip|xfail|expected_fail|known_fail|(?:disabled|excluded)_tests", re.IGNORECASE)
+_HEAD = re.compile(r"([\w.]+?)(?:\[[^\]\n]*\])?(?:\s*(?::[^=\n]+)?[+|]?=|\.(?:update|add|append|extend)\()")
+
+
+def wants(request: ScanRequest) -> Iterator[str]:
+    return (path for path in request.paths if path.endswith(".py"))
+
+
+def scan(request: ScanRequest) -> Scan:
+    found: list[NotUnderstood] = []
+    for path in request.paths:
+        try:
+            data = request.tree.read(path)
+            if _may_hold_a_table(data):
+                found += _entries(path, parse_python(data))
+        except UnreadableError:
+            continue  # The Python scanner lists the unreadable files that are test code.
+    return Scan(not_understood=tuple(found))
+
+
+def _may_hold_a_table(data: bytes) -> bool:
+    ends = re.finditer(rb"test_\w+[\"']", data) if b".test_" in data or b"::test_" in data else ()
+    return any(data[match.start() - 1 : match.start()] in (b".", b":") for match in ends)
+
+
+def _entries(path: str, source: PythonSource) -> Iterator[NotUnderstood]:
+    for match in _TEST_NAME.finditer(source.data):
+        node = source.root.descendant_for_byte_range(*match.span())
+        is_item = (
+            node
+            and node.type == "string"
+            and node.parent
+            and node.parent.type in ("set", "list", "tuple", "pair")
+        )
+        head = _HEAD.match(_start_of_statement(node, source)) if node and is_item else None
+        if node and head and _TABLE_NAME.search(head[1]):
+            yield NotUnderstood(path, first_line(node), head[1], "value", source=match[0][1:-1].decode())
+
+
+def _start_of_statement(node: Node, source: PythonSource) -> str:
+    while node.parent and node.parent.type not in ("block", "module"):
+        node = node.parent
+    return source.data[node.start_byte : node.start_byte + 200].decode(errors="replace")
+
+
+SCANNER = Scanner(wants, scan)
