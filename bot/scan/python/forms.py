@@ -31,6 +31,7 @@ from bot.syntax.python import parse_expression
 from bot.vocabulary.sections import Use
 
 _MAX_DEPTH = 5
+_LONG_BODY_BYTES = 1000
 _GATE_NAME = re.compile(r"skip|xfail|(?:^|_)(?:requires?|needs?|ensure|only)(?:_|$)", re.IGNORECASE)
 # A helper that is out of sight is believed only where its name leaves no doubt.
 _SURE_NAME = re.compile(r"_?skip_?(?:if|unless)(?:_|[A-Z])|_?skip(?:If|Unless)[A-Z_]|_?skip_on_")
@@ -52,6 +53,8 @@ class Skip(NamedTuple):
     is_indirect: bool = False
     definition: tuple[str, int] | None = None
     """The file and line of the marker that it uses."""
+    is_incidental: bool = False
+    """It comes from a decorator whose job is something else, so the site is inside that decorator."""
 
 
 class Forms:
@@ -181,8 +184,18 @@ class Forms:
         ]
         if all(each.when.meaning == NEVER for each in inner) and (call or not inner):
             return []  # With these arguments, no path leads to a skip.
+        inner = [each for each in inner if each.when.meaning != NEVER] or inner
         skip = self._wrap(node, "decorator", inner, is_certain=len(target.bindings) == 1)
         first = target.bindings[0]
+        is_long = (
+            isinstance(first, Function)
+            and len(first.body) > _LONG_BODY_BYTES
+            and self.body(first).does_other_work
+        )
+        if not _GATE_NAME.search(last_name(node)) and all(
+            each.is_incidental or (is_long and each.use != "decorator") for each in inner
+        ):
+            return [skip._replace(is_incidental=True)]
         if isinstance(first, Assignment) and first.value and target.module:
             return [skip._replace(definition=(target.module.path, first.value.line))]
         return [skip]

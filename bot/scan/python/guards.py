@@ -8,6 +8,8 @@ from operator import eq, gt, lt, ne
 from typing import Any
 
 from bot.conditions import (
+    ALWAYS,
+    NEVER,
     Condition,
     Constant,
     OnPlatform,
@@ -19,7 +21,7 @@ from bot.conditions import (
 )
 from bot.scan.guards.reader import ConditionReader
 from bot.scan.python.layout import is_test_code
-from bot.scan.python.outline import Assignment, Function
+from bot.scan.python.outline import Assignment, Binding, Function
 from bot.scan.python.project import Target
 from bot.scan.python.scope import Scope
 from bot.scan.python.steps import Guard, Mentions, read_body
@@ -117,12 +119,33 @@ class _InScope(ConditionReader):
         if not isinstance(function, Function) or function.owner or len(function.body) >= _SHORT_BODY_BYTES:
             return None
         body = read_body(function, Mentions())
-        if len(body.steps) != 1 or any(guard.kind != "caught" for guard in body.steps[0].guards):
-            return None
         inside = Scope.inside(self._scope.project, function, body.variables, call)
+        guards = [guard for guard in body.steps[0].guards if guard.kind != "caught"] if body.steps else []
+        # What is assigned further down has not happened yet.
+        so_far = {
+            name: bound
+            for name, bound in body.variables.items()
+            if guards and not _is_below(bound, guards[0].line)
+        }
+        at_first = Scope.inside(self._scope.project, function, so_far, call)
+        if guards and at_first.arguments and _always_hold(guards, at_first, depth):
+            # As in `if version is None: return True`, called with None.
+            returned = {"True": ALWAYS, "False": NEVER}
+            return returned.get(body.steps[0].value.text)
+        if len(body.steps) != 1 or guards:
+            return None
         value = parse_expression(body.steps[0].value.text)
         meaning = _InScope(inside).read(inside.qualify(value), depth + 1) if value else None
         return meaning if meaning and _says_something(meaning) else None
+
+
+def _is_below(bindings: Iterable[Binding], line: int) -> bool:
+    return all(isinstance(each, Assignment) and each.value and each.value.line > line for each in bindings)
+
+
+def _always_hold(guards: Iterable[Guard], scope: Scope, depth: int) -> bool:
+    tests = (parse_expression(guard.text) if guard.kind == "if" and guard.holds else None for guard in guards)
+    return all(test and _InScope(scope).read(scope.qualify(test), depth + 1) == ALWAYS for test in tests)
 
 
 def _settled(node: ast.expr) -> bool | None:

@@ -4,6 +4,7 @@ import ast
 import re
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from itertools import takewhile
 from posixpath import dirname, join, normpath
 
 from bot.conditions import Unknown, When
@@ -11,6 +12,7 @@ from bot.model import Form
 from bot.scan.python.collection import file_id
 from bot.scan.python.drafts import Draft, site_at
 from bot.scan.python.guards import read_guards
+from bot.scan.python.layout import folders_above
 from bot.scan.python.outline import Assignment
 from bot.scan.python.scope import Scope
 from bot.scan.python.steps import Step
@@ -41,9 +43,20 @@ def ignored_files(step: Step, scope: Scope) -> Draft | None:
     )
     patterns = [normpath(join(dirname(scope.module.path), name)) for name in names]
     for path in scope.project.tree.entries:
-        if path.endswith(".py") and any(_is_ignored(path, p, match[1].endswith("glob")) for p in patterns):
+        is_listed = path.endswith(".py") and any(
+            _is_ignored(path, p, match[1].endswith("glob")) for p in patterns
+        )
+        if is_listed and not _has_a_nearer_list(path, match[1], scope):
             draft.reach(file_id(path))
     return draft
+
+
+def _has_a_nearer_list(path: str, name: str, scope: Scope) -> bool:
+    """pytest reads the list from the nearest conftest file that has one."""
+    above = (f"{folder}conftest.py" for folder in folders_above(path))
+    nearer = takewhile(lambda each: each != scope.module.path, above)
+    modules = (scope.project.module(each) for each in nearer if each in scope.project.tree and each != path)
+    return any(module and name in module.bindings for module in modules)
 
 
 def _is_ignored(path: str, pattern: str, is_glob: bool) -> bool:

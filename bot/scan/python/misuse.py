@@ -20,6 +20,7 @@ from bot.text import quote
 _SET_UP = re.compile(
     r"(?:async)?(?:set_?up|tear_?down)(?:_?(?:class|method|module|function))?", re.IGNORECASE
 )
+_LAST_STRING = re.compile(r"""[(,]\s*("[^"\n]*"|'[^'\n]*')[,\s]*\)\Z""")
 _CONDITIONAL_MARKS = ("pytest.mark.skipif", "pytest.mark.xfail")
 # What pytest puts in sight of a condition that is a string.
 _GIVEN_NAMES = ("os", "sys", "platform", "config", "True", "False")
@@ -58,7 +59,7 @@ def _is_prose(node: ast.expr, module: Module) -> bool:
 
 def _as_reason(argument: ast.expr, step: Step, module: Module) -> Suggestion | None:
     written = module.text().excerpt(step.line, step.value.end_line)
-    text = ast.get_source_segment(step.value.text, argument)
+    text = match[1] if (match := _LAST_STRING.search(step.value.text)) else None
     if not text or written.count(text) != 1 or string_in(parse_expression(text)) != string_in(argument):
         return None
     return Suggestion(step.line, step.value.end_line, written.replace(text, f"reason={text}"))

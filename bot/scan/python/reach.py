@@ -18,7 +18,6 @@ from bot.syntax.expressions import dotted
 
 Reached = dict[Draft, Condition]
 
-_IGNORE_LISTS = ("collect_ignore", "collect_ignore_glob")
 _UNITTEST_SET_UP = ("setUpClass", "setUp", "asyncSetUp")
 _MODULE_SET_UP = ("setUpModule", "setup_module")
 _CLASS_SET_UP = (*_UNITTEST_SET_UP, "setup_class", "setup_method")
@@ -62,11 +61,7 @@ class Reach:
         inits = (f"{folder}__init__.py" for folder in folders_above(module.path)[:1])
         packages = [self._project.module(path) for path in inits if path in self._project.tree]
         imported = [module, *conftests, *filter(None, packages), *self._project.test_imports(module)]
-        # pytest reads each list from the nearest conftest file that has it.
-        nearest = {name: next((c for c in conftests if name in c.bindings), None) for name in _IGNORE_LISTS}
-        ignores = (
-            d for c in conftests for d in self._sites.of_body(c).ignores if nearest[d.site.kind] in (c, None)
-        )
+        ignores = (d for conftest in conftests for d in self._sites.of_body(conftest).ignores)
         set_up = [f for f in module.functions if not f.owner and f.name in _MODULE_SET_UP]
         return _merge(
             [

@@ -172,6 +172,10 @@ class Sites:
             if mistake := self._mistake(skips, node, definition, scope):
                 found.flaws.append(flaw_at(module, name, step, mistake))
                 continue
+            if skips and all(skip.is_incidental for skip in skips) and isinstance(definition, Function):
+                made = node if isinstance(node, ast.Call) else ast.Call(node, [], [])
+                found.calls.append(HelperCall(made, scope, step, is_certain=True))
+                continue
             for skip in skips:
                 flaw = misuse.raising_mark(skip, node, step, scope) or misuse.hiding_decorator(
                     skip, node, definition

@@ -40,6 +40,8 @@ def unclear_decorator(
 
 
 def _may_hide_a_skip(node: ast.expr, target: Target, scope: Scope, forms: Forms) -> bool:
+    if isinstance(alias := target.only, Assignment) and alias.value:
+        return "usefixtures" not in alias.value.text  # The fixture is followed.
     if not isinstance(function := target.only, Function):
         return True
     # Where the bare name has skips, it is these arguments that rule them out.

@@ -1,0 +1,172 @@
+"""Projects' own ways to skip: each is followed, or listed as not understood."""
+
+import pytest
+import yaml
+
+from bot.config.model import Config
+from bot.report.not_understood import vocabulary_for
+from bot.report.review.check import check_output
+from bot.report.review.headline import headline
+from bot.report.review.summary import summary_comment
+from tests.support import apply_suggestion, audit_files, found, review_diff, spelled
+
+READS_MARKS = """
+    import os, pytest
+
+    def pytest_runtest_setup(item):
+        mark = item.get_closest_marker("overnight")
+        if mark is not None and not os.environ.get("NIGHT"):
+            pytest.skip("set NIGHT=1")
+        mark = item.get_closest_marker("cracked")
+        if mark is not None:
+            pytest.xfail(f"{mark.args[0]}")
+
+    @pytest.fixture
+    def oven(request):
+        for mark in request.node.iter_markers("not_with"):
+            pytest.skip(mark.kwargs["reason"])
+
+    def leave_out(request, how):
+        if request.node.get_closest_marker(f"{how}_ovens"):
+            getattr(pytest, how)("skip or xfail")
+"""
+
+
+def table(test, others=None):
+    return audit_files({"tests/test_x.py": f"import pytest\n{test}"} | (others or {})).survey.found
+
+
+def own_sites(test, others=None):
+    sites = table(test, others).sites
+    return [(site.kind, site.effect, site.reason) for site in sites if site.path == "tests/test_x.py"]
+
+
+@pytest.mark.parametrize(
+    ("decorator", "site"),
+    [
+        ("pytest.mark.overnight", ("pytest.mark.overnight", "skip", "set NIGHT=1")),
+        ("night", ("pytest.mark.overnight", "skip", "set NIGHT=1")),
+        ("pytest.mark.cracked('too hot')", ("pytest.mark.cracked", "xfail", "too hot")),
+        ("pytest.mark.not_with('wood', reason='uneven')", ("pytest.mark.not_with", "skip", "uneven")),
+        ("pytest.mark.xfail_ovens('wood', reason='uneven')", ("pytest.mark.xfail_ovens", "xfail", "uneven")),
+        ("pytest.mark.timeout(5)", None),
+    ],
+)
+def test_a_mark_that_a_hook_or_a_fixture_reads(decorator, site):
+    test = f"night = pytest.mark.overnight\n@{decorator}\ndef test_a(oven): assert 1"
+    assert own_sites(test, {"conftest.py": READS_MARKS}) == [site] * bool(site)
+
+
+def test_a_fixture_skips_only_the_tests_that_have_its_mark():
+    tests = "@pytest.mark.not_with(reason='x')\ndef test_a(oven): ...\ndef test_b(oven): assert 1"
+    assert spelled(table(tests, {"conftest.py": READS_MARKS}).skips) == ("tests/test_x.py::test_a",)
+
+
+def test_a_hook_with_a_mark_of_its_own_is_no_cycle():
+    conftest = READS_MARKS.replace("def pytest_runtest", "@pytest.mark.trylast\n    def pytest_runtest")
+    assert table("@pytest.mark.other\ndef test_a(): 1", {"conftest.py": conftest}).not_analysed == ()
+
+
+@pytest.mark.parametrize(
+    ("test", "site"),
+    [
+        (
+            "class TestX:\n  _old = pytest.mark.xfail(OLD, reason='cracks')\n  @_old\n  def test_a(self): 1",
+            ("_old", "xfail", "cracks"),
+        ),
+        (
+            "def with_marks(n):\n  marks = [hot, pytest.mark.skipif(few(n), reason=f'needs {n}')]\n"
+            "  def apply(test):\n    for mark in marks:\n      test = mark(test)\n"
+            "    return test\n  return apply\n"
+            "@with_marks('four')\ndef test_a(): 1",
+            ("with_marks", "skip", "needs four"),
+        ),
+        (
+            "def cases():\n  marks = []\n  if bad():\n    marks.append(pytest.mark.skip(reason='no fuel'))\n"
+            "  return [pytest.param(1, marks=marks), pytest.param(2, marks=marks)]",
+            ("pytest.mark.skip", "skip", "no fuel"),
+        ),
+        (
+            "def gate(why):\n  return pytest.mark.skipif(bad(), reason=why)\n@gate(WHY())\ndef test_a(): 1",
+            ("gate", "skip", None),
+        ),
+    ],
+)
+def test_marks_in_attributes_loops_and_lists(test, site):
+    assert own_sites(test) == [site]
+
+
+def test_a_decorator_whose_job_is_something_else_is_no_site_at_each_use():
+    work = "".join(f"      prepare_the_figure_for_comparison({n})\n" for n in range(30))
+    helper = "def compared(kind):\n  def apply(test):\n    def run():\n      if kind not in formats():\n"
+    helper += f"        pytest.skip('no converter')\n{work}    return run\n  return apply\n"
+    (site,) = table(f"{helper}@compared('pdf')\ndef test_a(): 1").sites
+    assert (site.kind, spelled(site.tests)) == ("pytest.skip", ("tests/test_x.py::test_a",))
+
+
+def test_the_nearest_collect_ignore_replaces_an_outer_one():
+    outer = {"conftest.py": "collect_ignore = ['tests/test_x.py']"}
+    assert len(table("def test_a(): 1", outer).skips) == 1
+    assert not table("def test_a(): 1", outer | {"tests/conftest.py": "collect_ignore = ['other.py']"}).skips
+
+
+@pytest.mark.parametrize(
+    ("test", "name"),
+    [
+        ("from forge import requires_cuda\n@requires_cuda\ndef test_a(): 1", "forge.requires_cuda"),
+        ("import forge\n@forge.requires.timers\ndef test_a(): 1", "forge.requires.timers"),
+        ("import forge\n@forge.only_on('gas')\ndef test_a(): 1", "forge.only_on"),
+        ("@pytest.mark.needs_sand\ndef test_a(): 1", "pytest.mark.needs_sand"),
+        ("import forge\ndef test_a():\n  forge.skip_test('cold')", "forge.skip_test"),
+        ("class TestX:\n  __only_on__ = 'gas'\n  def test_a(self): 1", "__only_on__"),
+        ("skipped = {'cold': {'tests.test_y.T.test_b'}}", "skipped"),
+        ("import forge\n@forge.patch('a')\n@forge.requires_grad\ndef test_a(): 1", None),
+        ("def requires_db(test):\n  return test\n@requires_db\ndef test_a(): 1", None),
+        ("skip_wood = pytest.mark.usefixtures('x')\n@skip_wood\ndef test_a(): 1", None),
+        ("def test_a(reader):\n  reader.skip(3)\n  reader.skip_blanks()", None),
+        ("wanted = ['tests.test_y.T.test_b']", None),
+    ],
+)
+def test_what_is_not_understood(test, name):
+    assert [item.name for item in table(test).not_understood] == [name] * bool(name)
+
+
+@pytest.mark.parametrize("sign", ["+", "-"])
+def test_a_changed_line_that_is_not_understood_is_never_called_clean(sign):
+    review = review_diff({"test_x.py": f" import forge\n{sign}@forge.requires_cuda\n def test_a(): assert 1"})
+    assert headline(review) == "1 changed line may switch tests off or on, and could not be followed."
+    assert check_output(review).conclusion == "neutral"
+    assert "forge.requires_cuda: { use: decorator, when: unknown }" in summary_comment(review)
+
+
+def test_one_that_only_moves_is_no_news():
+    text = " import forge\n+import os\n @forge.requires_cuda\n def test_a(): assert 1"
+    assert headline(review_diff({"test_x.py": text})) == "No skips changed."
+
+
+def test_the_suggested_vocabulary_teaches_it():
+    files = {"test_x.py": "import forge\n@forge.requires_cuda\ndef test_a():\n  forge.skip_test('x')"}
+    lesson = yaml.safe_load(vocabulary_for(audit_files(files).survey.found.not_understood))
+    taught = audit_files(files, config=Config(vocabulary=lesson["vocabulary"])).survey.found
+    assert (taught.not_understood, len(taught.sites)) == ((), 2)
+
+
+@pytest.mark.parametrize(
+    ("mark", "fires"),
+    [
+        ("skipif(torch.version.hip, reason='see #1')", True),
+        ("skipif(torch.version.hip is not None, reason='see #1')", False),
+        ("skipif('sys.platform == \"win32\"')", False),
+        ("xfail('flaky')", True),
+    ],
+)
+def test_a_string_as_a_condition(mark, fires):
+    result = audit_files({"test_x.py": f"import pytest, torch\n@pytest.mark.{mark}\ndef test_a(): 1"})
+    assert (("ineffective-skip", "warning", 2) in found(result)) == fires
+
+
+def test_a_positional_reason_is_mended():
+    text = "import pytest\n@pytest.mark.skipif(cold(), 'needs heat')\ndef test_a(): 1"
+    mended = apply_suggestion(text, audit_files({"test_x.py": text}).findings[0].suggestion)
+    assert "(cold(), reason='needs heat')" in mended
+    assert found(audit_files({"test_x.py": mended})) == []
