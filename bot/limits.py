@@ -13,6 +13,8 @@ PULL_REQUEST_FILES = 3000
 SEARCHED_FILES = 5000
 # Files that are read to join exclusions and tests, in either direction.
 EXCLUDED_FILES = 1000
+# Test files that are searched for a use of what looks like a lost test, nearest first.
+NEARBY_FILES = 250
 # GitHub sends no larger event.
 WEBHOOK_BYTES = 25 * MIB
 LOG_BYTES = 256 * MIB

@@ -129,5 +129,6 @@ class Rule:
             told = {flaw for _, flaw in placed}
             for flaw in facts.flaws:
                 if flaw.kind is self.reports and flaw not in told:
-                    yield self.finding(flaw, flaw.message, flaw.advice, flaw.suggestion)
+                    level: Level | None = "note" if flaw.is_mild else None
+                    yield self.finding(flaw, flaw.message, flaw.advice, flaw.suggestion, level=level)
         yield from self.check(facts)

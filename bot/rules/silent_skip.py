@@ -5,8 +5,11 @@ from bot.rules.base import Example, Facts, Rule
 
 
 def check(facts: Facts) -> Iterator[Finding]:
-    for site in facts.sites:
-        if site.effect == "silent":
+    silent = [site for site in facts.sites if site.effect == "silent"]
+    ends = {(site.path, site.scope, site.kind, site.end_line) for site in silent}
+    for site in silent:
+        # One note is enough for a run of lines.
+        if (site.path, site.scope, site.kind, site.line - 1) not in ends:
             message = site.form.harm or "The test is switched off without a skip."
             yield RULE.finding(site, message, "Skip it with a reason, or delete it.")
 
@@ -14,7 +17,8 @@ def check(facts: Facts) -> Iterator[Finding]:
 RULE = Rule(
     id="silent-skip",
     level="note",
-    summary="A test is switched off without a skip: an early return, an empty override, or comments.",
+    summary="A test is switched off without a skip: an early return, an empty override, comments, "
+    "a name such as `_test_x`, or `__test__ = False`.",
     why="The test looks green, or vanishes, so nobody learns that it checks nothing.",
     details="A return after an assertion is left alone, as is one that lets surplus processes leave.",
     examples=(

@@ -9,6 +9,7 @@ registration_layouts:
     exempt: ["**/conftest.py", "**/__init__.py"]
     by_hand: ["test/manual/**"]
     needs_main: true
+    pytest_backends: []
     suites_in_workflows: [amd, npu]
   miles:
     collector: tests/ci/ci_register.py
@@ -16,6 +17,7 @@ registration_layouts:
     labels: tests/ci/labels.py
     folders: ["tests/fast/**/test_*.py", "tests/fast-gpu/**/test_*.py", "tests/e2e/**/test_*.py", "tests/ci/**/test_*.py"]
     self_registering: { tests/fast/: cpu }
+    pytest_backends: [cpu]
   other:
     collector: "**/ci_register.py"
     runner: "**/run_suite.py"

@@ -53,6 +53,7 @@ class Layout(NamedTuple):
     exempt: Sequence[str] = ()
     by_hand: Sequence[str] | None = None
     needs_main: bool = False
+    pytest_backends: Sequence[str] | None = None
     suites_in_workflows: Sequence[str] = ()
     self_registering: Mapping[str, str] = MappingProxyType({})
 

@@ -43,7 +43,9 @@ class Fold(NamedTuple):
 
 def folds(data: bytes) -> Iterator[Fold]:
     """Yield the folds in order; none overlaps another."""
-    position, brackets_close = 0, True
+    # A function on the first line is not folded, and so nothing inside it may be: that would move its end.
+    first = _body(data, 0, 0) if data.startswith((b"def ", b"async def ")) else None
+    position, brackets_close = first[1] if first else 0, True
     while match := _OPENING.search(data, position):
         origin, start, width = match.end(1), match.end(), len(match[1])
         if match["decorator"]:

@@ -1,22 +1,26 @@
 """Scan Python files: find their sites, then trace every test to the sites that it passes through."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from bot.errors import NotFetchedError, UnreadableError
-from bot.model import Flaw, NotAnalysed, NotUnderstood, Test
+from bot.model import Flaw, NotAnalysed, NotUnderstood, Site, Test
 from bot.scan.base import Scanner, ScanRequest
-from bot.scan.python import silent
-from bot.scan.python.collection import Group, collect, digest, file_id
+from bot.scan.python import doctests, silent
+from bot.scan.python.collection import Group, digest, file_id
 from bot.scan.python.drafts import Draft
 from bot.scan.python.importers import users_of_changes
 from bot.scan.python.layout import is_python, is_test_code
+from bot.scan.python.left_out import taken_or_dropped
+from bot.scan.python.naming import Namings
 from bot.scan.python.outline import Module
 from bot.scan.python.project import Project
 from bot.scan.python.reach import Reach
 from bot.scan.python.sites import NOTHING, Sites
-from bot.snapshot import Tree
+from bot.scan.python.uncollected import Sorter
+from bot.snapshot import Snapshot
 from bot.table import Scan
+from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import devices_for
 
 _IMPORTS_A_RUNNER = re.compile(rb"(?:import|from) (?:pytest|unittest|absl\.testing)\b(?!\.mock| import mock)")
@@ -27,32 +31,47 @@ def wants(request: ScanRequest) -> Iterable[str]:
 
 
 def scan_python(request: ScanRequest) -> Scan:
-    paths = [path for path in request.paths if _may_hold_skips(path, request.tree)]
+    namings = Namings(request.tree)
+    paths: list[str] = []
+    examples: list[Site] = []
+    for path in request.paths:
+        naming = namings.of(path)
+        try:
+            # Test code is read by the run.
+            data = b"" if is_test_code(path) else request.tree.read(path)
+            examples += doctests.skipped_examples(path, data)
+        except UnreadableError as error:
+            paths += [path] if isinstance(error, NotFetchedError) else []
+            continue
+        is_named = naming.sets_files and naming.takes_file(path) and b"assert" in data
+        if is_test_code(path) or is_named or _imports_a_runner(data):
+            paths.append(path)
     if not paths:
-        return Scan()
-    run = _Run(Project(request.tree, request.vocabulary))
+        return Scan(sites=tuple(examples))
+    run = _Run(Project(request.tree, request.vocabulary), namings)
     for path in paths:
         run.read(path)
-    return run.finish(set(paths))
+    return Scan.join([run.finish(set(paths)), Scan(sites=tuple(examples)), *run.uncollected])
 
 
-def _may_hold_skips(path: str, tree: Tree) -> bool:
-    if is_test_code(path):
-        return True
-    try:
-        data = tree.read(path)
-    except UnreadableError as error:
-        return isinstance(error, NotFetchedError)
+def also_affected(snapshot: Snapshot, vocabulary: Vocabulary) -> Iterator[str | NotAnalysed]:
+    yield from users_of_changes(snapshot, vocabulary)
+    yield from taken_or_dropped(snapshot)
+
+
+def _imports_a_runner(data: bytes) -> bool:
     return (b"pytest" in data or b"unittest" in data or b"absl.testing" in data) and bool(
         _IMPORTS_A_RUNNER.search(data)
     )
 
 
 class _Run:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, namings: Namings) -> None:
+        self.uncollected: list[Scan] = []
         self._project = project
         self._sites = Sites(project)
         self._reach = Reach(self._sites)
+        self._sorter = Sorter(project, namings)
         self._drafts: list[Draft] = []
         self._definitions: list[Draft] = []
         self._flaws: list[Flaw] = []
@@ -72,7 +91,9 @@ class _Run:
         found = [self._sites.of_body(owner) for owner in (module, *module.classes)]
         found += map(self._sites.of_function, module.functions)
         parameters = self._sites.of_parameters(module).values()
-        groups = list(collect(module, self._project))
+        groups, others = self._sorter.read(module)
+        examples = doctests.skipped_examples(module.path, module.data) if is_test_code(module.path) else ()
+        self.uncollected += (others, Scan(sites=tuple(examples)))
         if groups:
             self._reach.trace(module, groups)
         for part in (part for part in found if part is not NOTHING):
@@ -128,4 +149,4 @@ class _Run:
         )
 
 
-SCANNER = Scanner(wants, scan_python, users_of_changes)
+SCANNER = Scanner(wants, scan_python, also_affected)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from bot.conditions import Uncalled, Unknown, When, atoms
-from bot.model import Form
+from bot.model import Form, Site
 from bot.scan.python.drafts import Draft, site_at
 from bot.scan.python.guards import read_guards
 from bot.scan.python.outline import Assignment, Class, Function, Module, Snippet
@@ -14,7 +14,7 @@ from bot.scan.python.steps import Body, Step
 
 BARE_RETURN = re.compile(rb"return(?: None)?[ \t]*(?:#|\n|$)")
 
-_CHECK = re.compile(
+CHECK = re.compile(
     rb"assert|(?:\b|_)(?:check(?!point)|verify|compare|raises|warns|fail|test|equal|allclose)\w*\(",
     re.IGNORECASE,
 )
@@ -29,6 +29,9 @@ _FORMS = {
         harm="This override empties an inherited test, which no report will list as skipped."
     ),
     "commented-out": Form(harm="This test is commented out, so no report will mention it."),
+    "renamed": Form(harm="This name keeps the test from being collected, so no report will mention it."),
+    "__test__": Form(harm="This keeps tests from being collected, so no report will list them as skipped."),
+    "commented-entry": Form(harm="This case is commented out of its list, so no report will mention it."),
 }
 
 
@@ -44,7 +47,7 @@ def early_returns(test: Function, body: Body, scope: Scope) -> Iterator[Draft]:
             _code(data[step.value.offset : test.end]),
         )
         is_only_return = _ONLY_TALK.fullmatch(_code(step.lead_in.encode()).decode())
-        if _CHECK.search(before) or not _CHECK.search(after) or not is_only_return:
+        if CHECK.search(before) or not CHECK.search(after) or not is_only_return:
             continue
         when = read_guards(step.guards, scope)
         tested = [atom.text for atom in atoms(when.meaning) if isinstance(atom, Unknown | Uncalled)]
@@ -66,7 +69,7 @@ def empty_override(test: Function, project: Project) -> Draft | None:
     if not test.owner or test.decorators:
         return None
     inherited = project.method(test.owner, test.name, after=test.owner)
-    if inherited is None or not _is_empty(test) or _is_empty(inherited):
+    if inherited is None or not is_empty(test) or is_empty(inherited):
         return None
     return _silent(test.module, test.scope, test.line, "empty-override")
 
@@ -104,9 +107,13 @@ def commented_out(module: Module) -> Iterator[Draft]:
         yield _silent(module, scope, module.data.count(b"\n", 0, start) + 1, "commented-out")
 
 
+def silent_site(module: Module, scope: str, line: int, kind: str, end_line: int | None = None) -> Site:
+    step = Step("statement", Snippet("", line, end_line or line, 0), (), line)
+    return site_at(module, scope, step, kind, When(), effect="silent", form=_FORMS[kind])
+
+
 def _silent(module: Module, scope: str, line: int, kind: str) -> Draft:
-    step = Step("statement", Snippet("", line, line, 0), (), line)
-    return Draft(site_at(module, scope, step, kind, When(), effect="silent", form=_FORMS[kind]))
+    return Draft(silent_site(module, scope, line, kind))
 
 
 def _code(data: bytes) -> bytes:
@@ -114,5 +121,5 @@ def _code(data: bytes) -> bytes:
     return _COMMENT.sub(b"", data[docstring.end() :] if docstring else data)
 
 
-def _is_empty(function: Function) -> bool:
+def is_empty(function: Function) -> bool:
     return function.end - function.body_start < 2000 and bool(_EMPTY.fullmatch(_code(function.body).strip()))

@@ -34,6 +34,8 @@ class Contract:
     """The repository has a collector or a runner."""
     functions: Mapping[str, Signature] | None = None
     needs_main: bool = False
+    pytest_backends: Sequence[str] | None = None
+    """The files of the other backends are run as scripts. None where it is not known how any is run."""
     literals_only: bool = False
     """Any other argument raises, where otherwise it counts as absent."""
     needs_label: bool = False
@@ -61,6 +63,9 @@ class Contract:
         if self.functions is not None:
             return self.functions.get(function)
         return Signature(named[1]) if (named := FUNCTION.fullmatch(function)) else None
+
+    def runs_as_script(self, backend: str) -> bool:
+        return self.pytest_backends is not None and backend not in self.pytest_backends
 
     def may_collect(self, path: str) -> bool:
         return any(folder.holds(path) is not False for folder in self.folders)
@@ -105,6 +110,7 @@ def read_contract(tree: Tree, vocabulary: Vocabulary) -> Contract:
         is_found=True,
         runner=runner.path if runner else None,
         needs_main=layout.needs_main and not collector_path,
+        pytest_backends=layout.pytest_backends,
         by_hand=layout.by_hand,
         self_registering=layout.self_registering,
         unread=tuple(unread),

@@ -8,6 +8,7 @@ from hashlib import sha256
 from bot.conditions import NEVER, Unknown, all_of
 from bot.evidence.runners import PYTEST
 from bot.model import Flaw, FlawKind, Form, Lane, NotAnalysed, Selector, Site, TestId
+from bot.scan.main_block import below_the_runner, never_started
 from bot.scan.registration.calls import Call, commented_calls, find_calls, has_main_block, without_argument
 from bot.scan.registration.checks import ignored_arguments, rejected, rejection, unknown_suite
 from bot.scan.registration.contract import Contract
@@ -51,7 +52,7 @@ class RegisteredFile:
         placement = Placement(self._file, tuple(dict.fromkeys(lanes)), self._digest())
         return Scan(
             sites=(*disabled, *commented),
-            flaws=(*self._file_flaws(), *self._call_flaws(), *needless),
+            flaws=(*self._file_flaws(), *self._call_flaws(), *self._script_flaws(), *needless),
             placements=(placement,) if lanes or self._folder else (),
         )
 
@@ -162,6 +163,13 @@ class RegisteredFile:
                 "Add that block, calling `unittest.main()` or `sys.exit(pytest.main([__file__]))`.",
             )
             yield self._flaw(problem, self._enabled[0].lines)
+
+    def _script_flaws(self) -> Iterator[Flaw]:
+        is_script = any(self._contract.runs_as_script(call.backend) for call in self._enabled)
+        # Without a main block the collector may raise, which is a flaw of its own.
+        if is_script and self._contract.may_collect(self._path) and not self._lacks_main():
+            yield from below_the_runner(self._path, self._source)
+            yield from never_started(self._path, self._source)
 
     def _unregistered(self, pattern: str) -> Flaw:
         message = f"Every file that matches {quote(pattern)} must be registered, and this one is not."

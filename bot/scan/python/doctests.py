@@ -1,0 +1,49 @@
+"""Examples in docstrings that doctest is told to skip."""
+
+import re
+from collections.abc import Iterator
+
+from bot.conditions import Unknown
+from bot.model import Form, Site
+from bot.syntax.python import Text, read_python
+
+_DIRECTIVE = re.compile(r"#\s*doctest:[^#'\"]*\+SKIP\b[^#'\"]*")
+_DEFINITION = re.compile(r"(\s*)(?:async )?(?:def|class) (\w+)")
+_FORM = Form(gate="collection", noun="skipped example")
+
+
+def skipped_examples(path: str, saved: bytes) -> Iterator[Site]:
+    """Work by lines alone: most of these files are product code, which nothing else needs parsed."""
+    if b"+SKIP" not in saved:
+        return
+    text = Text(read_python(saved))
+    lines = text.lines
+    around: list[tuple[int, str]] = []
+    for number, line in enumerate(lines, 1):
+        if ("def " in line or "class " in line) and (definition := _DEFINITION.match(line)):
+            width = len(definition[1])
+            around = [*(each for each in around if each[0] < width), (width, definition[2])]
+        elif "+SKIP" in line and _DIRECTIVE.search(line) and (first := _prompt_above(lines, number)):
+            width = len(line) - len(line.lstrip())
+            example = (_DIRECTIVE.sub("", each).strip()[3:] for each in lines[first - 1 : number])
+            condition = f"example == {' '.join(' '.join(example).split())!r}"
+            yield Site(
+                path=path,
+                line=first,
+                end_line=number,
+                kind="doctest.SKIP",
+                form=_FORM,
+                scope="::".join(name for indent, name in around if indent < width),
+                condition=condition,
+                terms=(condition,),
+                guard=Unknown(condition),
+                covers=(path,),
+                source=text.excerpt(first, number),
+            )
+
+
+def _prompt_above(lines: list[str], number: int) -> int | None:
+    """Return the first line of the example that a line belongs to."""
+    while number > 1 and lines[number - 1].lstrip().startswith("..."):
+        number -= 1
+    return number if lines[number - 1].lstrip().startswith(">>>") else None

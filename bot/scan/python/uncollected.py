@@ -1,0 +1,84 @@
+"""Part the tests of a file into those that are collected and those that are only written."""
+
+import re
+from collections.abc import Iterator
+
+from bot.model import Flaw, Site, Test
+from bot.scan.main_block import below_the_runner
+from bot.scan.python.classes import passed_over_classes, switched_off
+from bot.scan.python.collection import Collector, Group, is_script
+from bot.scan.python.entries import commented_entries
+from bot.scan.python.layout import is_test_code
+from bot.scan.python.left_out import LeftOut
+from bot.scan.python.lost import Lost, Suite, passed_over
+from bot.scan.python.misnamed import misnamed_tests
+from bot.scan.python.naming import Namings
+from bot.scan.python.outline import Module
+from bot.scan.python.project import Project
+from bot.scan.python.replaced import replaced_tests
+from bot.scan.python.shapes import generators, nested_tests
+from bot.scan.python.usage import Usage
+from bot.table import Scan
+
+# Tests in these are what other tests feed to a runner or a linter, and are often wrong on purpose.
+_SAMPLES = re.compile(
+    r"test[^/]*/(?:.*/)?(?:\w*(?:data|fixtures|samples|resources)|example\w*|assets)/|testdata/"
+)
+
+
+class Sorter:
+    def __init__(self, project: Project, namings: Namings) -> None:
+        self._collector = Collector(project, namings)
+        self._usage = Usage(project)
+        self._left_out = LeftOut(project.tree, namings)
+
+    def read(self, module: Module) -> tuple[list[Group], Scan]:
+        """Return the collected tests, and all that is known of the others."""
+        collector, path = self._collector, module.path
+        is_test_file = collector.is_test_file(module)
+        has_tests = is_test_file or (is_test_code(path) and b"def test" in module.data)
+        suite = Suite(module, list(collector.collect(module)) if has_tests else [], collector, self._usage)
+        groups = suite.groups if is_test_file else []
+        found: list[Lost | None] = []
+        if not _SAMPLES.search(path) and not collector.namings.of(path).settings.unread:
+            is_dropped, flaw = (
+                self._left_out.by_settings(suite) if groups and _has_any(suite) else (False, None)
+            )
+            found.append(flaw)
+            if is_dropped and not is_script(module):
+                found += (test for group in groups for test in passed_over(group.tests.items()))
+                groups = []
+            elif is_test_file:
+                found += self._in_test_file(suite)
+            elif _has_any(suite):
+                found.append(self._left_out.by_name(suite))
+            found += commented_entries(module, groups, collector.project.tree)
+        live = {test for group in groups for test in group.tests}
+        tests = {each.id: each for each in found if isinstance(each, Test) and each.id not in live}
+        return groups, Scan(
+            sites=tuple(each for each in found if isinstance(each, Site)),
+            flaws=tuple(each for each in found if isinstance(each, Flaw)),
+            tests=tuple(tests.values()),
+        )
+
+    def _in_test_file(self, suite: Suite) -> Iterator[Lost | None]:
+        module = suite.module
+        yield from switched_off(suite)
+        if not suite.groups:
+            return
+        yield from replaced_tests(suite)
+        yield from nested_tests(suite)
+        yield from passed_over_classes(suite)
+        yield from misnamed_tests(suite)
+        yield from generators(suite)
+        if _has_any(suite):
+            yield self._left_out.by_list(suite)
+        last = module.classes[-1].start if module.classes else 0
+        if module.data.find(b"if __name__", 0, last) >= 0 and self._left_out.lists.is_bazel_script(
+            module.path
+        ):
+            yield from below_the_runner(module.path, module.skeleton())
+
+
+def _has_any(suite: Suite) -> bool:
+    return any(group.tests for group in suite.groups)
