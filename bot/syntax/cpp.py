@@ -9,21 +9,21 @@ from tree_sitter import Language, Node
 
 from bot import limits
 from bot.errors import TooDeepError
+from bot.syntax.cpp_macros import CppText
 from bot.syntax.parsing import parse_in_time
 
-_NOT_CODE = frozenset(
-    {"comment", "string_content", "string_literal", "raw_string_content", "raw_string_literal"}
-)
-_LITERALS = re.compile(rb'//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*"?|\'(?:[^\'\\\n]|\\.)\'', re.DOTALL)
 _COMMENT = re.compile(r"//+(.*)|/\*+(.*?)(?:\*/|$)")
 
 
 class CppSource:
     def __init__(self, text: str) -> None:
         self.data = text.encode(errors="replace")
-        if _nests_too_deep(self.data):
+        self._text = CppText(self.data)
+        self.code = self._text.code
+        """`data` with spaces in place of comments and strings."""
+        if _nests_too_deep(self.code):
             raise TooDeepError
-        self.root = parse_in_time(_language(), self.data).root_node
+        self.root = parse_in_time(_language(), self._text.parsable).root_node
 
     def text(self, node: Node) -> str:
         return self.data[node.start_byte : node.end_byte].decode(errors="replace")
@@ -33,7 +33,14 @@ class CppSource:
 
     def find(self, pattern: re.Pattern[bytes]) -> Iterator[re.Match[bytes]]:
         """Yield the matches that start outside comments and strings."""
-        return (m for m in pattern.finditer(self.data) if self.node_at(m.start()).type not in _NOT_CODE)
+        return (m for m in pattern.finditer(self.data) if self.code[m.start()] == self.data[m.start()])
+
+    def in_comment(self, offset: int) -> bool:
+        index = bisect_right(self._text.comments, offset, key=lambda span: span[0])
+        return index > 0 and offset < self._text.comments[index - 1][1]
+
+    def in_directive(self, offset: int) -> bool:
+        return self._text.statements[offset] != self.code[offset]
 
     def line_of(self, offset: int) -> int:
         return bisect_right(self._line_starts, offset)
@@ -99,10 +106,10 @@ def _language() -> Language:
     return Language(tree_sitter_cpp.language())
 
 
-def _nests_too_deep(data: bytes) -> bool:
+def _nests_too_deep(code: bytes) -> bool:
     # Both branches of an `#if` may open a bracket, so a top-level `}` starts the count afresh.
     depth = 0
-    for bracket in re.findall(rb"\n\}|[(){}]", _LITERALS.sub(b"", data)):
+    for bracket in re.findall(rb"\n\}|[(){}]", code):
         depth = 0 if bracket == b"\n}" else depth + 1 if bracket in b"({" else max(depth - 1, 0)
         if depth > limits.NESTING_LEVELS:
             return True

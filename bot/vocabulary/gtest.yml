@@ -1,6 +1,9 @@
 # Regular expressions for the macros that define a test as `MACRO(Suite, Name) { ... }`.
 gtest_macros: ['(\w+_)?TEST(_[FP])?']
 
+# Macros from other files that may skip the test that uses them.
+gtest_skip_macros: []
+
 # Preprocessor names that are defined on one platform.
 cpp_platform_macros:
   _WIN32: windows

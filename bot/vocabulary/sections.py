@@ -89,6 +89,7 @@ class Vocabulary:
     estimate_words: EstimateWords
     flags: Mapping[str, str]
     gtest_macros: Sequence[str]
+    gtest_skip_macros: Sequence[str]
     implicit_skips: Sequence[str]
     lit_features: Mapping[str, str]
     lit_ignored_folders: Sequence[str]

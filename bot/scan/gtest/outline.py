@@ -16,8 +16,10 @@ DISABLED = "DISABLED_"
 _PREFIX = re.compile(r"^(?:DISABLED_|MAYBE_)+")
 _GAP = rb"(?:\s|//[^\n]*\n|/\*[^*]*\*/)*"
 _HEADING = re.compile(rb"\b([A-Z][A-Z0-9_]*)\s*\(%b(\w+)%b,%b(\w+)%b\)" % ((_GAP,) * 4))
-# Under `#if` and `#else`, two headings may share one body.
-_OPENING = re.compile(rb"(?:%b(?:#[^\n]*\n|[A-Z][A-Z0-9_]*\s*\([\w\s,]*\))){0,8}%b\{" % (_GAP, _GAP))
+# Attribute macros may follow. Under `#if` and `#else`, two headings may share one body.
+_OPENING = re.compile(
+    rb"(?:\s*+(?:#[^\n]*+\n|[A-Z][A-Z0-9_]*+(?:\s*\([\w\s,]*+\))?|\{(?=\s*#\s*el))){0,12}\s*\{"
+)
 _BASES = re.compile(rb"\b(?:class|struct)\s+(\w+)\s*(?:final\s*)?:([^:{;][^{;]{0,500})\{")
 _ALIAS = re.compile(rb"\busing\s+(\w+)\s*=([^;]{1,500});|\btypedef\s([^;]{1,500})\s(\w+)\s*;")
 _SET_UP = re.compile(rb"\b(SetUp(?:TestSuite|TestCase)?)\s*\(\s*(?:void)?\s*\)[\w\s]{0,40}\{")
@@ -61,7 +63,7 @@ class Outline:
     def _find_cases(self, defines_a_test: Callable[[str], bool]) -> Iterator[Case]:
         for match in self._source.find(_HEADING):
             opening = (
-                _OPENING.match(self._source.data, match.end()) if defines_a_test(match[1].decode()) else None
+                _OPENING.match(self._source.code, match.end()) if defines_a_test(match[1].decode()) else None
             )
             brace = self._source.node_at(opening.end() - 1) if opening else None
             if brace and brace.type == "{" and brace.parent:

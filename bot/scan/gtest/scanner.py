@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from bot.errors import UnreadableError
 from bot.model import NotAnalysed
 from bot.scan.base import Scanner, ScanRequest
-from bot.scan.gtest.sites import GoogleTestFile
+from bot.scan.gtest.sites import HEADERS, GoogleTestFile
 from bot.syntax.cpp import CppSource
 from bot.table import Scan
 from bot.text import decode
 
-_SUFFIXES = (".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip", ".mm", ".h", ".hh", ".hpp")
+_SUFFIXES = (".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip", ".mm", *HEADERS)
 
 
 def wants(request: ScanRequest) -> Iterator[str]:
@@ -29,7 +29,7 @@ def _scan_file(path: str, request: ScanRequest) -> Scan:
     try:
         text = decode(request.tree.read(path))
         names = set(re.findall(r"\b([A-Z][A-Z0-9_]*)\s*\(", text))
-        if "GTEST_SKIP" not in text and not any(map(defines_a_test, names)):
+        if "GTEST_SKIP" not in text and "DISABLED_" not in text and not any(map(defines_a_test, names)):
             return Scan()
         return GoogleTestFile(path, CppSource(text), defines_a_test, request.vocabulary).scan()
     except UnreadableError as error:

@@ -9,19 +9,19 @@ from tree_sitter import Node
 
 from bot.conditions import ALWAYS, NEVER, Unknown, all_of, every
 from bot.evidence.runners import GTEST
-from bot.model import Flaw, FlawKind, Selector, Site, Suggestion, Test, TestId
+from bot.model import Flaw, FlawKind, NotUnderstood, Selector, Site, Suggestion, Test, TestId
 from bot.scan.gtest.guards import Branch, Guards
 from bot.scan.gtest.outline import DISABLED, Case, Outline, plain
+from bot.scan.gtest.signs import DEFINITION, RENAMING, SKIP, SKIP_CALL, signs_of_a_skip, statement_around
+from bot.scan.gtest.silent import commented_out, early_returns
+from bot.scan.silent_forms import COMMENTED_OUT, EARLY_RETURN
 from bot.syntax.c_conditions import spell
 from bot.syntax.cpp import CppSource, spelled
 from bot.table import Scan
 from bot.vocabulary import Vocabulary
 
-SKIP = "GTEST_SKIP"
+HEADERS = (".h", ".hh", ".hpp")
 
-_SKIP = re.compile(rb"\bGTEST_SKIP_?\s*\(")
-_RENAMING = re.compile(rb"#[ \t]*define[ \t]+(\w+)(?:[ \t]|\\\n)+DISABLED_\w+")
-_SKIPPING_MACRO = re.compile(rb"#[ \t]*define[ \t]+(\w+)((?:\\\n|[^\n])*)")
 _INSTANCES = re.compile(rb"\bINSTANTIATE_\w+_P\s*\(\s*(\w*)\s*,\s*(\w+)")
 _RETURN = re.compile(rb"\breturn\b")
 # In `DISABLE_CACHE` or `DisabledCache` the word is more likely the subject of the test.
@@ -33,7 +33,8 @@ class GoogleTestFile:
     def __init__(
         self, path: str, source: CppSource, defines_a_test: Callable[[str], bool], vocabulary: Vocabulary
     ) -> None:
-        self._path, self._source = path, source
+        self._path, self._source, self._defines_a_test = path, source, defines_a_test
+        self._taught_macros = [re.escape(name).encode() for name in vocabulary.gtest_skip_macros]
         self._outline = Outline(source, defines_a_test)
         self._guards = Guards(source, vocabulary)
         self._cases = [case for case in self._outline.cases if not self._is_cut_out(case.start)]
@@ -41,10 +42,38 @@ class GoogleTestFile:
 
     def scan(self) -> Scan:
         tests = {self._id(case): self._outline.digest(case) for case in self._outline.cases}
+        # In a header, a test in a comment is documentation.
+        commented = {} if self._path.endswith(HEADERS) else dict(self._commented_out())
         sites = (*self._disabled(), *self._renamed(), *self._instances(), *self._cut_out())
-        sites += (*self._skips(), *self._macro_uses())
+        sites += (*self._skips(), *self._macro_uses(), *self._early_returns(), *commented.values())
         flaws = tuple(self._near_misses())
-        return Scan(sites, flaws, tuple(Test(name, digest) for name, digest in tests.items()))
+        written = tuple(Test(name, digest) for name, digest in tests.items())
+        written += tuple(Test(name, is_collected=False) for name in commented if name not in tests)
+        return Scan(sites, flaws, written, not_understood=tuple(self._not_understood(sites)))
+
+    def _not_understood(self, sites: Sequence[Site]) -> Iterator[NotUnderstood]:
+        placed = {(site.kind, line) for site in sites for line in range(site.line, site.end_line + 1)}
+        for kind, name, offset in signs_of_a_skip(self._source, self._outline):
+            line = self._source.line_of(offset)
+            if (kind, line) not in placed and not self._is_cut_out(offset):
+                case = self._outline.case_at(offset)
+                source = "".join(self._source.excerpt(line, line).split())
+                yield NotUnderstood(self._path, line, name, "call", case.scope if case else "", source)
+
+    def _early_returns(self) -> Iterator[Site]:
+        for case in self._cases:
+            for statement in early_returns(case, self._source):
+                if self._outline.case_at(statement.start_byte) is case and (
+                    site := self._in_function("early-return", statement, ())
+                ):
+                    yield replace(site, effect="silent", form=EARLY_RETURN)
+
+    def _commented_out(self) -> Iterator[tuple[TestId, Site]]:
+        for span, suite, name in commented_out(self._source, self._defines_a_test):
+            test = TestId(GTEST.name, self._path, (plain(suite), plain(name)))
+            if not self._copies[test.short_name] and not self._outline.case_at(span[0]):
+                site = replace(self._site("commented-out", span, (), ()), effect="silent", form=COMMENTED_OUT)
+                yield test, replace(site, scope=test.short_name, selectors=(Selector(test),), covers=())
 
     def _near_misses(self) -> Iterator[Flaw]:
         for case in self._cases:
@@ -85,7 +114,7 @@ class GoogleTestFile:
 
     def _renamed(self) -> Iterator[Site]:
         """Find `#define MAYBE_Name DISABLED_Name`."""
-        for match in self._source.find(_RENAMING):
+        for match in self._source.find(RENAMING):
             name = match[1].decode()
             cases = [case for case in self._cases if name in (case.suite, case.name)]
             if cases and not self._is_cut_out(match.start()):
@@ -115,24 +144,26 @@ class GoogleTestFile:
             yield replace(self._site("#if 0", (offset, offset + 1), (), cases), effect="silent")
 
     def _skips(self) -> Iterator[Site]:
-        for match in self._source.find(_SKIP):
+        for match in self._source.find(SKIP_CALL):
             name = self._source.node_at(match.start())
-            if name.type != "preproc_arg" and (site := self._in_function(SKIP, name, ())):
+            is_call = name.start_byte == match.start() and not self._source.in_directive(match.start())
+            if is_call and (site := self._in_function(SKIP, name, ())):
                 reason = _message(name, self._source)
                 # Under a guard, the guard is the reason.
                 yield replace(site, reason=reason, lacks_reason=reason is None and site.guard == ALWAYS)
 
     def _macro_uses(self) -> Iterator[Site]:
-        """Find the uses of this file's own macros that skip."""
-        bodies = {m[1]: m[2] for m in self._source.find(_SKIPPING_MACRO) if _SKIP.search(m[2])}
-        for match in self._source.find(re.compile(rb"\b(?:%b)\b" % b"|".join(bodies))) if bodies else ():
+        """Find the uses of macros that skip: this file's own, and those that the vocabulary names."""
+        bodies = {m[1]: m[2] for m in self._source.find(DEFINITION) if SKIP_CALL.search(m[2])}
+        names = b"|".join([*bodies, *self._taught_macros])
+        for match in self._source.find(re.compile(rb"\b(?:%b)\b" % names)) if names else ():
             name = self._source.node_at(match.start())
             use = name.parent if name.parent and name.parent.type == "call_expression" else name
-            if name.type == "preproc_arg" or (name.parent and name.parent.type.startswith("preproc_")):
+            if name.start_byte != match.start() or self._source.in_directive(match.start()):
                 continue
             text = spelled(use, self._source)
             if site := self._in_function(match[0].decode(), name, [Branch.unknown(text, match.start())]):
-                said = re.search(rb'<<[\s\\]*"((?:[^"\\]|\\.)*)"', bodies[match[0]])
+                said = re.search(rb'<<[\s\\]*"((?:[^"\\]|\\.)*)"', bodies.get(match[0], b""))
                 yield replace(site, reason=said[1].decode() if said else None, is_indirect=True)
 
     def _in_function(self, kind: str, node: Node, own: Sequence[Branch]) -> Site | None:
@@ -155,9 +186,9 @@ class GoogleTestFile:
                 cases, doubts = self._outline.callers_of(name), [Unknown(f"calls {scope}")]
         returns = _RETURN.finditer(self._source.data, body.start_byte, node.start_byte)
         earlier = (self._source.node_at(each.start()) for each in returns)
-        if any(each.type == "return" and each.parent != _statement(node) for each in earlier):
+        if any(each.type == "return" and each.parent != statement_around(node) for each in earlier):
             doubts.append(Unknown(f"no earlier return in {scope}"))
-        site = self._site(kind, (node.start_byte, _statement(node).end_byte), guards, cases)
+        site = self._site(kind, (node.start_byte, statement_around(node).end_byte), guards, cases)
         return replace(site, scope=scope, guard=all_of([site.guard, *doubts]))
 
     def _site(
@@ -187,16 +218,6 @@ class GoogleTestFile:
 
     def _id(self, case: Case) -> TestId:
         return TestId(GTEST.name, self._path, (plain(case.suite), plain(case.name)))
-
-
-def _statement(node: Node) -> Node:
-    while node.parent and node.parent.type in ("call_expression", "binary_expression"):
-        node = node.parent
-    return (
-        node.parent
-        if node.parent and node.parent.type in ("expression_statement", "return_statement")
-        else node
-    )
 
 
 def _message(name: Node, source: CppSource) -> str | None:

@@ -24,6 +24,10 @@ def names(site):
     [
         "TEST(Tile, DISABLED_Wide) {}",
         "TEST_F(DISABLED_Tile, Wide) {}",
+        "TEST(Tile, DISABLED_Wide) NO_LOCK_CHECKS TIMEOUT(5) {}",
+        "TEST(Tile, Wide) NO_LOCK_CHECKS { GTEST_SKIP(); }",
+        "// TEST(Tile, Wide) {\n//   f();\n// }",
+        "/*\nTEST_F(Tile,\n       Wide) {\n}\n*/",
         "XLA_TEST_P(Tile,\n  DISABLED_Wide)\n{}",
         "namespace {\n#ifdef GPU\nTYPED_TEST(Tile, DISABLED_Wide) {}\n#endif\n}",
         "TEST_P(Tile, Wide) {}\nINSTANTIATE_TEST_SUITE_P(DISABLED_All, Tile, Values(1));",
@@ -36,7 +40,7 @@ def test_switched_off_everywhere(text):
 
 
 def test_mentions_are_no_sites():
-    text = """// TEST(A, DISABLED_B) {}
+    text = """// As in TEST(A, DISABLED_B) {}
     TEST(A, DISABLEDC) { f("GTEST_SKIP()", R"(
       TEST(A, DISABLED_D) {})"); /* GTEST_SKIP(); */ }"""
     found = scan(text)
@@ -49,6 +53,7 @@ def test_mentions_are_no_sites():
         "#ifdef _WIN32\n#define MAYBE_B DISABLED_B\n#else\n#define MAYBE_B B\n#endif\nTEST(A, MAYBE_B) {}",
         "#if !defined _WIN32\nTEST(A, B) {}\n#else\nTEST(A, DISABLED_B) {}\n#endif\n",
         "#ifdef _WIN32\nTEST(A, DISABLED_B)\n#else\nTEST(A, B)\n#endif\n{ f(); }",
+        "#ifdef _WIN32\nTEST(A, DISABLED_B) SLOW {\n#else\nTEST(A, B) SLOW {\n#endif\n f(); }",
         "TEST(A, B) {\n#ifndef _WIN32 // why\n  f();\n#else\n  GTEST_SKIP();\n#endif\n}",
     ],
 )
@@ -155,10 +160,9 @@ def test_enabling_keeps_the_identity():
 
 def test_a_commented_out_test_is_not_enabled():
     comparison = review_diff({PATH: " int x;\n-TEST(A, DISABLED_B) {}\n+// TEST(A, B) {}"}).comparison
-    assert ([change.tests_deleted for change in comparison.changes], comparison.coverage.enabled) == (
-        [True],
-        (),
-    )
+    changes = {(change.change, change.site.kind) for change in comparison.changes}
+    assert changes == {("removed", "DISABLED_"), ("added", "commented-out")}
+    assert comparison.coverage.enabled == ()
 
 
 def test_reformatting_changes_nothing():
@@ -196,3 +200,76 @@ def test_each_macro_pattern_stands_alone():
     tree = Tree.of({PATH: "GPU_CASE(Tile, DISABLED_Wide) {}"})
     vocabulary = load_vocabulary({"gtest_macros": ["(?P<a>x)", "(?i)(?P<a>gpu)_case"]})
     assert len(scan_with(SCANNER, tree, [PATH], vocabulary).sites) == 1
+
+
+@pytest.mark.parametrize(
+    "macros",
+    [
+        'OPTION(int, heat, 1, "a");\nOPTION(std::string, tag, "x", "b");\nOLD(bool, fan, false, "c");',
+        "BEGIN_NAMESPACE\nDECLARE(unsigned long, size);",
+    ],
+)
+def test_macros_at_file_level_hide_no_skip(macros):
+    found = scan(f"""{macros}
+    namespace {{
+    class Oven : public testing::Test {{
+     protected:
+      void SetUp() override {{
+    #if NO_TAGS
+        GTEST_SKIP() << "needs tags";
+    #endif
+      }}
+    }};
+    TEST_F(Oven, Fires) {{ f(); }}
+    }}""")
+    assert [(names(s), s.condition, s.reason) for s in found.sites] == [
+        (["Oven::Fires"], "NO_TAGS", "needs tags")
+    ]
+    assert found.not_understood == ()
+
+
+@pytest.mark.parametrize(
+    ("text", "listed"),
+    [
+        ("CASE(Tile, DISABLED_Wide, 3) { f(); }\nTEST(A, B) {}", ["CASE"]),
+        ("TEST(Tile, DISABLED_ON_CPU(Wide)) { f(); }", ["DISABLED_ON_CPU"]),
+        ("#define OFF(name) DISABLED_##name\nTEST(Tile, OFF(Wide)) { f(); }", ["OFF"]),
+        ("auto skip = [] { GTEST_SKIP(); };", ["GTEST_SKIP"]),
+        ("TEST(A, B) {\n#if X\n if (a) { GTEST_SKIP();\n#else\n if (b) {\n#endif\n } }", ["GTEST_SKIP"]),
+        ("TEST(A, B) { SKIP_IF_NO_GPU(); }", ["SKIP_IF_NO_GPU"]),
+        ("TEST(A, B) { EXPECT_EQ(mode, DISABLED_BY_USER); int n = SKIP_BYTES(2); mode = SKIP; }", []),
+        ("TYPED_TEST_P(A, DISABLED_B) {}\nREGISTER_TYPED_TEST_SUITE_P(A, DISABLED_B);", []),
+        ("#define SKIP_OLD() GTEST_SKIP()\nTEST(A, B) { SKIP_OLD(); }", []),
+    ],
+)
+def test_what_cannot_be_placed_is_listed(text, listed):
+    assert [use.name for use in scan(text).not_understood] == listed
+
+
+def test_the_vocabulary_makes_a_site_of_a_macro_from_another_file():
+    tree = Tree.of({PATH: "TEST(A, B) { SKIP_IF_NO_GPU(); }"})
+    found = scan_with(SCANNER, tree, [PATH], load_vocabulary({"gtest_skip_macros": ["SKIP_IF_NO_GPU"]}))
+    assert ([names(site) for site in found.sites], found.not_understood) == ([["A::B"]], ())
+
+
+@pytest.mark.parametrize(
+    ("body", "conditions"),
+    [
+        ("if (!gpu) return;", ["!gpu"]),
+        ('if (!gpu) { std::cerr << "no"; /* later */ return; }', ["!gpu"]),
+        ("\n#ifdef _WIN32\n return;\n#endif\n", ["defined(_WIN32)"]),
+        ("return;", [None]),
+        ("ASSERT_TRUE(a); if (!gpu) return;", []),
+        ("if (!gpu) { RunOnHost(); return; }", []),
+        ("if (!gpu) { GTEST_SKIP(); return; }", []),
+        ("Run([] { if (done) return; });", []),
+    ],
+)
+def test_a_return_before_any_check_is_a_silent_skip(body, conditions):
+    sites = scan(f"TEST(A, B) {{ {body} EXPECT_TRUE(f()); }}").sites
+    assert [site.condition for site in sites if site.effect == "silent"] == conditions
+
+
+@pytest.mark.parametrize("text", ["// TEST(A, B) {}\nTEST(A, B) {}", "// Use it so:\n//   TEST(A, B) {}"])
+def test_an_old_version_or_an_example_is_no_commented_out_test(text):
+    assert scan(text).sites == ()

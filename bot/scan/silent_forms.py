@@ -1,0 +1,6 @@
+"""The ways to switch a test off without a skip that every language has."""
+
+from bot.model import Form
+
+EARLY_RETURN = Form(harm="The test returns before it has checked anything, and is reported as passed.")
+COMMENTED_OUT = Form(harm="This test is commented out, so no report will mention it.")
