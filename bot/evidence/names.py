@@ -84,6 +84,14 @@ def _agree(printed: tuple[str, ...], source: tuple[str, ...]) -> bool:
     return True
 
 
+def by_file(tests: Iterable[TestId]) -> dict[TestId, list[TestId]]:
+    files = defaultdict(list)
+    for test in tests:
+        if test.names:
+            files[test.file].append(test)
+    return files
+
+
 class Siblings:
     """The source tests that a printed name might belong to instead."""
 
@@ -134,6 +142,22 @@ class Index:
         whole = (*name.scope, name.test) if name.test else name.scope
         own = self._own(name, siblings, RUNNERS[test.runner].generates_names)
         return own or self._inside(whole) or self._around(whole)
+
+    def names_one_of(self, tests: Iterable[TestId], siblings: Siblings) -> Result | None:
+        """The first result that is one of these tests' own."""
+        for test in tests if self._tests else ():
+            if own := self._own(source_name(test), siblings, RUNNERS[test.runner].generates_names):
+                return own[0]
+        return None
+
+    def in_a_variant(self, test: TestId, siblings: Siblings) -> Result | None:
+        """A result of the test in a class that may be generated from its own, such as `TestSum_0_f32`."""
+        name = source_name(test)
+        for seen, result in self._starting(name.test) if name.scope else ():
+            is_variant = seen.scope and seen.scope[-1].startswith(name.scope[-1])
+            if is_variant and siblings.generates(name, seen.test):
+                return result
+        return None
 
     def _own(self, name: Name, siblings: Siblings, generates_names: bool) -> list[Result]:
         found = [

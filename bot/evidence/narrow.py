@@ -4,20 +4,30 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.evidence.model import Reading, Result
-from bot.evidence.names import Index, Siblings
+from bot.evidence.names import Index, Siblings, by_file
 from bot.model import TestId
 
 
 def narrow(reading: Reading, tests: Sequence[TestId], known: Sequence[TestId]) -> Reading:
-    """Keep the counts, and the results that `prove` would find for these tests."""
+    """Keep the counts, and the results that `prove` would find for these tests.
+
+    One more result stays for each of their files, to show that the job named its tests.
+    """
     # `prove` may be asked about fewer tests, so none of them may claim a name from another here.
     siblings = Siblings((), known)
+    neighbours = by_file(known)
 
     def wanted(results: tuple[Result, ...]) -> tuple[Result, ...]:
         if not results:
             return ()
         index = Index(results)
-        found = {result for test in tests for result in index.find(test, siblings)}
+        found: set[Result | None] = set()
+        unseen = []
+        for test in tests:
+            own = index.find(test, siblings)
+            found.update(own or [index.in_a_variant(test, siblings)])
+            unseen += [] if own else [test]
+        found.update(index.names_one_of(neighbours.get(file, ()), siblings) for file in by_file(unseen))
         return tuple(result for result in results if result in found)
 
     runs = tuple(

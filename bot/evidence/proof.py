@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from bot.evidence.model import Evidence, Origin, Outcome, Proof, Reading, Result, Run, SourceState, Status
-from bot.evidence.names import Index, Siblings
+from bot.evidence.names import Index, Siblings, by_file
 from bot.evidence.runners import RUNNERS
 from bot.model import TestId
 
@@ -51,6 +51,24 @@ def skipped_throughout_ci(
     return {p.test for p in prove(skipped, evidence.from_author, known) if p.outcome is not Outcome.PASSED}
 
 
+def unreported_in_ci(
+    tests: Sequence[TestId], evidence: Evidence, known: Sequence[TestId]
+) -> dict[str, list[TestId]]:
+    """The tests that no CI job reports, by a job that names other tests of their file.
+
+    Not while a job is pending, unread or cut, stopped early, or counts passes that it does not name.
+    """
+    readings = [reading for reading in evidence.readings if reading.source.origin is Origin.CI]
+    jobs = _indexed(readings, Siblings(tests, known)) if tests else []
+    unseen = (test for test in tests if not any(job.may_have_run(test) for job in jobs))
+    neighbours = by_file(known) if jobs else {}
+    by_job: dict[str, list[TestId]] = defaultdict(list)
+    for file, missing in by_file(unseen).items():
+        if witness := next((job for job in jobs if job.names_one_of(neighbours.get(file, ()))), None):
+            by_job[witness.source.label] += missing
+    return by_job
+
+
 class _IndexedReading:
     def __init__(self, reading: Reading, siblings: Siblings) -> None:
         self.source = reading.source
@@ -72,6 +90,15 @@ class _IndexedReading:
 
     def may_have_passed(self, test: TestId) -> bool:
         return any(self._hides(test, run, files) for run, _, files in self._runs)
+
+    def may_have_run(self, test: TestId) -> bool:
+        # Outcomes outside any run belong to one that never came to its summary.
+        return bool(self.proof_of(test) or self.may_have_passed(test)) or any(
+            not run.runner or tests.in_a_variant(test, self._siblings) for run, tests, _ in self._runs
+        )
+
+    def names_one_of(self, tests: Sequence[TestId]) -> bool:
+        return any(index.names_one_of(tests, self._siblings) for _, index, _ in self._runs)
 
     def _hides(self, test: TestId, run: Run, files: Index) -> bool:
         """Whether the test could be among the passes that a finished run counts but does not name."""
