@@ -35,6 +35,7 @@ class Quantity(NamedTuple):
     words: Sequence[str] = ()
     imports: Sequence[str] = ()
     joined: Sequence[str] = ()
+    packing: str = ""
 
 
 class VersionHelper(NamedTuple):
@@ -92,6 +93,7 @@ class Vocabulary:
     gtest_skip_macros: Sequence[str]
     implicit_skips: Sequence[str]
     lit_features: Mapping[str, str]
+    lit_given_features: Sequence[str]
     lit_ignored_folders: Sequence[str]
     lit_unset_features: Sequence[str]
     mark_appliers: Sequence[str]
@@ -107,5 +109,6 @@ class Vocabulary:
     text_values: Sequence[str]
     vendor_paths: Sequence[str]
     version_checks: Mapping[str, VersionHelper]
+    version_objects: Sequence[str]
     version_parsers: Sequence[str]
     version_values: Mapping[str, str]

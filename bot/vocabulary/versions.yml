@@ -27,9 +27,9 @@ quantities:
   libtpu-date: { title: libtpu, scale: date, words: [libtpu, cloud tpu] }
   stablehlo: { title: StableHLO }
   pjrt-api: { title: the PJRT C API, words: [pjrt, pjrt c api] }
-  cuda-toolkit: { title: CUDA, words: [cuda] }
+  cuda-toolkit: { title: CUDA, words: [cuda], packing: '(\d\d)(\d\d)0' }
   rocm-toolkit: { title: ROCm, words: [rocm, hip] }
-  cudnn: { title: cuDNN, scale: counter }
+  cudnn: { title: cuDNN, packing: '(\d)(\d\d?)(\d\d)' }
   tpu-generation: { title: TPU generation, scale: generation, words: [tpu, tpus] }
   compute-capability:
     title: compute capability
@@ -56,6 +56,8 @@ version_values:
   test_util.get_tpu_version: tpu-generation
   get_rocm_version: rocm-toolkit
   cudnn_get_version: cudnn
+  check_cudnn_version: cudnn
+  cudnn_version: cudnn
   torch.backends.cudnn.version: cudnn
   torch.torch_version.__version__: torch
   TORCH_VERSION: torch
@@ -65,6 +67,9 @@ version_values:
   _get_torch_rocm_version: rocm-toolkit
   get_device_capability: compute-capability
   django.VERSION: django
+
+# Values named `__version__` that are no plain strings, and compare as versions.
+version_objects: [torch.__version__, torch.torch_version.__version__]
 
 # Functions that turn a version into something comparable, by the last part of their name.
 version_parsers:

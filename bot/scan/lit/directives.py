@@ -1,13 +1,15 @@
 """One lit test's directives, as sites and flaws."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from difflib import get_close_matches
 
-from bot.conditions import ALWAYS, Constant, When, every
+from bot.conditions import ALWAYS, Atom, Constant, Unknown, When, every, signed_atoms
 from bot.evidence.runners import LIT
 from bot.logic import evaluate
 from bot.model import Flaw, FlawKind, Form, Selector, Site, Suggestion, Test, TestId
+from bot.scan.lit.checks import unread_checks
 from bot.scan.lit.expression import (
     ExpressionError,
     Meaning,
@@ -19,7 +21,7 @@ from bot.scan.lit.expression import (
 from bot.scan.lit.script import GATES, LEADER, Directive, Line, LitScript, split_items
 from bot.syntax.c_conditions import spell
 from bot.table import Scan
-from bot.text import quote
+from bot.text import join_words, quote
 
 BROKEN, INEFFECTIVE = FlawKind.UNPARSABLE, FlawKind.SKIPS_NOTHING
 
@@ -28,18 +30,23 @@ _REMARK = re.compile(r"(?<=\S)\s+(?://+\s*|;\s*|#\s+|--?\s+|(?=#\d|https?://|\()
 _GLOB = re.compile(r"(?<=[\w=-])\*|\*(?=[\w-])")
 _SINGLE_OPERATOR = re.compile(r"(?<![&|])([&|])(?![&|])")
 _WORDS_FOR_OPERATORS = {"and": "&&", "or": "||"}
+# Such a feature is left undefined on purpose, and says why: `rdar123456`, `fixme-linker`.
+_AN_EXCUSE = re.compile(r"\d{4}|disable|broken|fixme|todo|never|issue|bug|flaky", re.IGNORECASE)
 _NEAR_MISS = 0.87
 # Repairs are tried only on lines that a person could have written.
 _LONGEST_LINE = 500
 
 
 class LitTest:
-    def __init__(self, path: str, script: LitScript, meaning: Meaning) -> None:
+    def __init__(
+        self, path: str, script: LitScript, meaning: Meaning, is_undefined: Callable[[str], bool]
+    ) -> None:
+        self._is_undefined = is_undefined
         self._path, self._script, self._meaning = path, script, meaning
 
     def scan(self) -> Scan:
         found = [*map(self._read, self._script.gates()), *self._other_errors()]
-        found += [*self._unread(), *self._lookalikes()]
+        found += [*self._unread(), *self._lookalikes(), *unread_checks(self._path, self._script)]
         return Scan(
             sites=tuple(item for item in found if isinstance(item, Site)),
             flaws=tuple(item for item in found if isinstance(item, Flaw)),
@@ -61,7 +68,34 @@ class LitTest:
         if keyword != "REQUIRES" and directive.items in (["True"], ["TRUE"]):
             message = f"lit knows only `true`, in lower case, so this `{keyword}:` never applies."
             return self._flaw(INEFFECTIVE, first.number, message, "Write `true`.", _with(first, "true"))
-        return self._site(directive, opposite(every(parts)) if keyword == "REQUIRES" else either(parts))
+        if keyword == "REQUIRES":
+            return self._with_undefined(self._site(directive, opposite(every(parts))))
+        return self._site(directive, either(parts))
+
+    def _with_undefined(self, site: Site) -> Site:
+        """A requirement that no configuration can meet switches the test off everywhere."""
+        undefined: dict[Atom, bool] = {
+            atom: False
+            for atom, positive in signed_atoms(site.guard)
+            if isinstance(atom, Unknown)
+            and not positive
+            and "{{" not in atom.text
+            and self._is_undefined(atom.text)
+        }
+        if not undefined or not evaluate(site.guard, undefined.get):
+            return site
+        names = [atom.text for atom in undefined if isinstance(atom, Unknown)]
+        flaw = Flaw(
+            FlawKind.SKIPS_TOO_MUCH,
+            " ".join(names),
+            f"No lit configuration of this suite defines {join_words([quote(name) for name in names])}, "
+            "so this test never runs.",
+            "Correct the name, or add it to `config.available_features`.",
+        )
+        is_meant = any(map(_AN_EXCUSE.search, names))
+        return replace(
+            site, guard=ALWAYS, form=site.form._replace(gate=None), flaws=() if is_meant else (flaw,)
+        )
 
     def _parts(self, directive: Directive) -> list[When]:
         keyword = directive.lines[0].keyword

@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from bot.conditions import ALWAYS
 from bot.errors import UnreadableError
@@ -43,7 +44,10 @@ def scan(request: ScanRequest) -> Scan:
 def _scan_test(path: str, suites: Suites) -> Scan:
     try:
         script = suites.script(path)
-        found = LitTest(path, script, suites.features(path).meaning).scan() if script else Scan()
+        is_undefined = partial(suites.never_defines, path)
+        found = (
+            LitTest(path, script, suites.features(path).meaning, is_undefined).scan() if script else Scan()
+        )
     except UnreadableError as error:
         return Scan(not_analysed=(NotAnalysed(path, str(error)),))
     # lit never opens an excluded file, so nothing in it can break.

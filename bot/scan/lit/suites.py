@@ -8,6 +8,7 @@ from functools import cached_property
 from bot.errors import UnreadableError
 from bot.scan.lit.config import EXCLUDES, Gate, LitConfig, read_config
 from bot.scan.lit.expression import Features
+from bot.scan.lit.features import possible_features
 from bot.scan.lit.script import LitScript
 from bot.snapshot import Tree
 from bot.text import decode
@@ -15,6 +16,7 @@ from bot.vocabulary import Vocabulary
 
 _ROOT = re.compile(r"lit(\.site)?\.cfg(\.py)?(\.in)?")
 _ROOT_NAMES = ("lit.cfg.py", "lit.cfg")
+_SITE_NAMES = ("lit.site.cfg.py.in", "lit.site.cfg.in", "lit.site.cfg.py", "lit.site.cfg")
 _LOCAL_NAMES = ("lit.local.cfg.py", "lit.local.cfg")
 # What we do not read where a suite's own suffixes are unknown.
 _NO_TEST = re.compile(
@@ -29,6 +31,8 @@ class Suites:
         self._features = Features(
             vocabulary, frozenset(name.lower() for name in vocabulary.lit_unset_features)
         )
+        self._given = vocabulary.lit_given_features
+        self._possible: dict[tuple[str, ...], frozenset[str] | None] = {}
         self._chains: dict[str, list[str] | None] = {}
         self._configs: dict[str, LitConfig | UnreadableError] = {}
 
@@ -104,6 +108,24 @@ class Suites:
         )
         unset = self._features.unset
         return self._features._replace(unset=unset.difference(*(config.features for config in configs)))
+
+    def never_defines(self, path: str, feature: str) -> bool:
+        """Tell whether it is certain that no configuration over a test sets a feature."""
+        chain = tuple(self.chain(path) or ())
+        if not chain or posixpath.basename(chain[0]) not in _ROOT_NAMES:
+            return False
+        configs = (config for config in map(self.config, chain) if isinstance(config, LitConfig))
+        listed = {name for config in configs for name in config.features}
+        # A suite that lists no feature at all likely gets them from a file that the build writes.
+        if not listed or feature in listed or feature in self._features.vocabulary.lit_features:
+            return False
+        if any(re.fullmatch(pattern, feature) for pattern in self._given):
+            return False
+        if chain not in self._possible:
+            files = (*chain, *self._first(posixpath.dirname(chain[0]), _SITE_NAMES))
+            self._possible[chain] = possible_features([self.tree.text(file) for file in files])
+        possible = self._possible[chain]
+        return possible is not None and feature not in possible
 
     def reaches(self, gate: Gate, path: str) -> bool:
         chain = self.chain(path) or []

@@ -12,3 +12,4 @@ additionalProperties:
       type: array
       items: { type: string, minLength: 1 }
       description: Words after which the dot is left out, as in sm90.
+    packing: { type: string, format: regex, description: Takes a release that is written as one number apart. }
