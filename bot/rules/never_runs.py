@@ -2,12 +2,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
-from bot.conditions import Condition, negate
-from bot.evidence.proof import skipped_throughout_ci
+from bot.conditions import Atom, Condition, VersionCheck, negate, signed_atoms
+from bot.evidence.proof import skipped_throughout_ci, unreported_in_ci
 from bot.logic import evaluate, on
 from bot.model import Finding, Site, TestId, skip_condition
 from bot.rules.base import Example, Facts, Rule
+from bot.table import Table
 from bot.text import join_words, plural, quote
+from bot.versions.citation import cite
+from bot.versions.floors import settled_value
+from bot.versions.quantities import name_of
+from bot.versions.scope import governs
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import axes_in, usual_platforms
 
@@ -18,6 +23,11 @@ def check(facts: Facts) -> Iterator[Finding]:
     reported: set[TestId] = set()
     suspects = _suspects(facts) if facts.sites else set()
     namesakes = _by_file_and_name(facts.known_tests) if suspects else {}
+    for site in facts.sites:
+        if minimums := _outlived(site, facts):
+            reported.update(site.tests)
+            message = f"This guard fires on every supported version, since the minimum is {minimums}."
+            yield RULE.finding(site, message, "Correct the guard, or delete what it skips.")
     # The innermost site comes last in its file, and is the one to point at.
     for site in reversed(facts.sites):
         if suspects.isdisjoint(site.tests) or site.effect != "skip" or site.lane or site.left_out_of:
@@ -28,6 +38,26 @@ def check(facts: Facts) -> Iterator[Finding]:
             advice = "Loosen a guard, or skip it outright and say why."
             yield RULE.finding(site, _explain(site, tests, facts), advice)
     yield from _skipped_in_ci(facts, reported)
+    yield from _unreported_in_ci(facts)
+
+
+def _outlived(site: Site, facts: Facts) -> str | None:
+    """Name the minimums that make a guard always fire. The project's own version marks a deadline."""
+    if site.is_indirect or site.effect != "skip":
+        return None
+    versions = facts.versions
+    minimums: dict[str, str] = {}
+    settled: dict[Atom, bool] = {}
+    for atom, positive in signed_atoms(site.guard):
+        if not isinstance(atom, VersionCheck) or atom.quantity in versions.names:
+            continue
+        if (floor := versions.minimums.get(atom.quantity)) and settled_value(atom, versions) == positive:
+            settled[atom] = positive
+            minimum = quote(f"{name_of(atom.quantity, facts.vocabulary)} {floor.version}")
+            minimums[atom.quantity] = f"{minimum} ({cite(floor)})"
+    if settled and governs(versions, site.path) and evaluate(site.guard) is None:
+        return join_words(list(minimums.values())) if evaluate(site.guard, settled.get) else None
+    return None
 
 
 def _suspects(facts: Facts) -> set[TestId]:
@@ -140,6 +170,28 @@ def _skipped_in_ci(facts: Facts, reported: set[TestId]) -> Iterator[Finding]:
         )
 
 
+def _unreported_in_ci(facts: Facts) -> Iterator[Finding]:
+    if facts.evidence is None:
+        return
+    expected = [test for test in facts.new_tests if _is_expected_in_ci(test, facts.table)]
+    for job, tests in unreported_in_ci(expected, facts.evidence, facts.known_tests).items():
+        message = (
+            f"No CI job reports a result for the new {_name(tests, 'test ')}, "
+            f"although {quote(job)} reports other tests of {quote(tests[0].path)}."
+        )
+        yield RULE.finding(None, message, "Check that CI's command selects it.", level="note")
+
+
+def _is_expected_in_ci(test: TestId, table: Table) -> bool:
+    """Not where the files already say why a pull request's jobs would leave it out."""
+    lanes = table.lanes_of(test)
+    if lanes is not None and all(lane.schedule != "pull-request" for lane in lanes):
+        return False
+    is_collected = test in table.by_id and table.by_id[test].is_collected
+    is_left_out = test in table.exclusions or evaluate(skip_condition(test, table.skips.get(test, ())))
+    return is_collected and not is_left_out
+
+
 def _name(tests: list[TestId], noun: str = "") -> str:
     first = noun + quote(tests[0].short_name)
     return first if len(tests) == 1 else f"{first} (and {plural(len(tests) - 1, 'other')})"
@@ -148,9 +200,12 @@ def _name(tests: list[TestId], noun: str = "") -> str:
 RULE = Rule(
     id="never-runs",
     level="warning",
-    summary="Conditional skips together leave no platform, or every finished CI job skips a new test.",
+    summary="Conditional skips leave no platform or supported version, or CI does not run a new test.",
     why="Each guard looks harmless alone, so the test seems to be covered while it runs nowhere.",
-    details="A test that is skipped outright is left to the other rules.",
+    details=(
+        "A test that is skipped outright is left to the other rules. It is a note where a finished CI job "
+        "reports other tests of a new test's file, and no job reports the new one."
+    ),
     examples=(
         Example(
             "Two guards that leave nothing",
@@ -185,4 +240,5 @@ RULE = Rule(
         ),
     ),
     check=check,
+    follows_versions=True,
 )

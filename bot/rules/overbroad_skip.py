@@ -6,17 +6,16 @@ from bot.logic import both, evaluate, on, simplify
 from bot.model import Finding, FlawKind, Site, TestId, skip_condition
 from bot.reasons.culprits import culprits_in
 from bot.rules.base import Example, Facts, Rule
-from bot.rules.uncalled import call_it, uncalled_name
+from bot.rules.slips import slip_in
 from bot.table import Table
-from bot.text import join_words, quote
+from bot.text import join_words
+from bot.versions.order import point, value_at
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import axis_of, platforms_by_word, title_of, usual_platforms
 
-_OR_A_STRING = re.compile(r"\bor '\w+'(?=$|\)| or )")
-_A_CONDITION = re.compile(r"\{(?:not [\w.()]+|[\w.()]+ (?:[=!<>]=|[<>]) (?:[\w.']+|\([\d, ]+\)))\}")
-
-
 _CAPABILITY = "compute-capability"
+_TOOLKIT = "cuda-toolkit"
+_NEWEST = 1000
 _WORDS = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+")
 _ANY_GPU = OnPlatform("device", frozenset({"cuda", "rocm"}))
 
@@ -25,32 +24,19 @@ def check(facts: Facts) -> Iterator[Finding]:
     for site in facts.sites:
         if site.is_indirect or site.effect == "silent" or site.left_out_of:
             continue
-        if name := uncalled_name(site, widens=True):
-            effect = (
-                "this skips everywhere" if evaluate(site.guard) else "it narrows this skip on no platform"
-            )
-            message = f"{quote(name)} is a function and is never called. It is always true, so {effect}."
-            yield RULE.finding(site, message, "Call it.", call_it(site, name))
-        elif site.guard == ALWAYS and (bare := _OR_A_STRING.search(site.condition or "")):
-            message = f"{quote(bare[0])} compares nothing. A string is always true, so this skips everywhere."
-            yield RULE.finding(site, message, "Test `in (a, b)` instead.")
-        elif (
-            site.guard == ALWAYS
-            and site.form.takes_only_a_reason
-            and _A_CONDITION.fullmatch(site.reason or "")
-        ):
-            message = f"{quote(site.kind)} takes a reason and no condition, so this skips everywhere."
-            yield RULE.finding(site, message, "Use `skipif` or `skipIf`, with the condition and a reason.")
+        if slip := slip_in(site, facts.versions, facts.vocabulary):
+            yield RULE.finding(site, *slip)
         elif blamed := blamed_platforms(site, facts.table, facts.vocabulary):
             titles = join_words([title_of(platform, facts.vocabulary) for platform in blamed])
             message = f"The reason names only {titles}, but the skip has no guard and applies everywhere."
             yield RULE.finding(site, message, f"Skip only on {titles}, or say why the others are affected.")
-        elif drops_rocm(site, facts.table, facts.vocabulary):
+        elif drops_rocm(site, facts.table, facts.vocabulary) or toolkit_drops_rocm(site, facts):
             # No suggestion: "on CUDA and ..." would let the test run on CPU as well.
+            gate = next(atom for atom in atoms(site.guard) if _is_capability(atom) or _is_toolkit(atom))
+            name = "compute-capability" if _is_capability(gate) else "CUDA version"
             yield RULE.finding(
                 site,
-                "The compute-capability check is false on every device that is not CUDA, "
-                "so this also skips on ROCm.",
+                f"The {name} check is false on every device that is not CUDA, so this also skips on ROCm.",
                 "Exempt ROCm from the check or, if the test is for NVIDIA alone, restrict it to CUDA.",
             )
 
@@ -79,6 +65,31 @@ def drops_rocm(site: Site, table: Table, vocabulary: Vocabulary) -> bool:
     if evaluate(site.guard, on_capable_cuda) is not False or _is_for_one_vendor(site, table, vocabulary):
         return False
     return _would_run(site, {"device": "rocm"}, table)
+
+
+def toolkit_drops_rocm(site: Site, facts: Facts) -> bool:
+    """Tell the same of a check of the CUDA toolkit's version, which helpers give as zero on ROCm."""
+    found = atoms(site.guard)
+    if not any(map(_is_toolkit, found)) or OnPlatform("device", frozenset({"rocm"})) in found:
+        return False
+
+    def fires(device: str, toolkit: int) -> bool | None:
+        def version(atom: Atom) -> bool | None:
+            if isinstance(atom, VersionCheck) and _is_toolkit(atom):
+                return value_at(atom, point((toolkit,)))
+            return None
+
+        return evaluate(site.guard, both(on({"device": device}), version))
+
+    return (
+        (fires("rocm", 0), fires("cuda", _NEWEST)) == (True, False)
+        and not _is_for_one_vendor(site, facts.table, facts.vocabulary)
+        and _would_run(site, {"device": "rocm"}, facts.table)
+    )
+
+
+def _is_toolkit(atom: Atom) -> bool:
+    return isinstance(atom, VersionCheck) and atom.quantity == _TOOLKIT
 
 
 def _is_capability(atom: Atom) -> bool:
@@ -144,8 +155,9 @@ RULE = Rule(
     summary="It skips more platforms or tests than meant.",
     why="Platforms that could run the test lose it, and nothing turns red to say so.",
     details=(
-        "It finds a reason that blames one platform with no guard, a guard that is true by mistake, a CUDA "
-        "capability gate that also drops ROCm, and a list in lit's `config.unsupported`. It is silent where "
+        "It finds a reason that blames one platform with no guard, a guard that is true by mistake, versions "
+        "that are compared as strings, a CUDA capability or version gate that also drops ROCm, a list in "
+        "lit's `config.unsupported`, and a lit feature that nothing defines. It is silent where "
         "another skip, or the name of the file or test, already confines the test to one platform or vendor."
     ),
     examples=(

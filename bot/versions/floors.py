@@ -3,8 +3,11 @@
 from bot.conditions import Atom, VersionCheck
 from bot.logic import Knowledge
 from bot.model import Declared, Versions
-from bot.versions.order import parse_release, point, value_from
+from bot.versions.order import TextCheck, parse_release, point, value_at, value_from
+from bot.versions.quantities import spell
 from bot.versions.scope import governs
+
+_TWO_DIGIT_PYTHON = (3, 10)
 
 
 def floor_of(quantity: str, versions: Versions) -> Declared | None:
@@ -16,12 +19,29 @@ def settled_value(check: VersionCheck, versions: Versions) -> bool | None:
     """Return the value that a check has on every supported version, if it has one."""
     floor = floor_of(check.quantity, versions)
     release = parse_release(floor.version) if floor and check.scale == "release" else None
-    if not floor or not release:
+    if not floor or not release or misordered(check, versions):
         return None
     # A version module may name the next release, and add `.dev` to it when it runs.
     may_be_early = floor is versions.project and (floor.path or "").endswith("version.py")
     is_early = release.stage < 0 or (may_be_early and not check.is_tuple and not check.digits)
     return value_from(check, point(release.numbers, -1 if is_early else 0))
+
+
+def misordered(check: VersionCheck, versions: Versions) -> str | None:
+    """Name a supported release that a comparison of strings puts on the wrong side of its bound."""
+    if not isinstance(check, TextCheck):
+        return None
+    floor = floor_of(check.quantity, versions)
+    release = parse_release(floor.version) if floor else None
+    known = [release.numbers] if release else []
+    if check.quantity == "python" and all(numbers < _TWO_DIGIT_PYTHON for numbers in known):
+        known.append(_TWO_DIGIT_PYTHON)
+    for numbers in known:
+        # How many zeros a release spells out is unknown, and matters only at the bound itself.
+        is_bound = point(numbers) == point(check.bound)
+        if not is_bound and check.value_for(spell(numbers)) != value_at(check, point(numbers)):
+            return spell(numbers)
+    return None
 
 
 def supported(versions: Versions, path: str) -> Knowledge:

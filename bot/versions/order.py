@@ -1,6 +1,7 @@
 """Where a version check turns from false to true, and what a known floor proves about it."""
 
 import re
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from bot.conditions import VersionCheck
@@ -20,6 +21,17 @@ class Release(NamedTuple):
     numbers: Numbers
     stage: int = 0
     """-1 for a development version or pre-release of `numbers`, 1 for a post-release."""
+
+
+@dataclass(frozen=True)
+class TextCheck(VersionCheck):
+    """Two plain strings that are put in order, so that "2.10" comes before "2.9"."""
+
+    text: str = ""
+    """The bound as it is written."""
+
+    def value_for(self, version: str) -> bool:
+        return ("<" if version < self.text else "=" if version == self.text else ">") in self.operator
 
 
 def parse_release(text: str) -> Release | None:

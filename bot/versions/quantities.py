@@ -25,6 +25,13 @@ def scale_of(quantity: str, vocabulary: Vocabulary) -> Scale:
     return _entry(quantity, vocabulary).scale
 
 
+def unpacked(quantity: str, number: int, vocabulary: Vocabulary) -> tuple[int, ...] | None:
+    """Read a release that is packed into one number, as cuDNN 9.1.0 is into 90100."""
+    packing = _entry(quantity, vocabulary).packing
+    match = re.fullmatch(packing, str(number)) if packing else None
+    return tuple(int(part or 0) for part in match.groups()) or None if match else None
+
+
 def words_for(quantity: str, vocabulary: Vocabulary) -> set[str]:
     """Return the normalised names by which a reason may refer to a quantity."""
     entry = _entry(quantity, vocabulary)

@@ -33,6 +33,6 @@ platform_values:
   platform.system: os
 
 platform_spellings:
-  sys.platform: [linux, linux2, darwin, win32]
+  sys.platform: [linux, darwin, win32]
   os.name: [posix, nt]
   platform.system: [Linux, Darwin, Windows]

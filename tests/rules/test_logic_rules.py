@@ -17,6 +17,7 @@ except ImportError:
     is_fast = None
 """
 GATE = "if not jtu.is_cuda_compute_capability_at_least('8.0'):\n  self.skipTest('needs sm80')"
+TOOLKIT = "if not jtu.is_cuda_version_at_least(13, 0):\n  self.skipTest('too old')"
 
 
 def module(body="", decorators="", before=""):
@@ -59,6 +60,12 @@ FIRES = [
     ("overbroad-skip", module(GATE, "@jtu.run_on_devices('gpu')")),
     ("never-runs", module("if jtu.is_device_cuda():\n  self.skipTest('x')", "@jtu.run_on_devices('cuda')")),
     ("never-runs", module(decorators="@jtu.skip_on_devices('cpu', 'tpu')\n@jtu.skip_on_devices('gpu')")),
+    ("overbroad-skip", module(decorators="@pytest.mark.skipif")),
+    ("overbroad-skip", module(before="pytestmark = [pytest.mark.skipif()]")),
+    ("overbroad-skip", module(decorators="@unittest.skipUnless(sys.platform == 'linux2', 'x')")),
+    ("overbroad-skip", module("if not sys.platform.startswith('windows'):\n  self.skipTest('x')")),
+    ("overbroad-skip", module(TOOLKIT, "@jtu.run_on_devices('gpu')")),
+    ("ineffective-skip", module(decorators="@unittest.skipIf(sys.platform == 'linux2', 'x')")),
     ("missing-reason", module("raise unittest.SkipTest()")),
     ("missing-reason", module("pytest.skip('  ')")),
     ("missing-reason", module(decorators="@unittest.skip")),
@@ -69,6 +76,14 @@ FIRES = [
     ("silent-skip", module() + "  # def test_b(self):\n  #   self.fail()\n"),
 ]
 SILENT = [
+    ("overbroad-skip", module(decorators="@pytest.mark.skipif(True)")),
+    ("overbroad-skip", module(decorators="@pytest.mark.skipif(reason='flaky')")),
+    ("overbroad-skip", module(decorators="@unittest.skipUnless(sys.platform in ('linux', 'linux2'), 'x')")),
+    ("overbroad-skip", module(decorators="@unittest.skipUnless(sys.platform.startswith('win'), 'x')")),
+    ("overbroad-skip", module(TOOLKIT, "@jtu.run_on_devices('cuda')")),
+    ("overbroad-skip", module(TOOLKIT.replace("if not", "if jtu.is_device_cuda() and not"))),
+    ("overbroad-skip", module(TOOLKIT.replace("if not", "if"))),
+    ("overbroad-skip", module(TOOLKIT.replace("too old", "needs CUDA 13"))),
     ("ineffective-skip", module(decorators="@unittest.skipIf(sys.platform in ('win32', 'windows'), 'x')")),
     ("ineffective-skip", module(decorators="@unittest.skipIf(sys.platform == 'cygwin', 'x')")),
     (

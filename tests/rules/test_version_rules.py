@@ -1,4 +1,5 @@
 import ast
+from textwrap import indent
 
 import pytest
 from hypothesis import given, settings
@@ -299,3 +300,43 @@ def test_checks_mean_what_python_computes(first, second, bound, operator, data):
     actual = eval(f"{(*version, 'final', 0)[:digits]} {operator} {bound}")
     assert value_at(check, point(version)) == actual
     assert value_from(check, point(floor)) in (None, actual)
+
+
+def rules_on(guard, reason="broken"):
+    files = {
+        "pyproject.toml": PYPROJECT.replace("numpy>=2.0", "numpy>=2.10"),
+        "test_a.py": module(guard, reason),
+    }
+    return [finding.rule for finding in audit_files(files).findings if finding.level == "warning"]
+
+
+@pytest.mark.parametrize(
+    ("guard", "rules"),
+    [
+        ("np.__version__ < '2.7'", ["overbroad-skip"]),
+        ("sys.version < '3.8'", ["overbroad-skip"]),
+        ("np.__version__ >= '2.7'", []),
+        ("np.__version__ < '2.12'", []),
+        ("np.__version__ < '1.7'", ["dead-version-guard"]),
+        (f"{NUMPY} < Version('2.7')", ["dead-version-guard"]),
+        ("sys.version_info >= (3, 11)", ["never-runs"]),
+        ("slow or not sys.version_info < (3, 9)", ["never-runs"]),
+        ("slow and sys.version_info >= (3, 9)", []),
+        ("sys.version_info >= (3, 12)", []),
+        (f"{OWN} >= Version('0.9')", []),
+    ],
+)
+def test_what_the_minimums_make_of_a_guard(guard, rules):
+    assert rules_on(guard) == rules
+
+
+@pytest.mark.parametrize(("bound", "rules"), [(91000, ["version-mismatch"]), (90100, [])])
+def test_a_packed_release_is_compared_with_its_reason(bound, rules):
+    assert rules_on(f"cudnn_version < {bound}", "Requires cuDNN 9.1.0") == rules
+
+
+def test_raising_a_minimum_names_the_tests_that_it_ends():
+    manifest = ' [project]\n name = "a"\n-requires-python = ">=3.10"\n+requires-python = ">=3.11"'
+    tests = indent(module("sys.version_info >= (3, 11)", "broken"), " ")
+    review = review_diff({"pyproject.toml": manifest, "test_a.py": tests})
+    assert [(finding.rule, finding.level) for finding in review.findings] == [("never-runs", "note")]

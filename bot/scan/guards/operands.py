@@ -113,6 +113,13 @@ class Operands:
             return quantity_of_module(name, self.vocabulary)
         return None
 
+    def is_plain_text(self, node: ast.expr) -> bool:
+        """Tell whether a version is an ordinary string. PyTorch's compares itself as a version."""
+        if isinstance(node, ast.Name):
+            is_text = node.id.endswith(".__version__") or node.id == "sys.version"
+            return is_text and node.id not in self.vocabulary.version_objects
+        return _called(node) in (*_METADATA, "platform.python_version")
+
     def _is_parser(self, name: str) -> bool:
         return last_part(name) in self.vocabulary.version_parsers
 

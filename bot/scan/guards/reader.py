@@ -2,7 +2,7 @@
 
 import ast
 
-from bot.conditions import Condition, Constant, InCI, Uncalled, Unknown, all_of, any_of, negate
+from bot.conditions import NEVER, Condition, Constant, InCI, Uncalled, Unknown, all_of, any_of, negate
 from bot.scan.guards.ci import read_ci_guard
 from bot.scan.guards.versions import read_version_guard
 from bot.syntax.expressions import callee_of, dotted, fill, is_none, source_of, string_in
@@ -127,7 +127,14 @@ class ConditionReader:
 
     def _prefix_test(self, subject: ast.expr, prefixes: list[ast.expr]) -> Condition | None:
         axis = self._platform_axis(subject)
-        return self._on_platforms(prefixes, axis) if axis else None
+        if axis is None:
+            return None
+        spellings = self.vocabulary.platform_spellings.get(dotted(callee_of(subject)) or "")
+        if spellings is not None and len(prefixes) == 1 and (tag := string_in(prefixes[0])):
+            is_never_so = not any(spelling.startswith(tag) for spelling in spellings)
+            if is_never_so and platforms_named(tag, self.vocabulary):
+                return NEVER
+        return self._on_platforms(prefixes, axis)
 
     def _platform_test(self, left: ast.expr, right: ast.expr, *, is_search: bool) -> Condition | None:
         if tag := string_in(left):

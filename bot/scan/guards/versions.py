@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from bot.conditions import Condition, Operator, Unknown, VersionCheck, all_of, any_of, negate
 from bot.scan.guards.operands import Bound, Operands, Tested, literal, look_up
 from bot.syntax.expressions import source_of
-from bot.versions.order import Release
-from bot.versions.quantities import OPPOSITE, normalise, scale_of
+from bot.versions.order import Release, TextCheck
+from bot.versions.quantities import OPPOSITE, normalise, scale_of, unpacked
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import on_any
 from bot.vocabulary.sections import VersionHelper
@@ -71,7 +71,11 @@ def _link(left: ast.expr, comparison: ast.cmpop, right: ast.expr, operands: Oper
     if operator := _OPERATORS.get(type(comparison)):
         for version, limit, facing in ((left, right, operator), (right, left, _MIRRORED[operator])):
             if (tested := operands.facing(limit).tested(version)) and (bound := operands.bound(limit)):
-                return _check(tested, facing, bound, operands.vocabulary)
+                check, text = _check(tested, facing, bound, operands.vocabulary), literal(limit)
+                is_ordering = check and facing not in ("==", "!=")
+                if check and is_ordering and isinstance(text, str) and operands.is_plain_text(version):
+                    return TextCheck(check.quantity, check.operator, check.bound, check.scale, text=text)
+                return check
     return None
 
 
@@ -81,6 +85,12 @@ def _check(tested: Tested, operator: Operator, bound: Bound, vocabulary: Vocabul
         return None
     numbers = tested.prefix + bound.release.numbers
     scale = scale_of(tested.quantity, vocabulary)
+    if (
+        bound.is_integer
+        and not tested.digits
+        and (parts := unpacked(tested.quantity, numbers[0], vocabulary))
+    ):
+        return VersionCheck(tested.quantity, final, parts)
     if bound.is_integer and tested.is_guess and not tested.digits:
         scale = "counter"
     if scale != "release":

@@ -6,6 +6,7 @@ import pytest
 from bot.conditions import OnPlatform, Unknown, VersionCheck, all_of, any_of, atoms
 from bot.logic import evaluate, on
 from bot.scan.guards.versions import read_version_guard
+from bot.versions.order import TextCheck
 from bot.vocabulary import built_in_sections, load_vocabulary, section_schemas
 
 JTU = "jax._src.test_util"
@@ -53,7 +54,9 @@ def python(operator, bound, digits=None, is_tuple=True):
         ("torch.__version__ < '2.1'", VersionCheck("torch", "<", (2, 1))),
         ("Version(torch.__version__.split('+')[0]) < Version('2.1')", VersionCheck("torch", "<", (2, 1))),
         ("torch.__version__.startswith('2.1.')", VersionCheck("torch", "==", (2, 1), digits=2)),
-        ("importlib.metadata.version('ML_dtypes') < '0.5'", VersionCheck("ml-dtypes", "<", (0, 5))),
+        ("importlib.metadata.version('ML_dtypes') < '0.5'", TextCheck("ml-dtypes", "<", (0, 5), text="0.5")),
+        ("torch.backends.cudnn.version() < 8904", VersionCheck("cudnn", "<", (8, 9, 4))),
+        ("cudnn_version < 91001", VersionCheck("cudnn", "<", (9, 10, 1))),
         ("pytest.importorskip('yaml').__version__ < '6'", VersionCheck("pyyaml", "<", (6,))),
         (
             "tuple(map(int, scipy.__version__.split('.')[:2])) < (1, 9)",
