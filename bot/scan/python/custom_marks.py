@@ -60,10 +60,10 @@ def as_read_by(name: str, node: ast.expr, reader: Draft) -> Skip:
 
 
 def by_its_name(name: str, node: ast.expr, conftests: list[Module]) -> Skip | None:
-    """Believe `skip_backends` where a conftest file skips and spells the name, whole or in two parts."""
+    """Believe `skip_backends` where a conftest file skips and builds that name from two parts."""
     match = _NAMED_AS_A_SKIP.fullmatch(name.removeprefix(PREFIX))
     if not match or not any(
-        f"_{match[2]}".encode() in each.data and b"marker" in each.data and b"skip" in each.data
+        f"}}_{match[2]}".encode() in each.data and b"marker" in each.data and b"skip" in each.data
         for each in conftests
     ):
         return None

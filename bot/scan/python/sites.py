@@ -186,8 +186,18 @@ class Sites:
             if not skips and _NO_PARAMETERS.fullmatch(decorator.text):
                 empty = Skip("empty-parametrize", "decorator", When(), is_mark=True)
                 found.marks.append(draft_of(module, name, step, empty, When()))
-            elif not skips:
+            elif not skips and not self._is_read_for_something_else(node, scope):
                 found.not_understood += unclear.unclear_decorator(node, step.line, name, scope, self.forms)
+
+    def _is_read_for_something_else(self, node: ast.expr, scope: Scope) -> bool:
+        """A mark such as `skip_cleanup` is explained by the fixture that reads it and cannot skip."""
+        name = self.forms.target(node, scope).name
+        spelled = re.compile(rf"[\"']{re.escape(name.removeprefix(custom_marks.PREFIX))}[\"']".encode())
+        conftests = self.fixtures.conftests(scope.module.path) if name.startswith(custom_marks.PREFIX) else ()
+        readers = [
+            self.of_function(f) for file in conftests for f in file.functions if spelled.search(f.body)
+        ]
+        return bool(readers) and not any(found.statements or found.calls for found in readers)
 
     def _mistake(
         self, skips: list[Skip], node: ast.expr, definition: Definition, scope: Scope

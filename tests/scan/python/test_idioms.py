@@ -170,3 +170,11 @@ def test_a_positional_reason_is_mended():
     mended = apply_suggestion(text, audit_files({"test_x.py": text}).findings[0].suggestion)
     assert "(cold(), reason='needs heat')" in mended
     assert found(audit_files({"test_x.py": mended})) == []
+
+
+def test_a_mark_that_a_fixture_reads_for_something_else_is_understood():
+    conftest = (
+        "import pytest\n@pytest.fixture\ndef tidy(request):\n  return 'skip_tidy' not in request.keywords"
+    )
+    found = table("@pytest.mark.skip_tidy\ndef test_a(): 1", {"conftest.py": conftest})
+    assert (found.sites, found.not_understood) == ((), ())
