@@ -9,21 +9,22 @@ from collections.abc import Iterator, Sequence
 
 from bot import limits
 from bot.engine.renames import Moves
-from bot.model import Flaw, FlawKind, Selector, Site, TestId
+from bot.model import Flaw, FlawKind, Selector, Site
 from bot.snapshot import Snapshot, Tree
 from bot.table import Table
 from bot.text import quote
 
 
 def stale_exclusions(base: Table, head: Table, moves: Moves, snapshot: Snapshot) -> Iterator[Flaw]:
-    matched = {_key(site): site for site in base.sites if site.left_out_of and site.tests}
+    # Tests that were not scanned may still carry the mark that an indirect site names.
+    matched = {_key(s): s for s in base.sites if s.left_out_of and s.tests and not s.is_indirect}
     for site in head.sites if matched else ():
         was = matched.get(_key(site))
         # The same entry may stand in two commands, of which only one ever reached these tests.
         if was and not site.tests and not _was_idle(site, base):
             selectors = dict.fromkeys((*was.selectors, *site.selectors))
             if all(_is_gone(selector, head, snapshot) for selector in selectors):
-                yield _flaw(site, [moves.successors[test] for test in was.tests if test in moves.successors])
+                yield _flaw(site, was, moves)
 
 
 def _key(site: Site) -> tuple[str, str, str]:
@@ -69,16 +70,14 @@ def _none_holds(words: Sequence[str], paths: Sequence[str], tree: Tree) -> bool:
     )
 
 
-def _flaw(site: Site, survivors: Sequence[TestId]) -> Flaw:
+def _flaw(site: Site, was: Site, moves: Moves) -> Flaw:
+    survivors = [moves.successors[test] for test in was.tests if test in moves.successors]
     message = f"{quote(site.scope)} matched a test before this change, and now matches none."
-    advice = "Delete the entry."
+    advice = "Delete the entry, or update it if its tests have moved."
     if survivors:
-        is_one = len(survivors) == 1
-        now = quote(str(survivors[0] if is_one else survivors[0].file))
-        message += (
-            f" {'That test is now' if is_one else 'Its tests are now in'} {now}, which it does not name."
-        )
-        advice = f"Update the entry, or delete it if {'the test' if is_one else 'they'} should run there."
+        subject = "That test" if len(was.tests) == 1 else "One of its tests"
+        message += f" {subject} is now {quote(str(survivors[0]))}."
+        advice = "Update the entry, or delete it if nothing needs to be left out any more."
     return Flaw(
         FlawKind.STALE_EXCLUSION,
         f"stale {site.scope}",

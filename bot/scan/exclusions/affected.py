@@ -29,11 +29,7 @@ def joined_by_exclusions(snapshot: Snapshot, _vocabulary: Vocabulary) -> Iterato
     sides = Places(snapshot.base), Places(snapshot.head)
     for path in filter(format_of, snapshot.changed):
         yield from _reached_by_edits(path, sides)
-    # The last file of an ignored folder need not be a test for the entry to go stale.
-    tests = [
-        p for p in snapshot.changed if is_test_source(p) or (p.endswith(".py") and p not in snapshot.head)
-    ]
-    if tests:
+    if tests := list(filter(is_test_source, snapshot.changed)):
         yield from _naming(tests, snapshot, sides)
 
 

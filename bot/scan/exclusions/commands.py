@@ -1,8 +1,9 @@
 """Tell the commands that run tests from all others, behind wrappers too, and read their exclusions."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from posixpath import basename
 
 from bot.model import Selector
@@ -16,25 +17,19 @@ from bot.syntax.shell import ShellCommand, Word, commands_in
 EXCLUDES = re.compile(
     r"""-(?:-ignore(?:-glob)?(?![\w-])|-deselect|[qsvx]*k[\s=,\\"'].{0,500}?[\s"'(]{0,40}\bnot\b|@\w*//|//)"""
 )
-MAY_BE_COMMENTED_OUT = re.compile(r"#[^#\n]{0,300}pytest ")
 
 _MAY_MATTER = re.compile(r"test|TEST| -(?:-ignore|-deselect|[qsvx]*k|@|//)")
 _PYTEST = re.compile(r"py\.?test(?:-?3|\.exe)?")
 _PYTEST_WRAPPER = re.compile(r"[^=]*py_?test[^=]*", re.IGNORECASE)
-_TEST_RUNNER = re.compile(r"tox|nox|ctest|(?:llvm-)?lit|unittest|check(?:-\w+)?")
+_TEST_RUNNER = re.compile(r"tox|nox|ctest|(?:llvm-)?lit|unittest")
+_LONG_OPTION = re.compile(r"--(?:group|extra|only-group|with|tag|name|file)")
 _RUNS_NO_TESTS = re.compile(
     r"echo|printf|cat|[ef]?grep|rg|sed|awk|git|ls|cp|mv|rm|mkdir|cd|pushd|chmod|tar|curl|wget|test|which|find"
 )
 _OTHER_TOOL = re.compile(
-    r"(?:^|[\W_])(?:install|ruff|flake8|\w*lint|mypy|black|isort|py(?:code|doc)style|codespell|rsync|nosetests)"
+    r"(?:^|[\W_])(?:install|ruff|flake8|\w*lint|mypy|pyright|black|isort|py(?:code|doc)style|codespell|rsync|nosetests)"
     r"(?:$|[\W_])",
     re.IGNORECASE,
-)
-_COMMENTED_OUT = re.compile(
-    r"\s*#+\s*(?:- )?(?:run: )?((?:\w+=\S+ +)*(?:(?:uv|poetry) run |\S*python\S* -m )?pytest +[^`]*)"
-)
-_INSTRUCTIONS = re.compile(
-    r"usage|example|e\.g\.|locally|manually|to run|to debug|run with|like|equivalent", re.I
 )
 _BAZEL_VERB = re.compile(r"bazel\S*\s+(?:(?:--\S+|\\)\s+)*(build|test|coverage)\b")
 _MAX_NESTED_SCRIPTS = 3
@@ -89,35 +84,9 @@ def tests_run_by(sheet: Sheet, script: str, folder: str) -> list[Selector] | Non
     return found if commands else None
 
 
-def read_commented_out(sheet: Sheet) -> None:
-    """Beside a live command for the same tests, one in a comment is merely an old version."""
-    has_code = False
-    for line, text in enumerate(sheet.lines, 1):
-        has_code = has_code or bool(text.strip() and not sheet.is_comment(line))
-        found = _COMMENTED_OUT.fullmatch(text) if has_code and "pytest " in text else None
-        if not found or _INSTRUCTIONS.search(" ".join(sheet.above(line))):
-            continue
-        for command in _commands(found[1].rstrip("\\ "), line, ANYWHERE):
-            invocation = _invocation(sheet, command)
-            if invocation and invocation.via == "pytest" and not _is_sentence(invocation.words):
-                lost = [each for each in invocation.named if not _is_live(each, sheet)]
-                if lost:
-                    entry = " ".join(str(each.place) for each in lost)
-                    comments = sheet.above(line) + re.findall(r"\s#\s*(\S.*)", found[1])
-                    sheet.add("commented-out-command", entry, line, lost, comments=comments)
-
-
-def _is_sentence(words: Sequence[Word]) -> bool:
-    texts = ["", *(word.text for word in words)]
-    return sum(text.isalpha() and not texts[n].startswith("-") for n, text in enumerate(texts[1:])) > 1
-
-
-def _is_live(selector: Selector, sheet: Sheet) -> bool:
-    name = selector.place.last_name or basename(selector.place.path.rstrip("/"))
-    pattern = re.compile(
-        rf"^[^#\n]*pytest(?:[^#\n]|\\\n)*(?<!--ignore)\s[^\s=]*\b{re.escape(name)}/?(?![\w/])", re.MULTILINE
-    )
-    return bool(pattern.search(sheet.text))
+def pytest_calls_in(sheet: Sheet, script: str) -> Iterator[PytestCall]:
+    calls = (_invocation(sheet, command) for command in _commands(script, 1, ANYWHERE))
+    return (call for call in calls if call and call.via == "pytest")
 
 
 def _commands(script: str, line: int, folder: str, depth: int = 0) -> Iterator[ShellCommand]:
@@ -148,8 +117,16 @@ def _program(command: ShellCommand) -> list[str]:
 
 
 def _runs_tests(command: ShellCommand) -> bool:
-    names = [basename(text) for text in _program(command) if not text.startswith("-")]
-    return any(NAMES_TESTS.search(name) or _TEST_RUNNER.fullmatch(name) for name in names[:4])
+    texts = _program(command)
+    # The value of an option, as in `uv sync --group test`, does not say what runs.
+    plain = [
+        t for before, t in pairwise(["", *texts]) if not (t.startswith("-") or _LONG_OPTION.fullmatch(before))
+    ]
+    if plain[:1] in (["make"], ["ninja"]) and any(text.partition("-")[0] == "check" for text in plain):
+        return True
+    is_script = (text.endswith((".py", ".sh")) for text in plain)
+    names = [text if whole else basename(text) for text, whole in zip(plain[:4], is_script, strict=False)]
+    return any(NAMES_TESTS.search(name) or _TEST_RUNNER.fullmatch(name) for name in names)
 
 
 def _invocation(sheet: Sheet, command: ShellCommand) -> PytestCall | None:

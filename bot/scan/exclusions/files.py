@@ -8,7 +8,8 @@ from typing import NamedTuple
 from bot.errors import TooDeepError, UnreadableError
 from bot.model import NotAnalysed
 from bot.scan.exclusions import bazel, lists, pipelines, settings
-from bot.scan.exclusions.commands import EXCLUDES, MAY_BE_COMMENTED_OUT, read_commented_out, read_script
+from bot.scan.exclusions.commands import EXCLUDES, read_script
+from bot.scan.exclusions.commented_out import MAY_BE_COMMENTED_OUT, read_commented_out
 from bot.scan.exclusions.places import ANYWHERE, Places
 from bot.scan.exclusions.sheet import Sheet
 from bot.table import Scan

@@ -27,7 +27,7 @@ def with_marked_tests(site: Site, paths: Iterable[str], tree: Tree) -> Site:
         if whole and all(mark in text for mark in marks):
             marked = _marked(statements_in(text) or [], TestId(PYTEST.name, path), set(marks))
             selectors += (whole._replace(place=place) for place in marked)
-    return replace(site, selectors=tuple(selectors))
+    return replace(site, selectors=tuple(selectors), is_indirect=True)
 
 
 def _marked(body: list[ast.stmt], place: TestId, lacking: set[str]) -> Iterator[TestId]:

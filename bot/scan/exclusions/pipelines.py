@@ -6,6 +6,7 @@ import re
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from bot.model import Selector
+from bot.reasons.failure_words import BROKEN, FLAKY
 from bot.scan.exclusions.commands import EXCLUDES, read_arguments, read_script, tests_run_by
 from bot.scan.exclusions.lists import NAMES_A_LIST, add_listed
 from bot.scan.exclusions.places import ANYWHERE, NAMES_TESTS
@@ -16,6 +17,7 @@ from bot.syntax.yaml_nodes import documents_in, items_in, line_of, node_at, pair
 _FALSE = r"""["']?(?:\$\{\{\s*)?(?:false\b(?:\s*&&[^|]*?)?|[^|\n]*&&\s*false)\s*(?:\}\})?["']?"""
 SWITCHES_OFF = (
     re.compile(r"if:(?:.{0,500}&&)?[\s\"'${>|-]*false\b"),
+    re.compile(r"exclude:[^#]{0,2000}#"),
     re.compile(r"skip: *[^\sf]"),
     re.compile(r"tests?:\s*(?:#.*\s*)*+[-\[][\s\"']*\S+\.py"),
 )
@@ -84,8 +86,23 @@ class _Pipeline:
             comments = comments if why.lower() in ("", "true") else [why, *comments]
             self._sheet.add("disabled-step", label or name, line, selectors, comments=comments)
             return
+        self._dropped_rows(node, name, folder)
         for key, value in pairs_of(node):
             self.visit(value, key.value, folder, (line_of(key), line_of(node)))
+
+    def _dropped_rows(self, job: MappingNode, name: str, folder: str) -> None:
+        """Most rows that a matrix excludes are builds that nobody wants. A comment tells those that broke."""
+        excluded = node_at(job, "strategy", "matrix", "exclude")
+        for row in excluded.value if isinstance(excluded, SequenceNode) else ():
+            line = line_of(row)
+            comments = self._sheet.comments(line, line)
+            is_broken = re.search(rf"\b(?:{FLAKY}|{BROKEN})\b", " ".join(comments).lower())
+            if is_broken and (selectors := self._tests_of(job, folder)) is not None:
+                values = [f"{key.value} is {_spelled(value)}" for key, value in pairs_of(row)]
+                entry = f"{name}::{', '.join(values)}"
+                self._sheet.add(
+                    "matrix-exclude", entry, line, selectors, conditions=values, comments=comments
+                )
 
     def _tests_of(self, node: Node, folder: str) -> list[Selector] | None:
         """Return what a step or a job would run, or None if that is no tests."""
@@ -109,6 +126,10 @@ class _Pipeline:
             read_arguments(self._sheet, key, text, line_of(node), folder, headings)
         elif _SCRIPT_KEY.fullmatch(key) and ("pytest" in text or EXCLUDES.search(text)):
             read_script(self._sheet, text, line_of(node), folder, headings)
+
+
+def _spelled(node: Node) -> str:
+    return " ".join(item.value for item in items_in(node) if isinstance(item, ScalarNode)).strip()
 
 
 def _is_off(key: str, value: Node) -> bool:

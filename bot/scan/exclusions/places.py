@@ -59,7 +59,11 @@ class Places:
         joined = inside(working, path)
         if not joined.startswith(COMPUTED):
             return self.exact(joined)
-        if COMPUTED in path or path.startswith("/"):
+        if path.startswith("/") and COMPUTED not in path:
+            # A container holds the tree at a path of its own.
+            parts = path.strip("/").split("/")
+            return next(filter(None, (self.exact("/".join(parts[n:])) for n in range(1, len(parts)))), None)
+        if COMPUTED in path:
             working, path = COMPUTED, joined.partition("/")[2]
         start = self.folder(working)
         if start is None:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from bot.conditions import Unknown, all_of
 from bot.model import Flaw, FlawKind, Form, Selector, Site
+from bot.reasons.failure_words import TROUBLE
 from bot.scan.exclusions.places import Places, holds
 from bot.table import Scan
 
@@ -17,8 +18,9 @@ _COMMENT = re.compile(r"""(?:"[^"]*"|'[^']*'|[^#]|(?<=[^\s`])#)*+#+(.*)""")
 # Entries and commands that are commented out, rulers, and notes to tools.
 _NO_PROSE = re.compile(
     r"""[\W_]*$|!|shellcheck |-{1,2}[\w@/]|["'][^"']*["'],|\S+\.py(?:::.*)?$"""
-    r"|(?:- )?(?:run: )?(?:\w+=\S+ )*(?:python\S* -m )?pytest (?:-|\S*[/.])"
+    r"|(?:- )?(?:run|name): |(?:- )?(?:\w+=\S+ )*(?:python\S* -m )?pytest (?:-|\S*[/.])"
 )
+_EXCUSES = rf"\b(?:{TROUBLE}|(?:ignor|exclu|deselect)\w*|except|todo|fixme|not?|\w+n't|https?)\b|#[0-9]"
 _MAX_VALUE_LINES = 2000
 _RUN_APART = Unknown("no other command of the file runs it")
 
@@ -78,12 +80,14 @@ class Sheet:
         form: Form = EXCLUSION,
         conditions: Sequence[str] = (),
         comments: Sequence[str] | None = None,
-        headings: Iterable[int] = (),
+        headings: Sequence[int] = (),
         effect: Literal["skip", "xfail"] = "skip",
     ) -> None:
-        """An entry with no comment of its own takes the first that stands above one of `headings`."""
+        """`headings` are the first lines of the command and the step, whose comments may concern it."""
         if comments is None:
-            comments = self.comments(line, line) or next(filter(None, map(self.above, headings)), [])
+            own = self.beside(line) if line in headings else self.comments(line, line)
+            about = (each for each in map(self.above, headings) if _explains(" ".join(each).lower(), entry))
+            comments = own or next(about, [])
         selectors = tuple(selectors)
         # An entry is known again by its tests after a rename. Where they do not tell it apart, its text must.
         is_vague = not selectors or selectors[0].words or (form.gate and not conditions)
@@ -100,7 +104,7 @@ class Sheet:
                 condition=" and ".join(conditions) or None,
                 terms=(*conditions, *own),
                 guard=all_of(map(Unknown, conditions)),
-                reason=" ".join(comments) or None,
+                reason=" ".join(each for each in comments if not each.startswith("skipwarden:")) or None,
                 left_out_of=self.path,
                 selectors=selectors,
                 comments=tuple(comments),
@@ -121,6 +125,12 @@ class Sheet:
             return site
         selectors = tuple(each._replace(when=all_of([each.when, _RUN_APART])) for each in site.selectors)
         return replace(site, form=site.form._replace(gate="collection"), selectors=selectors)
+
+
+def _explains(comment: str, entry: str) -> bool:
+    """A comment above a command more often says what it runs than why it leaves something out."""
+    name = re.split(r"[/:]", entry.partition("[")[0].rstrip("/"))[-1].removesuffix(".py").lower()
+    return bool(comment) and (name in comment or bool(re.search(_EXCUSES, comment)))
 
 
 def _overlap(left_out: Selector, run: Selector) -> bool:

@@ -38,6 +38,7 @@ def steps(text):
         ("cd $ROOT/tests\nrun_pytest --ignore=gpu", [(2, "gpu", WIDE)]),
         ("(cd tests/gpu)\npytest --ignore=tests/gpu", [(2, "tests/gpu", WIDE)]),
         ("docker exec box bash -c 'pytest --ignore-glob=*_dot.py'", [(1, "*_dot.py", WIDE)]),
+        ("pytest --ignore=/work/app/tests/gpu", [(1, "/work/app/tests/gpu", WIDE)]),
         ("spin test -- -k 'not write'", [(1, "write", WRITE)]),
         ("FLAGS=(\n  --ignore=tests/gpu\n)", [(2, "tests/gpu", WIDE)]),
         ("export PYTEST_ADDOPTS=\"-q -k 'not write'\"", [(1, "write", WRITE)]),
@@ -99,6 +100,8 @@ def test_a_script_leaves_nothing_out(script):
         (WORKFLOW, steps("- working-directory: tests\n  run: pytest --ignore=gpu"), (5, "gpu", WIDE)),
         (WORKFLOW, steps("- name: GPU\n  if: ${{ false }}\n  run: pytest tests/gpu"), (5, "GPU", WIDE)),
         (WORKFLOW, "jobs:\n  unit:\n    if: false\n    steps:\n      - run: make test", (3, "unit")),
+        (WORKFLOW, steps("- if: false\n  run: python test/run_all.py"), (4, "python test/run_all.py")),
+        (WORKFLOW, steps("- run: make\n# - run: make check"), (5, "make check")),
         (WORKFLOW, "include:\n  - args: -k 'not big'", (2, "big", BIG)),
         (WORKFLOW, "skip_tests:\n  - tests/gpu/test_dot.py", (2, "tests/gpu/test_dot.py", WIDE)),
         (".buildkite/a.yml", "- commands:\n  - cd tests\n  - pytest --ignore gpu", (3, "gpu", WIDE)),
@@ -115,6 +118,8 @@ def test_other_files_leave_tests_out(path, text, expected):
     ("path", "text"),
     [
         (WORKFLOW, steps("- if: false\n  run: pip install pytest")),
+        (WORKFLOW, steps("- if: false\n  run: uv sync --group test && twine check dist")),
+        (WORKFLOW, steps("- run: tox -e py\n# - run: tox -e py311")),
         (WORKFLOW, steps("- if: inputs.quick == false\n  run: pytest")),
         (WORKFLOW, steps("- if: false && a || b\n  run: pytest")),
         (WORKFLOW, steps("- name: pytest --ignore=tests/gpu\n  run: make")),
@@ -191,6 +196,18 @@ def test_an_entry_has_the_conditions_and_the_comment_of_its_command():
     )
     (site,) = table("ci/run.sh", script).sites
     assert (site.condition, site.reason) == ("! [ $A ] and ! [ $B ]", "No GPU here")
+
+
+def test_a_comment_that_says_what_a_command_runs_is_no_reason():
+    (site,) = table("ci/run.sh", "# Run the suite in parallel\npytest --ignore=tests/gpu").sites
+    assert site.reason is None
+
+
+def test_a_row_of_a_matrix_counts_where_it_was_excluded_for_breakage():
+    rows = "      - os: mac  # Hangs.\n      - os: windows  # Covered by the nightly job.\n"
+    job = f"unit:\n  strategy:\n    matrix:\n      exclude:\n{rows}  steps:\n  - run: "
+    assert entries(WORKFLOW, f"{job}pytest tests/gpu") == [(5, "unit::os is mac", WIDE)]
+    assert entries(WORKFLOW, f"{job}make wheels") == []
 
 
 def test_tests_that_the_next_command_runs_are_not_certain_to_be_left_out():

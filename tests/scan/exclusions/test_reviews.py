@@ -80,6 +80,11 @@ def test_an_entry_that_may_still_match_or_never_did_is_not_stale(option, tests, 
     assert stale({"run.sh": f"pytest {option}", "tests/test_io.py": tests, "tests/test_it.py": other}) == []
 
 
+def test_a_mark_is_not_stale_when_one_of_its_tests_goes():
+    marked = "-import pytest\n-@pytest.mark.slow\n-def test_read(): ..."
+    assert stale({"pytest.ini": "[pytest]\naddopts = -m 'not slow'", "tests/test_io.py": marked}) == []
+
+
 def test_a_method_needs_its_class():
     files = {"tests/test_io.py": "class TestIo:\n    def test_read(self): ..."}
     (finding,) = stale({**files, "run.sh": f"+pytest --deselect {READ}"})
