@@ -34,4 +34,4 @@ def test_the_page_is_current():
 
 
 def test_one_word_of_a_rule_gets_its_name():
-    assert "did you mean `stale-version`?" in run_cli("explain", "stale").stderr
+    assert "did you mean `stale-exclusion` or `stale-version`?" in run_cli("explain", "stale").stderr
