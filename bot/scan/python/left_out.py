@@ -1,7 +1,7 @@
 """Whole files of tests that pytest's settings or a hand-kept list leave out. Either may be meant."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from posixpath import basename
@@ -17,6 +17,8 @@ from bot.snapshot import Snapshot, Tree
 from bot.text import plural, quote
 
 _SERVES_TESTS = re.compile("conftest|__init__|util|base|common|mixin|helper|shared|fixture|template|bench")
+# Notes for one folder. Each says how many more files the list lacks.
+_MAX_UNLISTED = 3
 
 
 class LeftOut:
@@ -25,6 +27,7 @@ class LeftOut:
         self._tree = tree
         self._namings = namings
         self._told: set[str] = set()
+        self._unlisted: Counter[str] = Counter()
 
     def by_settings(self, suite: Suite) -> tuple[bool, Flaw | None]:
         """Tell whether pytest passes the file over, and return a flaw unless one was given for its folder."""
@@ -80,10 +83,15 @@ class LeftOut:
         roll = self.lists.roll(folders_above(path)[0], self._siblings(path))
         if not roll or path not in roll.missing or b"_ci(" in suite.module.data:
             return None
+        self._unlisted[folders_above(path)[0]] += 1
+        if self._unlisted[folders_above(path)[0]] > _MAX_UNLISTED:
+            return None
+        others = f" or {len(roll.missing) - 1} more" if len(roll.missing) > 1 else ""
         return _at_first_test(
             suite,
             f"unlisted {basename(path)}",
-            f"{quote(roll.path)} names {plural(roll.listed, 'test file')} of this folder, and not this one.",
+            f"{quote(roll.path)} names {plural(roll.listed, 'test file')} of this folder, "
+            f"and not this one{others}.",
             "Add it there, unless something else runs it.",
         )
 

@@ -21,10 +21,9 @@ _PYTHON_FILE = re.compile(r"(?<![\w./*-])[\w./-]++(?<=\.py)")
 _LEAVES_OUT = re.compile("--(?:ignore|deselect)")
 _COMMENT = re.compile("#.*")
 _WILDCARD = re.compile(r"\*[\w*]*\.py")
-# A list of fewer files, or one that lacks more, is a choice of some tests and no roll of all.
+# A list of fewer files, or one that lacks a larger share, is a choice of some tests and no roll of all.
 _MIN_LISTED = 3
-_MAX_MISSING = 3
-_MIN_SHARE = 0.8
+_MAX_MISSING = 0.25
 
 
 class Roll(NamedTuple):
@@ -75,9 +74,12 @@ class Lists:
             return None
         best = max(listers, key=lambda each: len(siblings & self.files_in(each)))
         listed = siblings & self.files_in(best)
-        if len(listed) < max(_MIN_LISTED, min(_MIN_SHARE * len(siblings), len(siblings) - 1)):
+        if len(listed) < _MIN_LISTED or 2 * len(listed) <= len(siblings):
             return None
-        if posixpath.basename(best) in _BUILD_FILES and _WILDCARD.search(self._text(best) or ""):
+        if posixpath.basename(best) in _BUILD_FILES:
+            if _WILDCARD.search(self._text(best) or ""):
+                return None
+        elif any(text and _runs_folder(text, folder) for text in texts):
             return None
         stems = {path: posixpath.basename(path).removesuffix(".py") for path in siblings - listed}
         missing = frozenset(
@@ -85,7 +87,7 @@ class Lists:
             for path, stem in stems.items()
             if not any(text and stem in text and re.search(rf"\b{re.escape(stem)}\b", text) for text in texts)
         )
-        return Roll(best, len(listed), missing) if len(missing) <= _MAX_MISSING else None
+        return Roll(best, len(listed), missing) if len(missing) <= _MAX_MISSING * len(siblings) else None
 
     @cached_property
     def _listers(self) -> list[str]:
@@ -112,3 +114,9 @@ class Lists:
         text = self._text(lister) or ""
         lines = (line for line in text.split("\n") if ".py" in line and not _LEAVES_OUT.search(line))
         return [path for line in lines for path in _PYTHON_FILE.findall(line)]
+
+
+def _runs_folder(text: str, folder: str) -> bool:
+    commands = (line for line in text.replace("\\\n", " ").split("\n") if "pytest" in line)
+    words = (word.strip("\"'").removeprefix("./").rstrip("/") for line in commands for word in line.split())
+    return any(word and folder.startswith(f"{word}/") for word in words)

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from bot.model import Flaw, FlawKind, Site, Test, TestId
 from bot.scan.python.collection import Collector, Group, digest
 from bot.scan.python.outline import Function, Module
+from bot.scan.python.silent import code_in
 from bot.scan.python.usage import Usage
 
 Lost = Flaw | Site | Test
 """A mistake, a deliberate form, or a test that either keeps from being collected."""
 
-ASSERTS = re.compile(rb"\n[^#\n]*?(?:assert|\b(?:raises|warns|fail|eq_|ok_)\()")
+ASSERTS = re.compile(rb"assert|\b(?:raises|warns|fail|eq_|ok_)\(")
 # Any other decorator may call, register or convert the function.
 PLAIN_DECORATOR = re.compile(
     r"(?:\w+\.)*(?:parametrize|(?:named_)?parameters|skip\w*|xfail|slow|expectedFailure|patch(?:\.\w+)?)\b"
@@ -38,7 +39,7 @@ def passed_over(tests: Iterable[tuple[TestId, Function]]) -> list[Test]:
 
 
 def asserts(function: Function) -> bool:
-    return bool(ASSERTS.search(function.module.data, function.start, function.end))
+    return bool(ASSERTS.search(code_in(function.body)))
 
 
 def has_plain_decorators(function: Function) -> bool:

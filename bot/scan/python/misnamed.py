@@ -19,12 +19,12 @@ PARKED = re.compile(
     r"|manual|old|known_?fail\w*?)_*)(?=test)",
     re.IGNORECASE,
 )
-_CROSSED_OUT = re.compile("x+_", re.IGNORECASE)
+_CROSSED_OUT = re.compile("(?:x+|t_est|te_st)_", re.IGNORECASE)
 _FIRST_WORD = re.compile(r"[A-Za-z][a-z]*(?=[_A-Z0-9])|TEST")
 _TEST_MARK = re.compile(r"(?:pytest\.)?mark\.(?:parametrize|skip|xfail)|parameterized\.(?!TestCase)")
 # What a framework calls by name, and what says of itself that it serves tests or is run by hand.
 _OTHER_PURPOSE = re.compile(
-    r"_|(?:async_?)?(?:set_?up|tear_?down)|(?:pytest|describe|time|do|get|make|create|on|visit)_|main$|run"
+    r"_|(?:async_?)?(?:set_?up|tear_?down)|(?:pytest|describe|doctest|time|do|get|make|create|on|visit)_|main$|run"
     r"|.*(?:check|assert|verif|validate|compare|ensure|expect|helper|bench|profil|debug|demo|example|generate"
     r"|manual|interactive|plot|skip|disable)",
     re.IGNORECASE,

@@ -10,6 +10,7 @@ from bot.scan.main_block import named_few
 from bot.scan.python.collection import digest_of, id_of
 from bot.scan.python.lost import ASSERTS, PLAIN_DECORATOR, Lost, Suite, has_plain_decorators
 from bot.scan.python.outline import Function
+from bot.scan.python.silent import code_in
 from bot.scan.python.usage import uses_in
 from bot.syntax.python import PythonSource, first_line, parse_parts
 from bot.text import quote
@@ -56,7 +57,7 @@ def _inner_tests(source: PythonSource, block: Node | None) -> Iterator[tuple[str
         marks = [source.text(child)[1:] for child in statement.children if child.type == "decorator"]
         is_method = source.text(parameters).startswith("(self")
         if all(map(PLAIN_DECORATOR.match, marks)) and (
-            is_method or ASSERTS.search(source.data, *node.byte_range)
+            is_method or ASSERTS.search(code_in(source.data[node.children[-1].start_byte : node.end_byte]))
         ):
             yield source.text(name), node
 

@@ -43,10 +43,10 @@ def early_returns(test: Function, body: Body, scope: Scope) -> Iterator[Draft]:
         if step.kind != "return" or step.value.text != "None" or step.is_nested:
             continue
         before, after = (
-            _code(data[test.body_start : step.value.offset]),
-            _code(data[step.value.offset : test.end]),
+            code_in(data[test.body_start : step.value.offset]),
+            code_in(data[step.value.offset : test.end]),
         )
-        is_only_return = _ONLY_TALK.fullmatch(_code(step.lead_in.encode()).decode())
+        is_only_return = _ONLY_TALK.fullmatch(code_in(step.lead_in.encode()).decode())
         if CHECK.search(before) or not CHECK.search(after) or not is_only_return:
             continue
         when = read_guards(step.guards, scope)
@@ -116,10 +116,12 @@ def _silent(module: Module, scope: str, line: int, kind: str) -> Draft:
     return Draft(silent_site(module, scope, line, kind))
 
 
-def _code(data: bytes) -> bytes:
+def code_in(data: bytes) -> bytes:
     docstring = _DOCSTRING.match(data)
     return _COMMENT.sub(b"", data[docstring.end() :] if docstring else data)
 
 
 def is_empty(function: Function) -> bool:
-    return function.end - function.body_start < 2000 and bool(_EMPTY.fullmatch(_code(function.body).strip()))
+    return function.end - function.body_start < 2000 and bool(
+        _EMPTY.fullmatch(code_in(function.body).strip())
+    )

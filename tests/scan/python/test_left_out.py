@@ -78,6 +78,7 @@ def test_a_file_of_tests_with_another_name(name, sibling, fires):
         ({"kit/run_all.py": NAMES.replace("test_", "tests/test_")}, True),
         ({".github/workflows/ci.yml": NAMES.replace("test_", "kit/tests/test_")}, True),
         ({".github/workflows/ci.yml": NAMES.replace("'test_", "--ignore 'kit/tests/test_")}, False),
+        ({"kit/tests/run.sh": NAMES, "all.sh": "pytest -x \\\n  kit/\n"}, False),
         ({"kit/tests/BUILD": NAMES + "kit_test(name = 'test_d')\n"}, False),
         ({"kit/tests/BUILD": NAMES + "glob(['test_*.py'])\n"}, False),
         ({"kit/tests/BUILD": NAMES, "run.sh": "pytest kit/tests/test_d.py\n"}, False),
@@ -86,6 +87,12 @@ def test_a_file_of_tests_with_another_name(name, sibling, fires):
 )
 def test_a_list_that_names_all_the_siblings(lists, fires):
     assert flagged(audit_files(FOUR | lists)) == [("note", "kit/tests/test_d.py")] * fires
+
+
+def test_a_list_with_many_gaps_does_not_flood_an_audit():
+    files = {f"tests/test_{number}.py": TEST for number in range(20)}
+    findings = audit_files({**files, "BUILD": "\n".join(list(files)[5:])}).findings
+    assert [finding.message.endswith("or 4 more.") for finding in findings] == [True] * 3
 
 
 def test_a_file_that_drops_out_of_its_list_is_reported_though_untouched():

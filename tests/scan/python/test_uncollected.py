@@ -63,6 +63,7 @@ def test_a_slip_is_a_warning(code, line, words):
         f"class TestA:\n{METHOD}class TestA(TestA):\n{METHOD.replace('2', '3')}",
         "def tets_a" + BODY + "CASES = [tets_a]\n",
         "def text_of(node):\n    assert node\n    return node.text\n",
+        'def session():\n    """>>> assert 2"""\n',
         "def check_sum" + BODY,
         "def teardown_module" + BODY,
         "def spare(a):\n    assert a\n",
