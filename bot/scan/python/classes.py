@@ -30,10 +30,12 @@ def passed_over_classes(suite: Suite) -> Iterator[Lost]:
             continue
         if obstacle is Obstacle.SWITCH:
             flaw = _inherited_switch(cls, suite)
-        elif collector.ancestry(cls) != "plain" or not any(map(asserts, tests.values())):
+        elif collector.ancestry(cls) != "plain":
             continue
         elif obstacle is Obstacle.CONSTRUCTOR:
             flaw = _constructor(cls, len(tests), suite)
+        elif not any(map(asserts, tests.values())):
+            continue  # A stand-in for the product may have a `test_connection`.
         elif prefix := PARKED.match(cls.name):
             yield from _parked(cls, cls.name[prefix.end() :], tests, suite)
             continue

@@ -7,8 +7,9 @@ from bot.conditions import Unknown
 from bot.model import Form, Site
 from bot.syntax.python import Text, read_python
 
-_DIRECTIVE = re.compile(r"#\s*doctest:[^#'\"]*\+SKIP\b[^#'\"]*")
-_DEFINITION = re.compile(r"(\s*)(?:async )?(?:def|class) (\w+)")
+_DIRECTIVE = re.compile(rb"""#[ \t]*doctest:[^#'"\n]*\+SKIP\b""")
+_COMMENT = re.compile(r"#\s*doctest:.*")
+_DEFINITION = re.compile(rb"\n([ \t]*+)(?:async )?(?:def|class) (\w+) ?[(:\[]")
 _FORM = Form(gate="collection", noun="skipped example")
 
 
@@ -17,15 +18,17 @@ def skipped_examples(path: str, saved: bytes) -> Iterator[Site]:
     if b"+SKIP" not in saved:
         return
     text = Text(read_python(saved))
-    lines = text.lines
+    data, lines = text.data, text.lines
     around: list[tuple[int, str]] = []
-    for number, line in enumerate(lines, 1):
-        if ("def " in line or "class " in line) and (definition := _DEFINITION.match(line)):
+    number, position = 1, 0
+    for directive in _DIRECTIVE.finditer(data):
+        for definition in _DEFINITION.finditer(b"\n" * (not position) + data[position : directive.start()]):
             width = len(definition[1])
-            around = [*(each for each in around if each[0] < width), (width, definition[2])]
-        elif "+SKIP" in line and _DIRECTIVE.search(line) and (first := _prompt_above(lines, number)):
-            width = len(line) - len(line.lstrip())
-            example = (_DIRECTIVE.sub("", each).strip()[3:] for each in lines[first - 1 : number])
+            around = [*(each for each in around if each[0] < width), (width, definition[2].decode())]
+        number, position = number + data.count(b"\n", position, directive.start()), directive.start()
+        if first := _prompt_above(lines, number):
+            width = len(lines[first - 1]) - len(lines[first - 1].lstrip())
+            example = (_COMMENT.sub("", each).strip()[3:] for each in lines[first - 1 : number])
             condition = f"example == {' '.join(' '.join(example).split())!r}"
             yield Site(
                 path=path,

@@ -4,8 +4,10 @@ import ast
 import builtins
 import posixpath
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from bot.conditions import Unknown
@@ -161,16 +163,26 @@ def _containers(root: ast.expr, line: int) -> list[Container]:
         innermost = node
         if isinstance(node, Container):
             around.append(node)
-        children = (inner for child in ast.iter_child_nodes(node) for inner in _positioned(child))
-        node = next((each for each in children if each.lineno < line < (each.end_lineno or 0)), None)
+        children = _children(node)
+        above = bisect_left(children, line, key=lambda child: child.lineno)
+        node = children[above - 1] if above and line < (children[above - 1].end_lineno or 0) else None
     return around if around and around[-1] is innermost else []
 
 
-def _positioned(node: ast.AST) -> Iterator[ast.expr]:
-    if isinstance(node, ast.expr):
-        yield node
-    else:
-        yield from (child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr))
+@lru_cache(maxsize=16)
+def _children(node: ast.AST) -> list[ast.expr]:
+    """Return the expressions in a node by their lines, looking through keywords and `for` clauses."""
+    nodes = (
+        inner
+        for child in ast.iter_child_nodes(node)
+        for inner in ([child] if isinstance(child, ast.expr) else ast.iter_child_nodes(child))
+    )
+    return sorted((each for each in nodes if isinstance(each, ast.expr)), key=lambda each: each.lineno)
+
+
+@lru_cache(maxsize=16)
+def _live_items(container: Container) -> set[str]:
+    return set(map(ast.dump, _items(container)))
 
 
 def _read_entry(lines: list[str], container: Container, module: Module) -> tuple[ast.expr, int, str] | None:
@@ -193,7 +205,7 @@ def _read_entry(lines: list[str], container: Container, module: Module) -> tuple
         if not items or not all(_is_value(item, module) for item in items):
             return None
         is_like_others = len(items) == 1 and any(type(each) is type(items[0]) for each in live)
-        if not (with_comma or is_like_others) or {*map(source_of, items)} <= {*map(source_of, live)}:
+        if not (with_comma or is_like_others) or _live_items(container).issuperset(map(ast.dump, items)):
             return None
         remark = " ".join(Text(code.encode()).comments(1, length))
         return items[0] if len(items) == 1 else ast.Tuple(items), length, remark

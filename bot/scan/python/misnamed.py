@@ -21,6 +21,8 @@ PARKED = re.compile(
 )
 _CROSSED_OUT = re.compile("(?:x+|t_est|te_st)_", re.IGNORECASE)
 _FIRST_WORD = re.compile(r"[A-Za-z][a-z]*(?=[_A-Z0-9])|TEST")
+# Near `test`, and yet a word or a name in its own right.
+_IS_A_WORD = re.compile("[^t]|text|tent|teat|ttest|tet_")
 _TEST_MARK = re.compile(r"(?:pytest\.)?mark\.(?:parametrize|skip|xfail)|parameterized\.(?!TestCase)")
 # What a framework calls by name, and what says of itself that it serves tests or is run by hand.
 _OTHER_PURPOSE = re.compile(
@@ -29,13 +31,16 @@ _OTHER_PURPOSE = re.compile(
     r"|manual|interactive|plot|skip|disable)",
     re.IGNORECASE,
 )
+# A file with more functions that are no tests is generated, and the search for each one's uses would be slow.
+_MAX_OTHERS = 1000
 _NO_PARAMETERS = re.compile(r"\(\s*(?:self\s*,?\s*)?\)")
 
 
 def misnamed_tests(suite: Suite) -> Iterator[Lost]:
     tests = {function for group in suite.groups for function in group.tests.values()}
     dropped: list[Function] = []
-    for function, groups in _other_functions(suite, tests).items():
+    others = _other_functions(suite, tests)
+    for function, groups in others.items() if len(others) <= _MAX_OTHERS else ():
         name = function.name
         if name.startswith("test"):
             if not suite.collector.switch(function) and not suite.usage.is_used_here(function):
@@ -75,7 +80,7 @@ def _other_functions(suite: Suite, tests: set[Function]) -> dict[Function, list[
         bases = suite.collector.project.lineage(group.cls) if group.cls else []
         # A mixin of another file is judged by nobody: its other users are not known.
         levels = [base.bindings for base in bases if base.module is suite.module] or [suite.module.bindings]
-        for bindings in ChainMap(*levels).values():
+        for bindings in (ChainMap(*levels) if levels[1:] else levels[0]).values():
             function = bindings[-1]
             if isinstance(function, Function) and function not in tests and not as_fixture(function):
                 found[function].append(group)
@@ -102,14 +107,16 @@ def _parked(function: Function, name: str, groups: list[Group], suite: Suite) ->
 def _is_a_test(function: Function, suite: Suite) -> bool:
     name, data = function.name, function.module.data
     is_marked = any(_TEST_MARK.match(decorator.text) for decorator in function.decorators)
-    if is_marked and not CHECK.search(data, function.body_start, function.end):
-        return False
-    if not is_marked:
+    if is_marked:
+        has_checks = bool(CHECK.search(data, function.body_start, function.end))
+    elif is_near_test(name):
+        has_checks = asserts(function) or not (_IS_A_WORD.match(name) or is_empty(function))
+    else:
         is_plain = _NO_PARAMETERS.fullmatch(function.parameters) and not _OTHER_PURPOSE.match(name)
-        if not (is_plain or is_near_test(name)) or not asserts(function):
-            return False
+        has_checks = bool(is_plain) and asserts(function)
     return (
-        (is_marked or has_plain_decorators(function))
+        has_checks
+        and (is_marked or has_plain_decorators(function))
         and not suite.usage.is_used_here(function)
         and not (holds(function, "return_statement") or is_generator(function))
         and not suite.usage.is_used_elsewhere(function)
@@ -125,6 +132,8 @@ def is_near_test(name: str) -> bool:
     """Whether the first word is `test` in another case, or is one slip of the keys away from it."""
     first = _FIRST_WORD.match(name)
     word = first[0].lower() if first else ""
+    if abs(len(word) - len("test")) > 1:
+        return False
     if sorted(word) == sorted("test"):
         return word[0] == "t" or word == "etst"
     shorter, longer = ({text[:at] + text[at + 1 :] for at in range(len(text))} for text in ("test", word))

@@ -64,24 +64,21 @@ def _inner_tests(source: PythonSource, block: Node | None) -> Iterator[tuple[str
 
 def generators(suite: Suite) -> Iterator[Flaw]:
     module, collector = suite.module, suite.collector
-    if b"yield" not in module.data or collector.has_hook(module, b"pytest_pyfunc_call"):
+    data = module.data
+    functions = module.functions if b"yield" in data else ()
+    waiting = {each for each in functions if data.find(b"yield", each.body_start, each.end) >= 0}
+    if not waiting or collector.has_hook(module, b"pytest_pyfunc_call"):
         return
     has_hook = collector.has_hook(module)
     # nose, which older projects use, runs what a plain function yields.
     uses_pytest = b"pytest" in module.data or bool(collector.namings.of(module.path).settings.path)
-    seen = set()
     for group in suite.groups:
         is_case = group.cls is not None and collector.ancestry(group.cls) == "case"
         if not (is_case or (uses_pytest and not has_hook)) or (group.cls and group.cls.decorators):
             continue
         for test in group.tests.values():
-            if (
-                test.module is module
-                and test not in seen
-                and has_plain_decorators(test)
-                and is_generator(test)
-            ):
-                seen.add(test)
+            if test in waiting and has_plain_decorators(test) and is_generator(test):
+                waiting.remove(test)
                 result = "it passes without running its body" if is_case else "pytest refuses to run it"
                 yield suite.flaw(
                     test.line,

@@ -40,18 +40,14 @@ class Sorter:
         suite = Suite(module, list(collector.collect(module)) if has_tests else [], collector, self._usage)
         groups = suite.groups if is_test_file else []
         found: list[Lost | None] = []
-        if not _SAMPLES.search(path) and not collector.namings.of(path).settings.unread:
-            is_dropped, flaw = (
-                self._left_out.by_settings(suite) if groups and _has_any(suite) else (False, None)
-            )
+        if not _SAMPLES.search(path):
+            is_dropped, flaw = self._whole_file(suite, is_test_file) if _has_any(suite) else (False, None)
             found.append(flaw)
-            if is_dropped and not is_script(module):
-                found += (test for group in groups for test in passed_over(group.tests.items()))
+            if is_dropped:
+                found += (test for group in suite.groups for test in passed_over(group.tests.items()))
                 groups = []
             elif is_test_file:
                 found += self._in_test_file(suite)
-            elif _has_any(suite):
-                found.append(self._left_out.by_name(suite))
             found += commented_entries(module, groups, collector.project.tree)
         live = {test for group in groups for test in group.tests}
         tests = {each.id: each for each in found if isinstance(each, Test) and each.id not in live}
@@ -61,6 +57,19 @@ class Sorter:
             tests=tuple(tests.values()),
         )
 
+    def _whole_file(self, suite: Suite, is_test_file: bool) -> tuple[bool, Flaw | None]:
+        """Tell whether nothing collects the file, and return what to say about that."""
+        if not self._knows_names(suite):
+            return False, None
+        if not is_test_file:
+            flaw = self._left_out.by_name(suite)
+            return flaw is not None, flaw
+        is_dropped, flaw = self._left_out.by_settings(suite)
+        return is_dropped and not is_script(suite.module), flaw
+
+    def _knows_names(self, suite: Suite) -> bool:
+        return not self._collector.namings.of(suite.module.path).settings.unread
+
     def _in_test_file(self, suite: Suite) -> Iterator[Lost | None]:
         module = suite.module
         yield from switched_off(suite)
@@ -68,8 +77,9 @@ class Sorter:
             return
         yield from replaced_tests(suite)
         yield from nested_tests(suite)
-        yield from passed_over_classes(suite)
-        yield from misnamed_tests(suite)
+        if self._knows_names(suite):
+            yield from passed_over_classes(suite)
+            yield from misnamed_tests(suite)
         yield from generators(suite)
         if _has_any(suite):
             yield self._left_out.by_list(suite)

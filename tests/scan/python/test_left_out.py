@@ -89,6 +89,18 @@ def test_a_list_that_names_all_the_siblings(lists, fires):
     assert flagged(audit_files(FOUR | lists)) == [("note", "kit/tests/test_d.py")] * fires
 
 
+def test_a_file_that_is_renamed_and_edited_is_not_called_deleted():
+    files = {"tests/test_a.py": "-def test_a():\n- assert 1\n", "tests/test_b.py": " size = 1\n"}
+    review = review_diff({**files, "tests/a_off.py": "+import os\n+def test_a():\n+ assert 1\n"})
+    assert {(row.before, row.after) for row in review.comparison.coverage.rows} == {("runs", "skipped")}
+
+
+def test_names_are_not_judged_where_the_settings_cannot_be_read():
+    code = TEST + TEST.replace("1", "2") + TEST.replace("test_", "should_")
+    findings = audit_files({"pyproject.toml": "[tool.pytest", "test_a.py": code}).findings
+    assert [finding.line for finding in findings] == [3]
+
+
 def test_a_list_with_many_gaps_does_not_flood_an_audit():
     files = {f"tests/test_{number}.py": TEST for number in range(20)}
     findings = audit_files({**files, "BUILD": "\n".join(list(files)[5:])}).findings
