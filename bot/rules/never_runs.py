@@ -2,17 +2,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
-from bot.conditions import Atom, Condition, VersionCheck, negate, signed_atoms
+from bot.conditions import Condition, negate
 from bot.evidence.proof import skipped_throughout_ci, unreported_in_ci
 from bot.logic import evaluate, on
 from bot.model import Finding, Site, TestId, skip_condition
 from bot.rules.base import Example, Facts, Rule
+from bot.rules.no_version_left import closed_gaps, outlived_by
 from bot.table import Table
 from bot.text import join_words, plural, quote
-from bot.versions.citation import cite
-from bot.versions.floors import settled_value
 from bot.versions.quantities import name_of
-from bot.versions.scope import governs
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import axes_in, usual_platforms
 
@@ -24,10 +22,18 @@ def check(facts: Facts) -> Iterator[Finding]:
     suspects = _suspects(facts) if facts.sites else set()
     namesakes = _by_file_and_name(facts.known_tests) if suspects else {}
     for site in facts.sites:
-        if minimums := _outlived(site, facts):
+        if minimums := outlived_by(site, facts):
             reported.update(site.tests)
             message = f"This guard fires on every supported version, since the minimum is {minimums}."
             yield RULE.finding(site, message, "Correct the guard, or delete what it skips.")
+    for site, tests, quantity in closed_gaps(facts):
+        if reported.isdisjoint(tests):
+            reported.update(tests)
+            message = (
+                f"Together with its other skips, this leaves {_name(tests)} no supported version "
+                f"of {quote(name_of(quantity, facts.vocabulary))} to run on."
+            )
+            yield RULE.finding(site, message, "Loosen a guard, or delete the test.")
     # The innermost site comes last in its file, and is the one to point at.
     for site in reversed(facts.sites):
         if suspects.isdisjoint(site.tests) or site.effect != "skip" or site.lane or site.left_out_of:
@@ -39,25 +45,6 @@ def check(facts: Facts) -> Iterator[Finding]:
             yield RULE.finding(site, _explain(site, tests, facts), advice)
     yield from _skipped_in_ci(facts, reported)
     yield from _unreported_in_ci(facts)
-
-
-def _outlived(site: Site, facts: Facts) -> str | None:
-    """Name the minimums that make a guard always fire. The project's own version marks a deadline."""
-    if site.is_indirect or site.effect != "skip":
-        return None
-    versions = facts.versions
-    minimums: dict[str, str] = {}
-    settled: dict[Atom, bool] = {}
-    for atom, positive in signed_atoms(site.guard):
-        if not isinstance(atom, VersionCheck) or atom.quantity in versions.names:
-            continue
-        if (floor := versions.minimums.get(atom.quantity)) and settled_value(atom, versions) == positive:
-            settled[atom] = positive
-            minimum = quote(f"{name_of(atom.quantity, facts.vocabulary)} {floor.version}")
-            minimums[atom.quantity] = f"{minimum} ({cite(floor)})"
-    if settled and governs(versions, site.path) and evaluate(site.guard) is None:
-        return join_words(list(minimums.values())) if evaluate(site.guard, settled.get) else None
-    return None
 
 
 def _suspects(facts: Facts) -> set[TestId]:

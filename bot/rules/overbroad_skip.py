@@ -155,10 +155,11 @@ RULE = Rule(
     summary="It skips more platforms or tests than meant.",
     why="Platforms that could run the test lose it, and nothing turns red to say so.",
     details=(
-        "It finds a reason that blames one platform with no guard, a guard that is true by mistake, versions "
-        "that are compared as strings, a CUDA capability or version gate that also drops ROCm, a list in "
-        "lit's `config.unsupported`, and a lit feature that nothing defines. It is silent where "
-        "another skip, or the name of the file or test, already confines the test to one platform or vendor."
+        "It finds a reason that blames one platform with no guard, a guard that is true by mistake, a "
+        "version that the reason asks for and no guard tests, versions that are compared as strings, a CUDA "
+        "capability or version gate that also drops ROCm, a list in lit's `config.unsupported`, and a lit "
+        "feature that nothing defines. It is silent where another skip, or the name of the file or test, "
+        "already confines the test to one platform or vendor."
     ),
     examples=(
         Example(

@@ -3,14 +3,15 @@
 import re
 from typing import NamedTuple
 
-from bot.conditions import ALWAYS, signed_atoms
+from bot.conditions import ALWAYS, Unknown, signed_atoms
 from bot.logic import evaluate
 from bot.model import Site, Suggestion, Versions
+from bot.reasons.mentions import claim_about, mentions_in
 from bot.rules.uncalled import call_it, uncalled_name
 from bot.text import quote
 from bot.versions.floors import misordered
 from bot.versions.order import TextCheck
-from bot.versions.quantities import name_of
+from bot.versions.quantities import name_of, scale_of, spell, words_for
 from bot.versions.scope import governs
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import platforms_named
@@ -18,6 +19,10 @@ from bot.vocabulary.platforms import platforms_named
 _OR_A_STRING = re.compile(r"\bor '\w+'(?=$|\)| or )")
 _A_CONDITION = re.compile(r"\{(?:not [\w.()]+|[\w.()]+ (?:[=!<>]=|[<>]) (?:[\w.']+|\([\d, ]+\)))\}")
 _EMPTY_SKIPIF = re.compile(r"\bskipif(?:\(\s*\)|(?!\s*[(\w]))")
+# A plain variable is nearly always a parameter of the test, unless its name says that it holds a probe.
+_PARAMETER = re.compile(
+    r"(?!.*(?:ver|old|new|skip|support|avail|ha(?:s|ve)_|miss|need|requir|fail|\d))[a-z_]+"
+)
 
 
 class Slip(NamedTuple):
@@ -31,6 +36,8 @@ def slip_in(site: Site, versions: Versions, vocabulary: Vocabulary) -> Slip | No
         effect = "this skips everywhere" if evaluate(site.guard) else "it narrows this skip on no platform"
         message = f"{quote(name)} is a function and is never called. It is always true, so {effect}."
         return Slip(message, "Call it.", call_it(site, name))
+    if slip := _untested_version(site, versions, vocabulary):
+        return slip
     if site.guard != ALWAYS:
         return _compared_as_text(site, versions, vocabulary)
     if bare := _OR_A_STRING.search(site.condition or ""):
@@ -54,6 +61,25 @@ def _misspelt_platform(site: Site, vocabulary: Vocabulary) -> Slip | None:
             if meant and tag not in spellings:
                 message = f"{quote(value)} is never {quote(tag)} on Python 3, so this skips everywhere."
                 return Slip(message, f"Compare it with {quote(meant[0])}.")
+    return None
+
+
+def _untested_version(site: Site, versions: Versions, vocabulary: Vocabulary) -> Slip | None:
+    """Catch "requires NumPy 2" on a skip that no version of NumPy ends."""
+    guard = site.guard
+    is_plain = guard == ALWAYS or (isinstance(guard, Unknown) and _PARAMETER.fullmatch(guard.text))
+    if not is_plain or site.effect != "skip" or site.reached_when or not site.tests:
+        return None
+    for mention in mentions_in(site.reason or ""):
+        for quantity in (*vocabulary.quantities, *versions.minimums):
+            claim = claim_about(mention, words_for(quantity, vocabulary))
+            if not claim or claim.stance != "needs" or claim.direction not in (">=", ">") or mention.rest:
+                continue
+            # An outright skip for want of hardware says that CI has none.
+            if scale_of(quantity, vocabulary) != "generation":
+                needed = quote(f"{claim.subject} {claim.direction} {spell(mention.numbers)}")
+                message = f"The reason asks for {needed}, but this skips on every version."
+                return Slip(message, "Add the version to the guard, or remove the skip.")
     return None
 
 

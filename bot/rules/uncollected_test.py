@@ -10,6 +10,7 @@ RULE = Rule(
 It fires on a test that a later definition replaces, that is misnamed, that is nested in a function or is a
 generator, that stands in a class which pytest passes over, or that a file run as a script never starts.
 A function or class that anything uses is a helper, and is left alone.
+In a lit test it fires on `CHECK` lines that FileCheck never reads.
 
 It is a note where it may be meant: pytest's settings leave the test out, or a hand-kept list names the other
 test files of the folder and not this one.""",

@@ -1,9 +1,9 @@
 """What the oldest supported versions settle about a guard."""
 
-from bot.conditions import Atom, VersionCheck
-from bot.logic import Knowledge
+from bot.conditions import Atom, Condition, VersionCheck, atoms
+from bot.logic import Knowledge, evaluate
 from bot.model import Declared, Versions
-from bot.versions.order import TextCheck, parse_release, point, value_at, value_from
+from bot.versions.order import TextCheck, equal_range, parse_release, point, value_at, value_from
 from bot.versions.quantities import spell
 from bot.versions.scope import governs
 
@@ -42,6 +42,19 @@ def misordered(check: VersionCheck, versions: Versions) -> str | None:
         if not is_bound and check.value_for(spell(numbers)) != value_at(check, point(numbers)):
             return spell(numbers)
     return None
+
+
+def holds_throughout(condition: Condition, quantity: str, versions: Versions, path: str) -> bool:
+    """Tell whether a condition is true on every supported version of one quantity."""
+    checks = [a for a in atoms(condition) if isinstance(a, VersionCheck) and a.quantity == quantity]
+    if len({check.scale for check in checks}) > 1 or any(isinstance(check, TextCheck) for check in checks):
+        return False
+    floor = versions.minimums.get(quantity) if governs(versions, path) else None
+    release = parse_release(floor.version) if floor and all(c.scale == "release" for c in checks) else None
+    first = point(release.numbers, release.stage) if release else point((0,))
+    edges = {edge for check in checks for edge in equal_range(check) if edge > first}
+    values: list[dict[Atom, bool]] = [{c: value_at(c, at) for c in checks} for at in (first, *edges)]
+    return all(evaluate(condition, known.get) for known in values)
 
 
 def supported(versions: Versions, path: str) -> Knowledge:

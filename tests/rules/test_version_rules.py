@@ -340,3 +340,33 @@ def test_raising_a_minimum_names_the_tests_that_it_ends():
     tests = indent(module("sys.version_info >= (3, 11)", "broken"), " ")
     review = review_diff({"pyproject.toml": manifest, "test_a.py": tests})
     assert [(finding.rule, finding.level) for finding in review.findings] == [("never-runs", "note")]
+
+
+@pytest.mark.parametrize(
+    ("outer", "inner", "rules"),
+    [
+        ("< (3, 13)", ">= (3, 13)", ["never-runs"]),
+        (">= (3, 12)", "[:2] == (3, 11)", ["never-runs"]),
+        ("< (3, 12)", ">= (3, 13)", []),
+    ],
+)
+def test_two_guards_that_leave_no_version(outer, inner, rules):
+    code = module(f"sys.version_info{inner}", "broken")
+    code = code.replace("class ", f"@unittest.skipIf(sys.version_info {outer}, 'slow')\nclass ")
+    findings = audit_files({"pyproject.toml": PYPROJECT, "test_a.py": code}).findings
+    assert [finding.rule for finding in findings if finding.level == "warning"] == rules
+
+
+@pytest.mark.parametrize(
+    ("guard", "reason", "rules"),
+    [
+        ("True", "requires NumPy 2.12 or newer", ["overbroad-skip"]),
+        ("batched", "Requires numpy >= 2.12.", ["overbroad-skip"]),
+        ("too_old", "requires NumPy 2.12 or newer", []),
+        ("slow", "requires NumPy 2.12 or newer", []),
+        ("True", "needs NumPy 2.12+ wheels for the build machine", []),
+        ("True", "requires sm90 or newer", []),
+    ],
+)
+def test_a_version_that_only_the_reason_asks_for(guard, reason, rules):
+    assert rules_on(guard, reason) == rules

@@ -12,6 +12,7 @@ _SUFFIX = r"(?:LABEL|NEXT|SAME|DAG|NOT|EMPTY)"
 _OFF = r"(?:XFAIL|DISABLED?|FIXME|TODO|BROKEN|SKIP)"
 _MISJOINED = re.compile(rf"{LEADER.pattern}\s*([A-Z][\w-]{{0,40}})(_){_SUFFIX}:")
 _CHECK = re.compile(rf"{LEADER.pattern}\s*CHECK(?:-{_SUFFIX})?:")
+_CHECK_OF_CODE = re.compile(rf"{LEADER.pattern}\s*CHECK(?:-NEXT|-DAG)?:\s*\S+\s+\S+\s+\S")
 _MUTED_CHECK = re.compile(rf"{LEADER.pattern}\s*({_OFF})(?:[-_]CHECK(?:-{_SUFFIX})?|-{_SUFFIX}):")
 _MUTED_COMMAND = re.compile(rf"{LEADER.pattern}\s*(RUN[-_]?(?:{_OFF}|X)|DISABLED):.*%s")
 _HINT = re.compile(rf"_{_SUFFIX}:|{_OFF}[-_:]|RUNX")
@@ -45,12 +46,16 @@ def unread_checks(path: str, script: LitScript) -> Iterator[Site | Flaw]:
 
 
 def _without_filecheck(path: str, script: LitScript) -> Iterator[Flaw]:
-    if any(_MAY_CHECK.search(line.rest) for line in script.with_keyword("RUN")):
+    commands = [line.rest.strip() for line in script.with_keyword("RUN")]
+    # A file that only runs `true` is the input of other tests.
+    if any(map(_MAY_CHECK.search, commands)) or set(commands) == {"true"}:
         return
     # A command that was muted on purpose is a site already, and an expected failure checks nothing yet.
     if script.with_keyword("XFAIL") or any("FileCheck" in line for line in script.lines):
         return
-    if first := next((number for number, line in enumerate(script.lines, 1) if _CHECK.match(line)), None):
+    # A test of diagnostics checks those, and often keeps the labels of the test that it was copied from.
+    check = _CHECK_OF_CODE if any("-verify" in command for command in commands) else _CHECK
+    if first := next((number for number, line in enumerate(script.lines, 1) if check.match(line)), None):
         message = "No `RUN:` line calls FileCheck, so the `CHECK` lines of this file check nothing."
         advice = "Pipe the output into `FileCheck %s`, or delete them."
         yield Flaw(FlawKind.UNCOLLECTED, "CHECK", message, advice).at(path, script, first, first)
