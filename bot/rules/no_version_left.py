@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from bot.conditions import Atom, VersionCheck, atoms, signed_atoms
+from bot.conditions import Atom, Condition, VersionCheck, atoms, signed_atoms
 from bot.logic import evaluate
 from bot.model import Site, TestId, skip_condition
-from bot.reasons.boundaries import firing_checks
 from bot.rules.base import Facts
 from bot.text import join_words, quote
 from bot.versions.citation import cite
@@ -37,12 +36,7 @@ def closed_gaps(facts: Facts) -> Iterator[tuple[Site, list[TestId], str]]:
     """Yield each site that skips the last versions which other sites left, its tests, and the quantity."""
     skips = (*facts.table.sites, *facts.table.context) if facts.sites else ()
     # Nearly all guards skip old versions, and those alone always leave the newest.
-    capped = {
-        test
-        for site in skips
-        if any(check.operator in (">", ">=", "!=") for check in firing_checks(site))
-        for test in site.tests
-    }
+    capped = {test for site in skips if _may_skip_the_newest(site.guard) for test in site.tests}
     for site in reversed(facts.sites) if capped else ():
         if site.effect != "skip" or capped.isdisjoint(site.tests):
             continue
@@ -50,6 +44,13 @@ def closed_gaps(facts: Facts) -> Iterator[tuple[Site, list[TestId], str]]:
             if all(_closes(site, test, quantity, facts) for test in site.tests):
                 yield site, list(site.tests), quantity
                 break
+
+
+def _may_skip_the_newest(guard: Condition) -> bool:
+    return any(
+        isinstance(atom, VersionCheck) and (atom.operator in (">", ">=", "!=")) == positive
+        for atom, positive in signed_atoms(guard)
+    )
 
 
 def _closes(site: Site, test: TestId, quantity: str, facts: Facts) -> bool:

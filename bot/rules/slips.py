@@ -67,7 +67,9 @@ def _misspelt_platform(site: Site, vocabulary: Vocabulary) -> Slip | None:
 def _untested_version(site: Site, versions: Versions, vocabulary: Vocabulary) -> Slip | None:
     """Catch "requires NumPy 2" on a skip that no version of NumPy ends."""
     guard = site.guard
-    is_plain = guard == ALWAYS or (isinstance(guard, Unknown) and _PARAMETER.fullmatch(guard.text))
+    # A bare call may end a search that has tested the versions.
+    is_outright = guard == ALWAYS and site.source.lstrip().startswith("@")
+    is_plain = is_outright or (isinstance(guard, Unknown) and _PARAMETER.fullmatch(guard.text))
     if not is_plain or site.effect != "skip" or site.reached_when or not site.tests:
         return None
     for mention in mentions_in(site.reason or ""):

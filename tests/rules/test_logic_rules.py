@@ -61,6 +61,7 @@ FIRES = [
     ("never-runs", module("if jtu.is_device_cuda():\n  self.skipTest('x')", "@jtu.run_on_devices('cuda')")),
     ("never-runs", module(decorators="@jtu.skip_on_devices('cpu', 'tpu')\n@jtu.skip_on_devices('gpu')")),
     ("overbroad-skip", module(decorators="@pytest.mark.skipif")),
+    ("overbroad-skip", module(decorators="@unittest.skip('requires Python 3.14 or newer')")),
     ("overbroad-skip", module(before="pytestmark = [pytest.mark.skipif()]")),
     ("overbroad-skip", module(decorators="@unittest.skipUnless(sys.platform == 'linux2', 'x')")),
     ("overbroad-skip", module("if not sys.platform.startswith('windows'):\n  self.skipTest('x')")),

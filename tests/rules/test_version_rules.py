@@ -360,12 +360,12 @@ def test_two_guards_that_leave_no_version(outer, inner, rules):
 @pytest.mark.parametrize(
     ("guard", "reason", "rules"),
     [
-        ("True", "requires NumPy 2.12 or newer", ["overbroad-skip"]),
+        ("True", "requires NumPy 2.12 or newer", []),
         ("batched", "Requires numpy >= 2.12.", ["overbroad-skip"]),
         ("too_old", "requires NumPy 2.12 or newer", []),
         ("slow", "requires NumPy 2.12 or newer", []),
-        ("True", "needs NumPy 2.12+ wheels for the build machine", []),
-        ("True", "requires sm90 or newer", []),
+        ("batched", "needs NumPy 2.12+ wheels for the build machine", []),
+        ("batched", "requires sm90 or newer", []),
     ],
 )
 def test_a_version_that_only_the_reason_asks_for(guard, reason, rules):

@@ -11,7 +11,8 @@ from bot.text import quote
 _SUFFIX = r"(?:LABEL|NEXT|SAME|DAG|NOT|EMPTY)"
 _OFF = r"(?:XFAIL|DISABLED?|FIXME|TODO|BROKEN|SKIP)"
 _MISJOINED = re.compile(rf"{LEADER.pattern}\s*([A-Z][\w-]{{0,40}})(_){_SUFFIX}:")
-_CHECK = re.compile(rf"{LEADER.pattern}\s*CHECK(?:-{_SUFFIX})?:")
+# A label alone checks nothing, and is often left over.
+_CHECK = re.compile(rf"{LEADER.pattern}\s*CHECK(?:-(?!LABEL){_SUFFIX})?:")
 _CHECK_OF_CODE = re.compile(rf"{LEADER.pattern}\s*CHECK(?:-NEXT|-DAG)?:\s*\S+\s+\S+\s+\S")
 _MUTED_CHECK = re.compile(rf"{LEADER.pattern}\s*({_OFF})(?:[-_]CHECK(?:-{_SUFFIX})?|-{_SUFFIX}):")
 _MUTED_COMMAND = re.compile(rf"{LEADER.pattern}\s*(RUN[-_]?(?:{_OFF}|X)|DISABLED):.*%s")

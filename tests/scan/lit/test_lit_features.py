@@ -75,6 +75,7 @@ def test_an_underscore_makes_a_comment_of_a_check():
         ("// RUN: true\n// CHECK: add", 0, 0),
         ("// RUN: tool -verify-diagnostics %s\n// CHECK-LABEL: func @add\n// CHECK: @add", 0, 0),
         ("// RUN: tool -verify-diagnostics %s\n// CHECK: add %a, %b", 1, 0),
+        ("// RUN: tool %s\n// CHECK-LABEL: func @add", 0, 0),
         ("// RUN: %verify %s\n// CHECK: add", 0, 0),
         ("// RUN: FileCheck --check-prefix=CHECK_NOT %s\n// CHECK_NOT: add", 0, 0),
         ("// RUN: FileCheck %s\n// XFAIL-LABEL: a\n// XFAIL-NEXT: b", 0, 1),
