@@ -75,6 +75,8 @@ def findings_lines(findings: Sequence[Finding]) -> Iterator[Text]:
 
 def site_line(site: Site) -> Text:
     line = Text.assemble(location(site.path, site.line), "  ", one_line(site.kind))
+    if site.left_out_of and site.scope:
+        line.append(f" {one_line(site.scope, 120)}")
     if site.condition:
         line.append_text(Text.assemble((" if ", "dim"), (one_line(site.condition, 120), "magenta")))
     if site.reason:

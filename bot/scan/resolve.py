@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 
 from bot.conditions import Condition, any_of, is_always
 from bot.model import Selector, Site, Test, TestId
@@ -46,7 +47,9 @@ class _Index:
             when = selector.when
             for test in self._selected(selector):
                 reached[test] = any_of([reached[test], when]) if test in reached else when
-        places = dict.fromkeys(selector.place for selector in site.selectors)
+        # A search for words covers what it finds, and not the folder that it looks in.
+        found = (self._selected(each) if each.words else [each.place] for each in site.selectors)
+        places = dict.fromkeys(chain.from_iterable(found))
         return replace(
             site,
             covers=site.covers or tuple(map(str, places)),
