@@ -103,6 +103,9 @@ def cell_of(
     old: Switches | None, new: Switches | None, lane: Lane, vocabulary: Vocabulary, is_ci: bool = True
 ) -> Cell:
     """A side is None where the test is absent."""
+    if old and new and lane.schedule == "command":
+        # What the test's own skips do is told on its own lanes.
+        old = old._replace(off=new.off, skipped=new.skipped)
     here = both(on_platform(lane.platform, vocabulary), in_ci(is_ci))
     before, after = (_conditions(side, lane, here) if side else None for side in (old, new))
     if not before or not after:

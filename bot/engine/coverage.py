@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from bot.engine.cells import Cell, Switches, cell_of, lanes_for, switches_of
-from bot.engine.effects import Effect, effects_of, is_off
+from bot.engine.effects import Effect, EffectKind, effects_of, is_off
 from bot.engine.renames import Moves
 from bot.model import Change, CoverageRow, Lane, TestId, Versions
 from bot.table import Table
@@ -113,7 +113,13 @@ class Tables:
         successors = self._moves.successors
         for old, new in successors.items():
             before, after = self._old(old), self._new(new)
-            if before == after or (old, new) in touched or not self._difference(old, new).changes_a_state:
+            if before == after or (old, new) in touched:
+                continue
+            found = self._difference(old, new)
+            is_unlisted = not old.names and any(
+                each.kind is EffectKind.LEAVES_SKIPPED for each in found.effects
+            )
+            if not (found.changes_a_state or is_unlisted):
                 continue
             is_mere_holder = old not in self._base.by_id or new not in self._head.by_id
             if before and after and is_mere_holder and before.placing == after.placing:
@@ -152,7 +158,9 @@ def _difference(old: Switches | None, new: Switches | None, vocabulary: Vocabula
 def _enabled_on(old: Switches, cells: Sequence[Cell]) -> Iterator[str]:
     """Joining a lane is nothing new for a test that ran on that platform, or may have run unregistered."""
     running = {cell.lane.platform for cell in cells if not is_off(cell.before)}
-    for cell in cells:
+    # An entry that leaves one file as it arrives in another has most likely moved.
+    has_moved = any(cell.trend < 0 and cell.lane.schedule == "command" for cell in cells)
+    for cell in (cell for cell in cells if not (has_moved and cell.lane.schedule == "command")):
         is_first_lane = old.lanes is not None and cell.lane.platform not in running
         if cell.trend > 0 and (old.belongs_to(cell.lane) or is_first_lane):
             yield cell.lane.platform

@@ -19,6 +19,8 @@ class EffectKind(Enum):
     """It leaves the registered suites for a folder that some other job may run."""
     UNCOLLECTED = auto()
     STOPS = auto()
+    LEAVES_SKIPPED = auto()
+    """Its registration goes from a lane on which it was skipped anyway."""
     LEFT_OUT = auto()
     MOVES = auto()
     STARTS = auto()
@@ -90,7 +92,15 @@ class _EffectFinder:
             return
         gained = [cell for cell in self._cells if cell.trend > 0]
         lost = [cell for cell in self._cells if cell.trend < 0]
-        if not gained and not lost:
+        closed = dict(old.closed)
+        unlisted = [
+            c
+            for c in self._cells
+            if old.is_on(c.lane) and not new.belongs_to(c.lane) and c.lane not in closed
+        ]
+        if not gained and not lost and unlisted:
+            yield Effect(EffectKind.LEAVES_SKIPPED, tuple(cell.lane for cell in unlisted))
+        elif not gained and not lost:
             yield from self._of_exchange()
         elif old.lanes and not new.lanes:
             yield Effect(EffectKind.UNREGISTERED if new.lanes is None else EffectKind.LEAVES_CI)

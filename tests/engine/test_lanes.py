@@ -266,7 +266,9 @@ def test_a_skip_in_ci_is_debt_unless_its_reason_makes_it_a_gate(reason, is_debt)
 def test_a_lane_on_which_every_test_is_skipped_is_no_gain_and_no_loss(mark):
     narrow, wide = file(CUDA, mark=mark), file(CUDA, AMD, mark=mark)
     assert not needs_summary(review(narrow, wide))
-    assert not needs_summary(review(wide, narrow))
+    assert headline(review(wide, narrow)) == (
+        "1 file (2 tests) was already skipped on ROCm, and is no longer registered there."
+    )
 
 
 def test_splitting_a_disabled_file_loses_nothing():

@@ -24,6 +24,10 @@ _WORDING = {
     EffectKind.UNREGISTERED: ("leaves the registered suites", "leave the registered suites"),
     EffectKind.UNCOLLECTED: ("is no longer collected", "are no longer collected"),
     EffectKind.STOPS: ("no longer runs {}", "no longer run {}"),
+    EffectKind.LEAVES_SKIPPED: (
+        "was already skipped {}, and is no longer registered there",
+        "were already skipped {}, and are no longer registered there",
+    ),
     EffectKind.LEFT_OUT: ("is left out of {}", "are left out of {}"),
     EffectKind.LET_IN: ("is no longer left out of {}", "are no longer left out of {}"),
     EffectKind.MOVES: ("moves {}", "move {}"),
