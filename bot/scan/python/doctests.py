@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from bot.conditions import Unknown
 from bot.model import Form, Site
+from bot.scan.python.layout import Packages
+from bot.snapshot import Tree
 from bot.syntax.python import Text, read_python
 
 _DIRECTIVE = re.compile(rb"""#[ \t]*doctest:[^#'"\n]*\+SKIP\b""")
@@ -13,11 +15,12 @@ _DEFINITION = re.compile(rb"\n([ \t]*+)(?:async )?(?:def|class) (\w+) ?[(:\[]")
 _FORM = Form(gate="collection", noun="skipped example")
 
 
-def skipped_examples(path: str, saved: bytes) -> Iterator[Site]:
+def skipped_examples(path: str, saved: bytes, tree: Tree) -> Iterator[Site]:
     """Work by lines alone: most of these files are product code, which nothing else needs parsed."""
     if b"+SKIP" not in saved:
         return
     text = Text(read_python(saved))
+    module = Packages(tree).name_of(path)
     data, lines = text.data, text.lines
     around: list[tuple[int, str]] = []
     number, position = 1, 0
@@ -30,17 +33,18 @@ def skipped_examples(path: str, saved: bytes) -> Iterator[Site]:
             width = len(lines[first - 1]) - len(lines[first - 1].lstrip())
             example = (_COMMENT.sub("", each).strip()[3:] for each in lines[first - 1 : number])
             condition = f"example == {' '.join(' '.join(example).split())!r}"
+            names = [name for indent, name in around if indent < width]
             yield Site(
                 path=path,
                 line=first,
                 end_line=number,
                 kind="doctest.SKIP",
                 form=_FORM,
-                scope="::".join(name for indent, name in around if indent < width),
+                scope="::".join(names),
                 condition=condition,
                 terms=(condition,),
                 guard=Unknown(condition),
-                covers=(path,),
+                covers=(f"{path}::{'.'.join([module, *names])}",),
                 source=text.excerpt(first, number),
             )
 

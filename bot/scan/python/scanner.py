@@ -39,7 +39,7 @@ def scan_python(request: ScanRequest) -> Scan:
         try:
             # Test code is read by the run.
             data = b"" if is_test_code(path) else request.tree.read(path)
-            examples += doctests.skipped_examples(path, data)
+            examples += doctests.skipped_examples(path, data, request.tree)
         except UnreadableError as error:
             paths += [path] if isinstance(error, NotFetchedError) else []
             continue
@@ -92,7 +92,10 @@ class _Run:
         found += map(self._sites.of_function, module.functions)
         parameters = self._sites.of_parameters(module).values()
         groups, others = self._sorter.read(module)
-        examples = doctests.skipped_examples(module.path, module.data) if is_test_code(module.path) else ()
+        tree = self._project.tree
+        examples = (
+            doctests.skipped_examples(module.path, module.data, tree) if is_test_code(module.path) else ()
+        )
         self.uncollected += (others, Scan(sites=tuple(examples)))
         if groups:
             self._reach.trace(module, groups)

@@ -213,4 +213,5 @@ def test_a_skipped_example_is_a_gate():
     assert [(s.kind, s.line, s.scope) for s in result.survey.found.sites] == [
         ("doctest.SKIP", 5, "Kiln::fire")
     ]
+    assert result.survey.found.sites[0].covers == ("kit/kiln.py::kiln.Kiln.fire",)
     assert found(result) == []
