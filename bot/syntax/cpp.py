@@ -13,6 +13,8 @@ from bot.syntax.cpp_macros import CppText
 from bot.syntax.parsing import parse_in_time
 
 _COMMENT = re.compile(r"//+(.*)|/\*+(.*?)(?:\*/|$)")
+# A comment further up than this is about something else.
+_COMMENT_REACH = 40
 
 
 class CppSource:
@@ -50,7 +52,8 @@ class CppSource:
 
     def comments(self, first: int, last: int) -> list[str]:
         """Return the comments on lines `first` to `last`, and the run of comment lines above them."""
-        while first > 1 and self._starts_in_comment(first - 1):
+        top = max(first - _COMMENT_REACH, 1)
+        while first > top and self._starts_in_comment(first - 1):
             first -= 1
         found = []
         for number in range(first, min(last, len(self._lines)) + 1):

@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from bot import limits
+from bot.errors import TooDeepError
+
 Span = tuple[int, int]
 
 _LITERALS = re.compile(
@@ -46,6 +49,8 @@ class CppText:
         for match in self._directives:
             if match[1].startswith(b"if"):
                 groups.append([match])
+                if len(groups) > limits.NESTING_LEVELS:
+                    raise TooDeepError
             elif groups and match[1].startswith(b"el"):
                 groups[-1].append(match)
             elif groups and match[1] == b"endif":
@@ -76,6 +81,7 @@ def _file_level_macros(code: bytes) -> Iterator[Span]:
                     yield start, at + 1
                 elif attributes := _ATTRIBUTES.match(code, at + 1):
                     yield attributes.span()
+            if not depth:
                 start, is_macro = -1, False
         elif mark == b"{":
             depth += bool(depth) or not _OPEN_SCOPE.search(code[max(at - 200, 0) : at])

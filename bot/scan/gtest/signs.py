@@ -15,6 +15,7 @@ RENAMING = re.compile(rb"#[ \t]*define[ \t]+(\w+)(?:[ \t]|\\\n)+DISABLED_\w+")
 DEFINITION = re.compile(rb"#[ \t]*define[ \t]+(\w+)((?:\\\n|[^\n])*)")
 _SKIP_LIKE = re.compile(rb"\b(?:[A-Z0-9_]+_)?SKIP(?:_[A-Z0-9_]*)?(?=\s*[(;])")
 _DISABLED_ARGUMENT = re.compile(rb"\b([A-Z][A-Z0-9_]*)\s*\((?:[\w\s:]*+,){0,3}\s*(DISABLED_\w*)")
+_WORD = re.compile(rb"\w+")
 _PASTING = re.compile(rb"#[ \t]*define[ \t]+(\w+)\([\w, ]*\)[\s\\]*DISABLED_\s*##")
 
 
@@ -37,10 +38,10 @@ def signs_of_a_skip(source: CppSource, outline: Outline) -> Iterator[tuple[str, 
         if match[2] not in known and match[1] != b"FRIEND_TEST" and not is_in_code:
             is_macro = source.code.startswith(b"(", match.end())
             yield DISABLED, match[2 if is_macro else 1].decode(), match.start(2)
-    for match in (*source.find(RENAMING), *source.find(_PASTING)):
-        for use in source.find(re.compile(rb"\b%b\b" % match[1])) if match[1] not in known else ():
-            if not source.in_directive(use.start()) and not outline.case_at(use.start()):
-                yield DISABLED, match[1].decode(), use.start()
+    disabling = {match[1] for match in (*source.find(RENAMING), *source.find(_PASTING))} - known
+    for use in source.find(_WORD) if disabling else ():
+        if use[0] in disabling and not source.in_directive(use.start()) and not outline.case_at(use.start()):
+            yield DISABLED, use[0].decode(), use.start()
 
 
 def statement_around(node: Node) -> Node:

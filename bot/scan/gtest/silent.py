@@ -10,7 +10,7 @@ from bot.syntax.cpp import CppSource
 
 _BARE_RETURN = re.compile(rb"\breturn\s*;")
 _CHECK = re.compile(
-    rb"EXPECT|ASSERT|FAIL|(?i:assert|expect|check(?!point)|verify|compare|(?<!g)test)\w*\s*[(<]"
+    rb"EXPECT|ASSERT|FAIL|(?i:assert|expect|check(?!point)|verify|compare|(?<!g)test)\w{0,80}\s*[(<]"
 )
 _TALK = re.compile(
     rb"(?:std::|::)?(?:f?printf|f?puts|fflush|cout|cerr|clog|(?:\w+_)?V?LOG\w*|SUCCEED|GTEST_SUCCEED)\b"
