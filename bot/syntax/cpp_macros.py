@@ -76,12 +76,8 @@ def _file_level_macros(code: bytes) -> Iterator[Span]:
             depth += 1
         elif mark == b")":
             depth = max(depth - 1, 0)
-            if not depth and is_macro:
-                if code[at + 1 : at + 80].lstrip().startswith(b";"):
-                    yield start, at + 1
-                elif attributes := _ATTRIBUTES.match(code, at + 1):
-                    yield attributes.span()
             if not depth:
+                yield from _around_a_call(code, start, at + 1) if is_macro else ()
                 start, is_macro = -1, False
         elif mark == b"{":
             depth += bool(depth) or not _OPEN_SCOPE.search(code[max(at - 200, 0) : at])
@@ -89,6 +85,13 @@ def _file_level_macros(code: bytes) -> Iterator[Span]:
             depth = max(depth - 1, 0)
         if not depth and mark in b"{};":
             start = at + 1
+
+
+def _around_a_call(code: bytes, start: int, end: int) -> Iterator[Span]:
+    if code[end : end + 80].lstrip().startswith(b";"):
+        yield start, end
+    elif attributes := _ATTRIBUTES.match(code, end):
+        yield attributes.span()
 
 
 def _blanked(data: bytes, spans: Iterable[Span]) -> bytes:
