@@ -59,13 +59,16 @@ def as_read_by(name: str, node: ast.expr, reader: Draft) -> Skip:
     )
 
 
-def by_its_name(name: str, node: ast.expr, conftests: list[Module]) -> Skip | None:
-    """Believe `skip_backends` where a conftest file skips and builds that name from two parts."""
+def is_put_together(name: str, conftests: list[Module]) -> bool:
+    """Tell whether a conftest file builds the name, as in `get_closest_marker(f"{how}_backends")`."""
+    ending = f"}}_{name.partition('_')[2]}".encode()
+    return any(ending in each.data and b"marker" in each.data and b"skip" in each.data for each in conftests)
+
+
+def by_its_name(name: str, node: ast.expr) -> Skip | None:
+    """Read a mark such as `skip_backends`, for when a conftest file gives cause to believe its name."""
     match = _NAMED_AS_A_SKIP.fullmatch(name.removeprefix(PREFIX))
-    if not match or not any(
-        f"}}_{match[2]}".encode() in each.data and b"marker" in each.data and b"skip" in each.data
-        for each in conftests
-    ):
+    if not match:
         return None
     when = When((spell_use(node, without="reason"),), Unknown(spell_use(node, without="reason")))
     reason = _own_reason(node, by_keyword=True)

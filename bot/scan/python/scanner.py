@@ -11,13 +11,13 @@ from bot.scan.python.collection import Group, digest, file_id
 from bot.scan.python.drafts import Draft
 from bot.scan.python.importers import users_of_changes
 from bot.scan.python.layout import is_python, is_test_code
-from bot.scan.python.left_out import taken_or_dropped
 from bot.scan.python.naming import Namings
 from bot.scan.python.outline import Module
 from bot.scan.python.project import Project
 from bot.scan.python.reach import Reach
 from bot.scan.python.sites import NOTHING, Sites
-from bot.scan.python.uncollected import Sorter
+from bot.scan.python.uncollected.left_out import taken_or_dropped
+from bot.scan.python.uncollected.sorter import Sorter
 from bot.snapshot import Snapshot
 from bot.table import Scan
 from bot.vocabulary import Vocabulary

@@ -53,6 +53,10 @@ class Found:
     """For a hook or a fixture: the site that skips the tests with each mark."""
     not_understood: list[NotUnderstood] = field(default_factory=list)
 
+    @property
+    def may_skip(self) -> bool:
+        return bool(self.statements or self.calls)
+
 
 NOTHING = Found()
 """Shared by the many functions that hold nothing: never change it."""
@@ -189,15 +193,19 @@ class Sites:
             elif not skips and not self._is_read_for_something_else(node, scope):
                 found.not_understood += unclear.unclear_decorator(node, step.line, name, scope, self.forms)
 
+    def _functions_naming(self, mark: str, module: Module) -> list[Found]:
+        """Read the functions of the conftest files that spell a mark's name as a string."""
+        spelled = re.compile(rf"[\"']{re.escape(mark.removeprefix(custom_marks.PREFIX))}[\"']".encode())
+        conftests = self.fixtures.conftests(module.path) if mark.startswith(custom_marks.PREFIX) else ()
+        functions = (f for file in conftests for f in file.functions if spelled.search(f.body))
+        return [
+            self.of_function(function) for function in functions if not self._decorated_by_marks(function)
+        ]
+
     def _is_read_for_something_else(self, node: ast.expr, scope: Scope) -> bool:
         """A mark such as `skip_cleanup` is explained by the fixture that reads it and cannot skip."""
-        name = self.forms.target(node, scope).name
-        spelled = re.compile(rf"[\"']{re.escape(name.removeprefix(custom_marks.PREFIX))}[\"']".encode())
-        conftests = self.fixtures.conftests(scope.module.path) if name.startswith(custom_marks.PREFIX) else ()
-        readers = [
-            self.of_function(f) for file in conftests for f in file.functions if spelled.search(f.body)
-        ]
-        return bool(readers) and not any(found.statements or found.calls for found in readers)
+        readers = self._functions_naming(self.forms.target(node, scope).name, scope.module)
+        return bool(readers) and not any(found.may_skip for found in readers)
 
     def _mistake(
         self, skips: list[Skip], node: ast.expr, definition: Definition, scope: Scope
@@ -237,8 +245,12 @@ class Sites:
         skips = self.forms.decorators(node, scope)
         if skips or not name.startswith(custom_marks.PREFIX):
             return skips
-        named = custom_marks.by_its_name(name, node, self.fixtures.conftests(scope.module.path))
-        return [named] if named else []
+        named = custom_marks.by_its_name(name, node)
+        is_believed = named and (
+            custom_marks.is_put_together(name, self.fixtures.conftests(scope.module.path))
+            or any(found.may_skip for found in self._functions_naming(name, scope.module))
+        )
+        return [named] if named and is_believed else []
 
     def _mark_reader(self, name: str, module: Module) -> Draft | None:
         is_mark = name.startswith(custom_marks.PREFIX) and name not in self.project.vocabulary.skips

@@ -26,6 +26,11 @@ READS_MARKS = """
         for mark in request.node.iter_markers("not_with"):
             pytest.skip(mark.kwargs["reason"])
 
+    def pytest_runtest_call(item):
+        found = look_up(item, "skip_sandy")
+        if found:
+            pytest.skip("no sand")
+
     def leave_out(request, how):
         if request.node.get_closest_marker(f"{how}_ovens"):
             getattr(pytest, how)("skip or xfail")
@@ -49,6 +54,7 @@ def own_sites(test, others=None):
         ("pytest.mark.cracked('too hot')", ("pytest.mark.cracked", "xfail", "too hot")),
         ("pytest.mark.not_with('wood', reason='uneven')", ("pytest.mark.not_with", "skip", "uneven")),
         ("pytest.mark.xfail_ovens('wood', reason='uneven')", ("pytest.mark.xfail_ovens", "xfail", "uneven")),
+        ("pytest.mark.skip_sandy", ("pytest.mark.skip_sandy", "skip", None)),
         ("pytest.mark.timeout(5)", None),
     ],
 )

@@ -5,19 +5,19 @@ from collections.abc import Iterator
 
 from bot.model import Flaw, Site, Test
 from bot.scan.main_block import below_the_runner
-from bot.scan.python.classes import passed_over_classes, switched_off
 from bot.scan.python.collection import Collector, Group, is_script
-from bot.scan.python.entries import commented_entries
 from bot.scan.python.layout import is_test_code
-from bot.scan.python.left_out import LeftOut
-from bot.scan.python.lost import Lost, Suite, passed_over
-from bot.scan.python.misnamed import misnamed_tests
 from bot.scan.python.naming import Namings
 from bot.scan.python.outline import Module
 from bot.scan.python.project import Project
-from bot.scan.python.replaced import replaced_tests
-from bot.scan.python.shapes import generators, nested_tests
-from bot.scan.python.usage import Usage
+from bot.scan.python.uncollected.classes import passed_over_classes, switched_off
+from bot.scan.python.uncollected.entries import commented_entries
+from bot.scan.python.uncollected.left_out import LeftOut
+from bot.scan.python.uncollected.lost import Lost, Suite, passed_over
+from bot.scan.python.uncollected.misnamed import misnamed_tests
+from bot.scan.python.uncollected.replaced import replaced_tests
+from bot.scan.python.uncollected.shapes import generators, nested_tests
+from bot.scan.python.uncollected.usage import Usage
 from bot.table import Scan
 
 # Tests in these are what other tests feed to a runner or a linter, and are often wrong on purpose.

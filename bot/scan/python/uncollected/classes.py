@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from bot.model import Flaw, Selector, TestId
 from bot.scan.python.collection import Obstacle, Switch, id_of
-from bot.scan.python.lost import PLAIN_DECORATOR, Lost, Suite, asserts, passed_over
-from bot.scan.python.misnamed import PARKED
 from bot.scan.python.outline import Class, Definition, Function
 from bot.scan.python.silent import silent_site
-from bot.scan.python.usage import uses_in
+from bot.scan.python.uncollected.lost import PLAIN_DECORATOR, Lost, Suite, asserts, passed_over
+from bot.scan.python.uncollected.misnamed import PARKED
+from bot.scan.python.uncollected.usage import uses_in
 from bot.text import plural, quote
 
 _SHARED = re.compile("base|mixin|common|abstract|shared|template|helper|mock|fake|dummy|stub", re.IGNORECASE)

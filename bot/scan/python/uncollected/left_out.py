@@ -10,9 +10,9 @@ from bot import limits
 from bot.model import Flaw, NotAnalysed
 from bot.scan.pytest_settings import is_config
 from bot.scan.python.layout import folders_above, is_named_as_test, is_python
-from bot.scan.python.lists import Lists, may_list
-from bot.scan.python.lost import Suite, asserts
 from bot.scan.python.naming import Naming, Namings
+from bot.scan.python.uncollected.lists import Lists, may_list
+from bot.scan.python.uncollected.lost import Suite, asserts
 from bot.snapshot import Snapshot, Tree
 from bot.text import plural, quote
 

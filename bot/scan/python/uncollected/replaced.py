@@ -7,10 +7,10 @@ from itertools import pairwise
 from bot.model import Flaw
 from bot.scan.python.collection import digest_of
 from bot.scan.python.fixtures import as_fixture
-from bot.scan.python.lost import Suite
 from bot.scan.python.outline import Class, Definition, Function, Module, Span
 from bot.scan.python.silent import is_empty
-from bot.scan.python.usage import uses_in
+from bot.scan.python.uncollected.lost import Suite
+from bot.scan.python.uncollected.usage import uses_in
 from bot.text import quote
 
 _KEEPS_BOTH = re.compile(r"[\w.]*(?:overload|register|dispatch)")

@@ -8,7 +8,7 @@ from bot.model import Flaw, FlawKind, Site, Test, TestId
 from bot.scan.python.collection import Collector, Group, digest
 from bot.scan.python.outline import Function, Module
 from bot.scan.python.silent import code_in
-from bot.scan.python.usage import Usage
+from bot.scan.python.uncollected.usage import Usage
 
 Lost = Flaw | Site | Test
 """A mistake, a deliberate form, or a test that either keeps from being collected."""

@@ -8,10 +8,10 @@ from dataclasses import replace
 from bot.model import Selector
 from bot.scan.python.collection import Group
 from bot.scan.python.fixtures import as_fixture
-from bot.scan.python.lost import Lost, Suite, asserts, has_plain_decorators, passed_over
 from bot.scan.python.outline import Function
-from bot.scan.python.shapes import holds, is_generator
 from bot.scan.python.silent import CHECK, is_empty, silent_site
+from bot.scan.python.uncollected.lost import Lost, Suite, asserts, has_plain_decorators, passed_over
+from bot.scan.python.uncollected.shapes import holds, is_generator
 from bot.text import plural, quote
 
 PARKED = re.compile(

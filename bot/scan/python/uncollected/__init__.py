@@ -1,0 +1,1 @@
+"""Tests that are written and never collected. `sorter` runs the searches."""
