@@ -224,7 +224,7 @@ class NotUnderstood:
     line: int
     name: str
     """Qualified as it is imported, where that is known."""
-    use: Literal["decorator", "call", "exception", "value"] = "decorator"
+    use: Literal["decorator", "call", "exception", "macro", "value"] = "decorator"
     scope: str = ""
     source: str = ""
     """Free of formatting, so that an edit is told from a move."""

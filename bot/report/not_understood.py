@@ -20,9 +20,15 @@ def by_name(items: Iterable[NotUnderstood]) -> dict[str, list[NotUnderstood]]:
 
 def vocabulary_for(items: Sequence[NotUnderstood]) -> str:
     """Return lines for the config file. A value, such as a class attribute, cannot be taught."""
-    entries = [
-        f"    {name}: {{ use: {uses[0].use}, when: unknown }}"
-        for name, uses in by_name(items).items()
-        if uses[0].use != "value" and _TEACHABLE.fullmatch(name)
+    uses = {name: uses[0].use for name, uses in by_name(items).items() if _TEACHABLE.fullmatch(name)}
+    macros = [
+        name for name, use in uses.items() if use == "macro" and "SKIP" in name and name != "GTEST_SKIP"
     ]
-    return "\n".join(["vocabulary:", "  skips:", *entries[:_MAX_ENTRIES]]) if entries else ""
+    skips = [
+        f"    {name}: {{ use: {use}, when: unknown }}"
+        for name, use in uses.items()
+        if use not in ("macro", "value")
+    ]
+    lines = ["  skips:", *skips[:_MAX_ENTRIES]] if skips else []
+    lines += [f"  gtest_skip_macros: [{', '.join(macros[:_MAX_ENTRIES])}]"] if macros else []
+    return "\n".join(["vocabulary:", *lines]) if lines else ""

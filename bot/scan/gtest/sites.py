@@ -58,7 +58,7 @@ class GoogleTestFile:
             if (kind, line) not in placed and not self._is_cut_out(offset):
                 case = self._outline.case_at(offset)
                 source = "".join(self._source.excerpt(line, line).split())
-                yield NotUnderstood(self._path, line, name, "call", case.scope if case else "", source)
+                yield NotUnderstood(self._path, line, name, "macro", case.scope if case else "", source)
 
     def _early_returns(self) -> Iterator[Site]:
         for case in self._cases:

@@ -11,6 +11,7 @@ from bot.scan.python.outline import Assignment, Class, Function, Module, Snippet
 from bot.scan.python.project import Project
 from bot.scan.python.scope import Scope
 from bot.scan.python.steps import Body, Step
+from bot.scan.silent_forms import COMMENTED_OUT, EARLY_RETURN
 
 BARE_RETURN = re.compile(rb"return(?: None)?[ \t]*(?:#|\n|$)")
 
@@ -24,11 +25,11 @@ _EMPTY = re.compile(rb"\s*(?:(?:pass|\.\.\.|return(?: None)?|del [\w, ]+)\s*)*")
 _ONLY_TALK = re.compile(r"\s*(?:(?:print|[\w.]*\.(?:warn|warning|info|debug|log))\(.*\)\s*)?", re.DOTALL)
 _COMMENTED_DEFINITION = re.compile(rb"#[ \t#]*(?:class (\w+)[(:]|(?:async )?def (test\w*)\((self\b)?)")
 _FORMS = {
-    "early-return": Form(harm="The test returns before it has checked anything, and is reported as passed."),
+    "early-return": EARLY_RETURN,
     "empty-override": Form(
         harm="This override empties an inherited test, which no report will list as skipped."
     ),
-    "commented-out": Form(harm="This test is commented out, so no report will mention it."),
+    "commented-out": COMMENTED_OUT,
     "renamed": Form(harm="This name keeps the test from being collected, so no report will mention it."),
     "__test__": Form(harm="This keeps tests from being collected, so no report will list them as skipped."),
     "commented-entry": Form(harm="This case is commented out of its list, so no report will mention it."),

@@ -139,7 +139,10 @@ class _Walk:
             if kind == "if_statement":
                 guards += self._branches(statement, guards, lines)
             elif kind in COMPOUND:
+                steps = len(self.body.steps)
                 self._compound(statement, guards)
+                if any(step.kind == "return" and not step.is_nested for step in self.body.steps[steps:]):
+                    guards += (Guard("an earlier return", first_line(statement), False, "maybe"),)
             elif kind in DEFINITIONS:
                 self._definition(statement, guards)
             elif kind == "return_statement":

@@ -3,6 +3,7 @@
 import pytest
 import yaml
 
+from bot.conditions import ALWAYS
 from bot.config.model import Config
 from bot.report.not_understood import vocabulary_for
 from bot.report.review.check import check_output
@@ -152,9 +153,10 @@ def test_one_that_only_moves_is_no_news():
 
 def test_the_suggested_vocabulary_teaches_it():
     files = {"test_x.py": "import forge\n@forge.requires_cuda\ndef test_a():\n  forge.skip_test('x')"}
+    files["a_test.cc"] = 'TEST(Oven, Fires) { KILN_GTEST_SKIP("cold"); }'
     lesson = yaml.safe_load(vocabulary_for(audit_files(files).survey.found.not_understood))
     taught = audit_files(files, config=Config(vocabulary=lesson["vocabulary"])).survey.found
-    assert (taught.not_understood, len(taught.sites)) == ((), 2)
+    assert (taught.not_understood, len(taught.sites)) == ((), 3)
 
 
 @pytest.mark.parametrize(
@@ -184,3 +186,10 @@ def test_a_mark_that_a_fixture_reads_for_something_else_is_understood():
     )
     found = table("@pytest.mark.skip_tidy\ndef test_a(): 1", {"conftest.py": conftest})
     assert (found.sites, found.not_understood) == ((), ())
+
+
+@pytest.mark.parametrize(("inside", "is_certain"), [("return", False), ("print(each)", True)])
+def test_a_return_in_a_loop_may_keep_a_later_skip_from_being_reached(inside, is_certain):
+    body = f"  for each in ovens():\n    if each.hot:\n      {inside}\n  pytest.skip('all cold')"
+    (site,) = table(f"def test_a():\n{body}").sites
+    assert (site.condition, site.guard == ALWAYS) == (None, is_certain)
