@@ -77,7 +77,8 @@ def site_line(site: Site) -> Text:
     line = Text.assemble(location(site.path, site.line), "  ", one_line(site.kind))
     if site.left_out_of and site.scope:
         line.append(f" {one_line(site.scope, 120)}")
-    if site.condition:
+    # The condition of a marker is its own name.
+    if site.condition and site.condition != site.kind:
         line.append_text(Text.assemble((" if ", "dim"), (one_line(site.condition, 120), "magenta")))
     if site.reason:
         line.append(f'  "{one_line(site.reason, 120)}"')

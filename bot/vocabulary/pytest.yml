@@ -36,3 +36,5 @@ platform_spellings:
   sys.platform: [linux, darwin, win32]
   os.name: [posix, nt]
   platform.system: [Linux, Darwin, Windows]
+
+return_idioms: [TYPE_CHECKING]

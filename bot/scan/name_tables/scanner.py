@@ -12,6 +12,8 @@ from bot.syntax.python import PythonSource, first_line, parse_python
 from bot.table import Scan
 
 _TEST_NAME = re.compile(rb"""["'][\w./:]+(?:\.|::)test_\w+["']""")
+_BARE_TEST_NAME = re.compile(rb"""["'](?:[\w./:]+(?:\.|::))?test_\w+["']""")
+_PICKS_BY_NAME = re.compile(rb"\.(?:name|originalname|nodeid) in [^:]*:\s+[^\n]*(?:skip|xfail)")
 _TABLE_NAME = re.compile(r"skip|xfail|expected_fail|known_fail|(?:disabled|excluded)_tests", re.IGNORECASE)
 _HEAD = re.compile(r"([\w.]+?)(?:\[[^\]\n]*\])?(?:\s*(?::[^=\n]+)?[+|]?=|\.(?:update|add|append|extend)\()")
 
@@ -25,8 +27,10 @@ def scan(request: ScanRequest) -> Scan:
     for path in request.paths:
         try:
             data = request.tree.read(path)
-            if _may_hold_a_table(data):
-                found += _entries(path, parse_python(data))
+            # A hook that picks tests by name makes any table of names in its file suspect.
+            picks = path.endswith("conftest.py") and bool(_PICKS_BY_NAME.search(data))
+            if picks or _may_hold_a_table(data):
+                found += _entries(path, parse_python(data), picks)
         except UnreadableError:
             continue  # The Python scanner lists the unreadable files that are test code.
     return Scan(not_understood=tuple(found))
@@ -37,8 +41,8 @@ def _may_hold_a_table(data: bytes) -> bool:
     return any(data[match.start() - 1 : match.start()] in (b".", b":") for match in ends)
 
 
-def _entries(path: str, source: PythonSource) -> Iterator[NotUnderstood]:
-    for match in _TEST_NAME.finditer(source.data):
+def _entries(path: str, source: PythonSource, picks: bool) -> Iterator[NotUnderstood]:
+    for match in (_BARE_TEST_NAME if picks else _TEST_NAME).finditer(source.data):
         node = source.root.descendant_for_byte_range(*match.span())
         is_item = (
             node
@@ -47,7 +51,7 @@ def _entries(path: str, source: PythonSource) -> Iterator[NotUnderstood]:
             and node.parent.type in ("set", "list", "tuple", "pair")
         )
         head = _HEAD.match(_start_of_statement(node, source)) if node and is_item else None
-        if node and head and _TABLE_NAME.search(head[1]):
+        if node and head and (picks or _TABLE_NAME.search(head[1])):
             yield NotUnderstood(path, first_line(node), head[1], "value", source=match[0][1:-1].decode())
 
 

@@ -3,7 +3,8 @@
 import ast
 import re
 
-from bot.conditions import Unknown, When
+from bot.conditions import Atom, Unknown, When
+from bot.logic import simplify
 from bot.scan.python.drafts import Draft
 from bot.scan.python.forms import Skip, spell_use
 from bot.scan.python.outline import Assignment, Module
@@ -50,13 +51,21 @@ def as_read_by(name: str, node: ast.expr, reader: Draft) -> Skip:
     return Skip(
         name,
         "decorator",
-        When((name,), site.guard),
+        When((name,), simplify(site.guard, lambda atom: _with_the_mark(atom, name))),
         reader.skip.effect if reader.skip else "skip",
         site.reason if site.reason and "{" not in site.reason else _own_reason(node) or site.reason,
         is_mark=True,
         is_indirect=True,
         definition=(site.path, site.line),
     )
+
+
+def _with_the_mark(atom: Atom, name: str) -> bool | None:
+    """Settle the reader's plain tests for this mark, which leaves what else it asks for."""
+    mark = rf"""["']{re.escape(name.removeprefix(PREFIX))}["']"""
+    there = rf"{mark} in [\w.]*keywords|[\w.]*get_closest_marker\((?:name=)?{mark}\)"
+    match = re.fullmatch(f"(?:{there})( is None)?", atom.text) if isinstance(atom, Unknown) else None
+    return not match[1] if match else None
 
 
 def is_put_together(name: str, conftests: list[Module]) -> bool:

@@ -110,6 +110,8 @@ class Sites:
         if isinstance(owner, Class):
             self._decorators(owner, self._possible_skips(owner), found)
             found.not_understood += unclear.unclear_attributes(owner)
+        elif b"def pytest_" in module.data:
+            found.not_understood += unclear.unclear_hooks(module)
         for step in read_top_level(owner, self.forms.skip_words.mentions(module)).steps:
             if "collect_ignore" in step.target + step.value.text[:20]:
                 found.ignores += filter(None, [ignored_files(step, scope)])

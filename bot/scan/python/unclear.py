@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from bot.model import NotUnderstood
 from bot.scan.python.custom_marks import PREFIX
 from bot.scan.python.forms import Forms
-from bot.scan.python.outline import Assignment, Class, Function
+from bot.scan.python.outline import Assignment, Class, Function, Module
 from bot.scan.python.project import Target
 from bot.scan.python.scope import Scope
 from bot.syntax.expressions import callee_of, dotted, last_part, source_of, string_in
@@ -18,6 +18,12 @@ _GATE_WORD = (
 )
 _GATE = re.compile(rf"(?:^|[._])(?:{_GATE_WORD})", re.IGNORECASE)
 _SKIPPING_CALL = re.compile(r"_?(?:skip_?(?:test|if|unless|when)\w*|xfail\w*)", re.IGNORECASE)
+_DROPPING = {
+    "pytest_ignore_collect": re.compile(rb"return (?!None|False)"),
+    "pytest_collection_modifyitems": re.compile(
+        rb"pytest_deselected\(|items\.remove\(|items\[:\] *= *\[[^\]]*\bif\b"
+    ),
+}
 _GATE_ATTRIBUTE = re.compile(r"__\w*(?:only|skip|requires|excluded|unsupported)\w*__")
 
 
@@ -71,3 +77,12 @@ def unclear_attributes(cls: Class) -> Iterator[NotUnderstood]:
         if value and _GATE_ATTRIBUTE.fullmatch(name) and value.text not in ("None", "False", "()", "[]"):
             spelled = "".join(value.text.split())
             yield NotUnderstood(cls.module.path, value.line, name, "value", cls.scope, spelled)
+
+
+def unclear_hooks(module: Module) -> Iterator[NotUnderstood]:
+    """Which tests such a hook drops is decided by code that we do not run."""
+    for function in module.functions:
+        drops = _DROPPING.get(function.name)
+        if drops and drops.search(function.body):
+            code = re.sub(rb"#.*|\s", b"", function.body).decode(errors="replace")
+            yield NotUnderstood(module.path, function.line, function.name, "value", source=code)

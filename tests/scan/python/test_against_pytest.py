@@ -59,6 +59,7 @@ METHODS = [
     "@unittest.skipUnless({guard}, 'x')\n" + TEST.format(""),
     "@unittest.expectedFailure\n" + TEST.format(""),
     "@pytest.mark.skip_if({guard}, reason='x')\n" + TEST.format(""),
+    "@pytest.mark.on_windows\n" + TEST.format(""),
     "@no_posix\n" + TEST.format(""),
     "@pytest.mark.usefixtures('too_late')\n" + TEST.format(""),
     "@gate()\n" + TEST.format(""),

@@ -36,6 +36,7 @@ READS_MARKS = """
         if request.node.get_closest_marker(f"{how}_ovens"):
             getattr(pytest, how)("skip or xfail")
 """
+MODIFY = "def pytest_collection_modifyitems(items):\n  "
 
 
 def table(test, others=None):
@@ -193,3 +194,41 @@ def test_a_return_in_a_loop_may_keep_a_later_skip_from_being_reached(inside, is_
     body = f"  for each in ovens():\n    if each.hot:\n      {inside}\n  pytest.skip('all cold')"
     (site,) = table(f"def test_a():\n{body}").sites
     assert (site.condition, site.guard == ALWAYS) == (None, is_certain)
+
+
+@pytest.mark.parametrize(
+    ("conftest", "names"),
+    [
+        ("def pytest_ignore_collect(path):\n  return path.name == 'test_x.py'", ["pytest_ignore_collect"]),
+        (f"{MODIFY}items[:] = [i for i in items if quick(i)]", ["pytest_collection_modifyitems"]),
+        (f"{MODIFY}items[:] = sorted(items)", []),
+        (
+            f"BAD = ['test_a']\n{MODIFY}for i in items:\n    if i.name in BAD:\n      i.add_marker(skip)",
+            ["BAD"],
+        ),
+        (f"BIG = ['test_a']\n{MODIFY}for i in items:\n    if i.name in BIG:\n      i.add_marker(slow)", []),
+    ],
+)
+def test_a_hook_that_picks_tests_itself_is_not_understood(conftest, names):
+    assert [item.name for item in table("def test_a(): 1", {"conftest.py": conftest}).not_understood] == names
+
+
+def test_a_mark_has_the_rest_of_its_hooks_guard():
+    conftest = "import sys, pytest\ndef pytest_runtest_setup(item):\n"
+    conftest += "  if item.get_closest_marker('posix') and sys.platform == 'win32':\n    pytest.skip('x')"
+    files = {"conftest.py": conftest, "test_x.py": " import pytest\n+@pytest.mark.posix\n def test_a(): 1"}
+    assert headline(review_diff(files)) == "1 test no longer runs on Windows."
+
+
+def test_a_return_for_the_type_checker_is_no_skip():
+    test = "from typing import TYPE_CHECKING\ndef test_a():\n  if TYPE_CHECKING:\n    return\n  assert 1"
+    assert table(test).sites == ()
+
+
+@pytest.mark.parametrize(
+    ("code", "is_lost"),
+    [("def test_b():\n  assert 1", True), ("class B(TestCase):\n  def test_b(self):\n    assert 1", False)],
+)
+def test_plain_functions_under_another_runners_file_name_are_not_collected(code, is_lost):
+    result = audit_files({"tests/test_a.py": "def test_a():\n  assert 1", "tests/b_tests.py": code})
+    assert [finding.rule for finding in result.findings] == ["uncollected-test"] * is_lost

@@ -53,6 +53,18 @@ class LeftOut:
             "Add it to that setting, or move the tests.",
         )
 
+    def has_another_runners_name(self, suite: Suite) -> bool:
+        """Django and others take `tests.py`, but only pytest runs plain functions, and it does not."""
+        path = suite.module.path
+        naming = self._namings.of(path)
+        if naming.sets_files or naming.takes_file(path) or b"_ci(" in suite.module.data:
+            return False
+        is_plain = not any(
+            group.cls and suite.collector.ancestry(group.cls) != "plain" for group in suite.groups
+        )
+        has_own_say = suite.collector.has_hook(suite.module, b"pytest_collect_file")
+        return is_plain and not has_own_say and any(map(naming.takes_file, self._siblings(path)))
+
     def by_name(self, suite: Suite, *, needs_siblings: bool = True) -> Flaw | None:
         path = suite.module.path
         naming = self._namings.of(path)

@@ -61,7 +61,7 @@ class Sorter:
         """Tell whether nothing collects the file, and return what to say about that."""
         if not self._knows_names(suite):
             return False, None
-        if not is_test_file:
+        if not is_test_file or self._left_out.has_another_runners_name(suite):
             flaw = self._left_out.by_name(suite)
             return flaw is not None, flaw
         is_dropped, flaw = self._left_out.by_settings(suite)
