@@ -1,6 +1,6 @@
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property
 
 from bot.conditions import Condition, negate
 from bot.evidence.proof import skipped_throughout_ci, unreported_in_ci
@@ -20,7 +20,7 @@ Namesakes = Mapping[tuple[str, str], list[TestId]]
 def check(facts: Facts) -> Iterator[Finding]:
     reported: set[TestId] = set()
     suspects = _suspects(facts) if facts.sites else set()
-    namesakes = _by_file_and_name(facts.known_tests) if suspects else {}
+    platforms = _Platforms(facts)
     for site in facts.sites:
         if minimums := outlived_by(site, facts):
             reported.update(site.tests)
@@ -38,8 +38,8 @@ def check(facts: Facts) -> Iterator[Finding]:
     for site in reversed(facts.sites):
         if suspects.isdisjoint(site.tests) or site.effect != "skip" or site.lane or site.left_out_of:
             continue
-        tests = [test for test in _left_no_platform(site, namesakes, facts) if test not in reported]
-        if tests and evaluate(site.guard) is None:
+        is_open = evaluate(site.guard) is None
+        if is_open and (tests := [test for test in platforms.lost_by(site) if test not in reported]):
             reported.update(tests)
             advice = "Loosen a guard, or skip it outright and say why."
             yield RULE.finding(site, _explain(site, tests, facts), advice)
@@ -93,31 +93,43 @@ def _file_and_name(test: TestId) -> tuple[str, str]:
     return test.path, test.last_name
 
 
-def _left_no_platform(site: Site, namesakes: Namesakes, facts: Facts) -> Iterator[TestId]:
-    # A subclass for one platform inherits tests for others; they count only if no class runs them.
-    by_name = defaultdict(list)
-    for test in site.tests:
-        by_name[test.last_name].append(test)
-    for tests in by_name.values():
-        if all(_is_last_straw(site, test, facts) for test in tests) and all(
-            _runs_nowhere(other, facts.table.skips.get(other, ()), facts.vocabulary)
-            for other in namesakes.get(_file_and_name(tests[0]), ())
-        ):
-            yield from tests
+class _Platforms:
+    """Which tests have none left. Most tests of a class share their sites, and so their answer."""
 
+    def __init__(self, facts: Facts) -> None:
+        self._facts = facts
+        self._answers: dict[Hashable, bool] = {}
 
-def _is_last_straw(site: Site, test: TestId, facts: Facts) -> bool:
-    skips = [other for other in facts.table.skips.get(test, ()) if other.effect == "skip"]
-    others = [other for other in skips if other is not site]
-    return _runs_nowhere(test, skips, facts.vocabulary) and not _runs_nowhere(test, others, facts.vocabulary)
+    @cached_property
+    def _namesakes(self) -> Namesakes:
+        return _by_file_and_name(self._facts.known_tests)
 
+    def lost_by(self, site: Site) -> Iterator[TestId]:
+        # A subclass for one platform inherits tests for others; they count only if no class runs them.
+        by_name = defaultdict(list)
+        for test in site.tests:
+            by_name[test.last_name].append(test)
+        for tests in by_name.values():
+            if all(self._is_last_straw(site, test) for test in tests) and all(
+                self._runs_nowhere(other, self._facts.table.skips.get(other, ()))
+                for other in self._namesakes.get(_file_and_name(tests[0]), ())
+            ):
+                yield from tests
 
-def _runs_nowhere(test: TestId, sites: Sequence[Site], vocabulary: Vocabulary) -> bool:
-    condition = skip_condition(test, sites)
-    return evaluate(condition) is True or any(
-        all(evaluate(condition, on({axis: platform})) for platform in platforms)
-        for axis, platforms in axes_in([condition], vocabulary).items()
-    )
+    def _is_last_straw(self, site: Site, test: TestId) -> bool:
+        skips = [other for other in self._facts.table.skips.get(test, ()) if other.effect == "skip"]
+        others = [other for other in skips if other is not site]
+        return self._runs_nowhere(test, skips) and not self._runs_nowhere(test, others)
+
+    def _runs_nowhere(self, test: TestId, sites: Sequence[Site]) -> bool:
+        key = tuple((id(site), site.reached_when.get(test)) for site in sites)
+        if key not in self._answers:
+            condition = skip_condition(test, sites)
+            self._answers[key] = evaluate(condition) is True or any(
+                all(evaluate(condition, on({axis: platform})) for platform in platforms)
+                for axis, platforms in axes_in([condition], self._facts.vocabulary).items()
+            )
+        return self._answers[key]
 
 
 def _explain(site: Site, tests: list[TestId], facts: Facts) -> str:

@@ -4,7 +4,6 @@ import argparse
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 from bot.config.model import Config
@@ -60,6 +59,8 @@ def print_json(report: Mapping[str, Any]) -> None:
 def print_sarif(
     findings: Sequence[Finding], not_analysed: Sequence[NotAnalysed], anchor: Site | None = None
 ) -> None:
+    from importlib.metadata import version  # It takes as long to load as ten of our modules.
+
     print_json(sarif_log(findings, not_analysed, version=version("skipwarden"), anchor=anchor))
 
 
