@@ -1,8 +1,9 @@
 from collections.abc import Iterator
+from functools import cache
 
-from bot.conditions import NEVER
+from bot.conditions import NEVER, Condition
 from bot.logic import evaluate, on
-from bot.model import Finding, FlawKind, Site
+from bot.model import Finding, FlawKind
 from bot.rules.base import Example, Facts, Rule
 from bot.rules.uncalled import call_it, uncalled_name
 from bot.text import quote
@@ -11,6 +12,7 @@ from bot.vocabulary.platforms import axes_in
 
 
 def check(facts: Facts) -> Iterator[Finding]:
+    fits_no_platform = cache(lambda guard: _fits_no_platform(guard, facts.vocabulary))
     for site in facts.sites:
         # The scanner explains better why a registration is not switched off.
         if site.is_indirect or site.lane or site.condition is None:
@@ -18,15 +20,15 @@ def check(facts: Facts) -> Iterator[Finding]:
         if (name := uncalled_name(site, widens=False)) and evaluate(site.guard) is False:
             message = f"{quote(name)} is a function and is never called, so this skip never fires."
             yield RULE.finding(site, message, "Call it.", call_it(site, name))
-        elif site.guard == NEVER or _fits_no_platform(site, facts.vocabulary):
+        elif site.guard == NEVER or fits_no_platform(site.guard):
             message = f"The condition {quote(site.condition)} can never hold, so this skips nothing."
             yield RULE.finding(site, message, "Correct the condition, or remove the skip.")
 
 
-def _fits_no_platform(site: Site, vocabulary: Vocabulary) -> bool:
+def _fits_no_platform(guard: Condition, vocabulary: Vocabulary) -> bool:
     return any(
-        all(evaluate(site.guard, on({axis: name})) is False for name in (*platforms, "any other"))
-        for axis, platforms in axes_in([site.guard], vocabulary).items()
+        all(evaluate(guard, on({axis: name})) is False for name in (*platforms, "any other"))
+        for axis, platforms in axes_in([guard], vocabulary).items()
     )
 
 

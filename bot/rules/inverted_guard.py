@@ -1,5 +1,5 @@
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from bot.conditions import Condition, Not, OnPlatform, Unknown, VersionCheck, atoms
 from bot.logic import evaluate, on
@@ -31,8 +31,14 @@ _PRESENCE = (
 
 
 def check(facts: Facts) -> Iterator[Finding]:
+    # A project repeats its skips word for word.
+    answers: dict[Hashable, str | None] = {}
     for site in facts.sites:
-        if site.reason and not site.is_indirect and (where := _where(site, site.reason, facts.vocabulary)):
+        if not site.reason or site.is_indirect:
+            continue
+        if (key := (site.guard, site.reason)) not in answers:
+            answers[key] = _where(site, site.reason, facts.vocabulary)
+        if where := answers[key]:
             yield RULE.finding(
                 site,
                 f"The guard fires {where}, which is where its reason, {quote(site.reason)}, "

@@ -166,7 +166,10 @@ def _with_plain_strings(text: str) -> str:
 def _is_too_deep(node: ast.AST) -> bool:
     level = [node]
     for _ in range(limits.NESTING_LEVELS):
-        level = [child for parent in level for child in ast.iter_child_nodes(parent)]
+        # Several times faster than `ast.iter_child_nodes`.
+        fields = [value for parent in level for value in vars(parent).values()]
+        fields += [item for value in fields if type(value) is list for item in value]
+        level = [value for value in fields if isinstance(value, ast.AST)]
         if not level:
             return False
     return True
