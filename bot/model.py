@@ -240,7 +240,7 @@ class Change:
     tests_deleted: bool = False
     """A removed site went together with all its tests, so nothing was enabled."""
     is_moot: bool = False
-    """What it takes away did nothing: a guard that could never fire, or one over tests that have left CI."""
+    """It changes nothing: the guard could never fire, its tests have left CI, or an exclusion is idle."""
 
     @property
     def alters_condition(self) -> bool:

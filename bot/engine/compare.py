@@ -9,13 +9,14 @@ from bot.config.model import Config
 from bot.config_file.parse import with_edit
 from bot.engine.changes import changed_unknowns, match_sites, new_flaws
 from bot.engine.coverage import Coverage, Tables
+from bot.engine.exclusions import with_moved_entries, without_sites
 from bot.engine.flows import unedited_moves
 from bot.engine.outdated import outdated_elsewhere
 from bot.engine.renames import Moves, find_moves
 from bot.engine.stale import stale_exclusions
 from bot.logic import evaluate, simplify
 from bot.model import Change, Finding, Flaw, NotAnalysed, NotUnderstood, Site, TestId, Versions
-from bot.scan.scanners import also_affected, scan
+from bot.scan.scanners import also_affected, idle_exclusions, scan
 from bot.snapshot import Snapshot
 from bot.table import Table
 from bot.versions.floors import supported
@@ -44,8 +45,13 @@ class Comparison:
     """Those that the pull request adds or edits, by their lines in the head, and those that it removes."""
 
     @property
+    def telling_changes(self) -> tuple[Change, ...]:
+        """Leave out the exclusions that come or go in an ordinary edit of a command."""
+        return tuple(change for change in self.changes if not (change.is_moot and change.site.left_out_of))
+
+    @property
     def needs_evidence(self) -> bool:
-        return bool(self.changes or self.new_tests or self.coverage.gains)
+        return bool(self.telling_changes or self.new_tests or self.coverage.gains)
 
     @property
     def known_tests(self) -> tuple[TestId, ...]:
@@ -75,6 +81,9 @@ def compare(snapshot: Snapshot) -> Comparison:
     moves = find_moves(base, head, snapshot)
     changes = match_sites(base.sites, head.sites, moves.successors)
     definitions = match_sites(base.definitions, head.definitions, moves.successors)
+    idle = idle_exclusions(snapshot, (change for change in changes if not change.tests_deleted))
+    idle_ids = set(map(id, idle))
+    changes = tuple(change for change in changes if id(change) not in idle_ids)
     touched = tuple(
         change.site
         for change in (*changes, *definitions)
@@ -88,13 +97,14 @@ def compare(snapshot: Snapshot) -> Comparison:
     changes += tuple(change for change in definitions if change.change == "modified")
     changes = tuple(replace(c, is_moot=_is_moot(c, head, moves, after)) for c in changes)
     kept = set(moves.successors.values())
+    old = with_moved_entries(without_sites(base, idle), head, moves.successors, snapshot)
     return Comparison(
         config=with_edit(snapshot),
-        changes=changes,
+        changes=(*changes, *(replace(change, is_moot=True) for change in idle)),
         touched=touched,
         flaws=(*new_flaws(base.flaws, head.flaws), *stale_exclusions(base, head, moves, snapshot)),
         table=head,
-        coverage=Tables(base, head, moves, after, vocabulary).compare(changes),
+        coverage=Tables(old, without_sites(head, idle), moves, after, vocabulary).compare(changes),
         new_tests=tuple(test.id for test in head.tests if test.id not in kept),
         versions=after,
         outdated=outdated,

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from bot.model import NotAnalysed
+from bot.model import Change, NotAnalysed
 from bot.scan.base import ScanRequest
+from bot.scan.exclusions.idle import CommandEdits
 from bot.scan.exclusions.scanner import SCANNER as EXCLUSIONS
 from bot.scan.gtest.scanner import SCANNER as GTEST
 from bot.scan.lit.scanner import SCANNER as LIT
@@ -33,3 +34,9 @@ def also_affected(snapshot: Snapshot, vocabulary: Vocabulary) -> tuple[set[str],
     found = [item for scanner in SCANNERS for item in scanner.also_affected(snapshot, vocabulary)]
     paths = {item for item in found if isinstance(item, str)}.difference(snapshot.changed)
     return paths, [item for item in found if isinstance(item, NotAnalysed)]
+
+
+def idle_exclusions(snapshot: Snapshot, changes: Iterable[Change]) -> list[Change]:
+    """Return the changed exclusions that leave every command's tests as they were."""
+    edits = CommandEdits(snapshot)
+    return [change for change in changes if change.site.left_out_of and edits.is_idle(change)]

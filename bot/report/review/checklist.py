@@ -123,7 +123,7 @@ def _for_a_person(review: Review) -> Iterator[tuple[str, str, Sequence[Change]]]
         yield "\0".join(["stopped", *where]), "The tests that stop with no new skip are meant to", ()
     if deleted := [c for c in changes if c.tests_deleted]:
         yield "deleted", "The deleted tests are no longer needed", deleted
-    if changes or review.findings or review.comparison.coverage.effects:
+    if review.comparison.telling_changes or review.findings or review.comparison.coverage.effects:
         for text in dict.fromkeys(review.comparison.config.checklist):
             yield f"own {text}", prose(_LINK.sub(r"\1 (\2)", text), _ITEM_CHARACTERS), changes
 

@@ -55,6 +55,8 @@ def headline(review: Review) -> str:
     unplaced = [c.site for c in comparison.changes if not c.site.listed_as and _moves_tests(c)]
     for noun, count in Counter("exclusion" if site.left_out_of else "skip" for site in unplaced).items():
         sentences.append(f"{plural(count, noun)} changed whose tests could not be worked out.")
+    if not sentences and (shared := sum(map(_is_a_live_entry, comparison.changes))):
+        sentences.append(f"{plural(shared, 'exclusion')} changed for tests that are also left out elsewhere.")
     if unknown := len(comparison.not_understood):
         lines = f"{plural(unknown, 'changed line')} may switch tests off or on"
         sentences.append(f"{lines}, and could not be followed.")
@@ -62,6 +64,9 @@ def headline(review: Review) -> str:
         sentences.append(f"The version bump outdates {plural(len(outdated), 'skip')}.")
     if not sentences and not (comparison.changes and comparison.coverage.deleted):
         nothing = "No test starts or stops running" if comparison.changes else "No skips changed"
+        if comparison.changes and not comparison.telling_changes:
+            # A command that goes with its entries takes its other tests along, which we do not follow.
+            nothing = "No test is newly left out or let in"
         sentences = [
             f"{nothing} in the files that were analysed." if comparison.not_analysed else f"{nothing}."
         ]
@@ -144,3 +149,7 @@ def _deletions(coverage: Coverage) -> Iterator[str]:
 
 def _moves_tests(change: Change) -> bool:
     return not change.is_moot and (change.before is None or change.alters_condition)
+
+
+def _is_a_live_entry(change: Change) -> bool:
+    return bool(change.site.left_out_of) and not (change.before or change.is_moot or change.tests_deleted)

@@ -101,10 +101,12 @@ def _change(change: Change, source_url: str | None, vocabulary: Vocabulary) -> s
     # A removed site's line is the base's, so a link into the head would point at something else.
     where = place(site.path, site.line, None if change.change == "removed" else source_url)
     reach = plural(len(site.tests), "test") if site.tests else "reach unknown"
-    if change.tests_deleted:
+    if change.is_moot and site.left_out_of and not site.tests:
+        reach = "changes nothing"
+    elif change.tests_deleted:
         reach += ", deleted"
     elif change.is_moot:
-        reach += ", enables nothing"
+        reach += ", switches nothing off" if change.change == "added" else ", enables nothing"
     parts = [f"on {prose(lane_title(site.lane, vocabulary), 50)}"] if site.lane else []
     if site.left_out_of and site.scope:
         parts.append(quote(site.scope, _SHOWN_CHARACTERS))

@@ -19,7 +19,10 @@ def needs_summary(review: Review) -> bool:
     """Waivers count, since the summary is where they are kept. The check run tells the rest."""
     comparison, edited = review.comparison, review.comparison.config.edited
     has_news = (
-        comparison.changes or comparison.coverage.effects or comparison.not_understood or review.findings
+        comparison.telling_changes
+        or comparison.coverage.effects
+        or comparison.not_understood
+        or review.findings
     )
     return bool(has_news or review.waivers or (edited and edited.problems))
 

@@ -1,7 +1,8 @@
 """The untouched files of a review: tests that a changed entry reaches, and entries for changed tests."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
 from posixpath import basename, dirname
 
 from bot import limits
@@ -34,11 +35,10 @@ def joined_by_exclusions(snapshot: Snapshot, _vocabulary: Vocabulary) -> Iterato
 
 
 def _reached_by_edits(path: str, sides: Sequence[Places]) -> Iterator[str | NotAnalysed]:
-    before, after = (
-        {(site.kind, site.scope, site.condition, site.reason, site.selectors): site for site in found.sites}
-        for found in (read_file(path, side) for side in sides)
-    )
-    edited = [site for key, site in (before | after).items() if (key in before) != (key in after)]
+    before, after = (read_file(path, side).sites for side in sides)
+    # Several commands of a file may hold the same entry.
+    was, now = Counter(map(_key, before)), Counter(map(_key, after))
+    edited = [site for site in (*before, *after) if was[_key(site)] != now[_key(site)]]
     tree = sides[1].tree
     places = {each.place.path for site in edited for each in site.selectors}
     yield from (place for place in places if place in tree and place.endswith(_SOURCES))
@@ -53,6 +53,10 @@ def _reached_by_edits(path: str, sides: Sequence[Places]) -> Iterator[str | NotA
     for each in candidates[: limits.EXCLUDED_FILES]:
         if any(_may_reach(site, each, tree) for site in wide):
             yield each
+
+
+def _key(site: Site) -> Hashable:
+    return site.kind, site.scope, site.condition, site.reason, site.selectors
 
 
 def _naming(tests: Sequence[str], snapshot: Snapshot, sides: Sequence[Places]) -> Iterator[str | NotAnalysed]:

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from posixpath import basename
 
 from bot.model import Selector
 from bot.scan.exclusions import bazel
 from bot.scan.exclusions.options import PytestCall
 from bot.scan.exclusions.places import ANYWHERE, NAMES_TESTS
-from bot.scan.exclusions.sheet import Sheet
+from bot.scan.exclusions.sheet import Invocation, Sheet
 from bot.syntax.shell import ShellCommand, Word, commands_in
 
 # Each alternative starts with the same character, which keeps the search fast.
@@ -31,6 +31,16 @@ _OTHER_TOOL = re.compile(
     r"(?:$|[\W_])",
     re.IGNORECASE,
 )
+# Reports, archives and addresses that are named after tests.
+_DATA = re.compile(
+    r".*(?:\.(?:xml|json|html|log|txt|info|csv|md|zip|gz|tar|whl)|test[._-]?pypi.*|://.*"
+    r"|tests?[_-]?(?:results?|reports?|logs?|outputs?|data)/?\*?)",
+    re.IGNORECASE,
+)
+_SHIPS = re.compile(
+    r"codecov\S*|coveralls|twine|aws|gsutil|gh|scp|zip|unzip|upload|download|publish|push|pull|deploy"
+)
+_BACKTICK_AT_END = re.compile(r"^([^`\n]*[ \t])`[ \t]*$", re.MULTILINE)
 _BAZEL_VERB = re.compile(r"bazel\S*\s+(?:(?:--\S+|\\)\s+)*(build|test|coverage)\b")
 _MAX_NESTED_SCRIPTS = 3
 
@@ -56,9 +66,10 @@ def split(value: str, line: int) -> tuple[Word, ...]:
 
 def read_command(sheet: Sheet, command: ShellCommand, headings: tuple[int, ...]) -> None:
     texts = [word.text for word in command.words]
-    if not _MAY_MATTER.search(" ".join(texts)):
+    if not (sheet.is_thorough or _MAY_MATTER.search(" ".join(texts))):
         return
     headings = (min(command.words[0].line, len(sheet.lines)), *headings)
+    known = len(sheet.sites)
     if invocation := _invocation(sheet, command):
         replace(invocation, headings=headings).read()
     negatives = [word for word in command.words if bazel.NEGATIVE_TARGET.fullmatch(word.text)]
@@ -66,6 +77,12 @@ def read_command(sheet: Sheet, command: ShellCommand, headings: tuple[int, ...])
         for text, start, _ in negatives:
             line, selectors = sheet.locate(text, start), bazel.selectors_of(text, sheet.places)
             sheet.add(bazel.TARGET, text, line, selectors, conditions=command.conditions, headings=headings)
+    if sheet.is_thorough and (invocation or _names_test_targets(sheet, command)):
+        call = invocation if invocation and invocation.via == "pytest" else None
+        is_exact = bool(call and call.is_plain)
+        targets = call.chosen if call and (is_exact or call.named) else None
+        entries, is_run = sheet.sites[known:], not command.is_assignment
+        sheet.invocations.append(Invocation(entries, targets, is_exact, is_run))
 
 
 def _names_test_targets(sheet: Sheet, command: ShellCommand) -> bool:
@@ -90,6 +107,8 @@ def pytest_calls_in(sheet: Sheet, script: str) -> Iterator[PytestCall]:
 
 
 def _commands(script: str, line: int, folder: str, depth: int = 0) -> Iterator[ShellCommand]:
+    # PowerShell continues a line with a backtick.
+    script = _BACKTICK_AT_END.sub(r"\1\\", script) if "`" in script else script
     for command in commands_in(script, line, folder, EXCLUDES):
         first, *rest = command.words
         if command.is_assignment and len(rest) == 1 and EXCLUDES.search(rest[0].text):
@@ -124,6 +143,13 @@ def _runs_tests(command: ShellCommand) -> bool:
     ]
     if plain[:1] in (["make"], ["ninja"]) and any(text.partition("-")[0] == "check" for text in plain):
         return True
+    if plain[:2] in (["docker", "build"], ["docker", "tag"]):
+        return False
+    plain = [
+        text
+        for text in takewhile(lambda t: not _SHIPS.fullmatch(basename(t)), plain)
+        if not _DATA.fullmatch(text)
+    ]
     is_script = (text.endswith((".py", ".sh")) for text in plain)
     names = [text if whole else basename(text) for text, whole in zip(plain[:4], is_script, strict=False)]
     return any(NAMES_TESTS.search(name) or _TEST_RUNNER.fullmatch(name) for name in names)

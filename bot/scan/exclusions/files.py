@@ -31,7 +31,7 @@ class Format(NamedTuple):
 
 
 def _read_shell(sheet: Sheet) -> None:
-    if EXCLUDES.search(sheet.text):
+    if sheet.is_thorough or EXCLUDES.search(sheet.text):
         read_script(sheet, sheet.text, 1, ANYWHERE)
 
 
@@ -86,3 +86,16 @@ def read_file(path: str, places: Places) -> Scan:
         why = error if isinstance(error, UnreadableError) else TooDeepError()
         return Scan(not_analysed=(NotAnalysed(path, str(why)),))
     return sheet.finish()
+
+
+def read_thoroughly(path: str, places: Places) -> Sheet | None:
+    """Return None where the file cannot be read. One that is not there, or holds no commands, is empty."""
+    kind = format_of(path)
+    if not kind or kind.names_files or path not in places.tree:
+        return Sheet(path, "", places)
+    try:
+        sheet = Sheet(path, decode(places.tree.read(path)), places, is_thorough=True)
+        kind.read(sheet)
+    except (UnreadableError, RecursionError):
+        return None
+    return sheet

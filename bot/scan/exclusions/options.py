@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from posixpath import commonpath
+from itertools import islice, product
+from posixpath import commonpath, dirname
 from typing import Literal
 
 from bot.conditions import ALWAYS, Condition, Unknown, all_of
@@ -25,6 +26,7 @@ _TAKE_A_VALUE = re.compile(
 )
 _SHORT = re.compile(r"-[qsvxl]*([km])=?(.*)", re.DOTALL)
 _GLOB = re.compile(r"[*?]")
+_MAX_PICKS = 200
 
 
 @dataclass(frozen=True)
@@ -63,22 +65,39 @@ class PytestCall:
         start = self.sheet.places.folder(self.folder)
         return self.named or ([] if is_foreign or start is None else [selector_of(start)])
 
+    @cached_property
+    def _choices(self) -> list[KeywordTerm]:
+        """The terms by which `-k` picks tests. A test needs one word of each."""
+        given = dict(self._arguments).get("-k")
+        return [term for term in terms_left_out(given.text) if not term.words] if given else []
+
+    @property
+    def chosen(self) -> list[Selector]:
+        """Its targets, less what `-k` does not pick."""
+        picks = list(islice(product(*(term.unless for term in self._choices)), _MAX_PICKS))
+        return [each._replace(words=words) for each in self.targets for words in picks]
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it always runs, and its words tell all of what it runs."""
+        is_open = any(option == "-m" or COMPUTED in word.text for option, word in self._arguments)
+        is_dry = any(word.text in ("--co", "--collect-only", "--version", "--help") for word in self.words)
+        return bool(self.targets) and not (self.conditions or is_open or is_dry)
+
     def read(self) -> None:
         last = dict(self._arguments)
-        chosen: tuple[str, ...] = ()
         for option, word in self._arguments:
             if option in ("-k", "-m") and word is not last[option] and self._is_exact:
                 self._overridden(option, word)
             elif option == "-k":
-                terms = terms_left_out(word.text)
-                chosen = tuple(name for term in terms if not term.words for name in term.unless)
-                for term in terms:
+                for term in terms_left_out(word.text):
                     self._keyword(term, word)
             elif option == "-m" and self.via == "addopts":
                 self._marks(word)
             elif option.startswith("--") and word.text and not _is_computed(word.text):
                 self._path(option, word)
         if self.via in ("pytest", "wrapper"):
+            chosen = tuple(name for term in self._choices for name in term.unless)
             self.sheet.runs += (
                 each._replace(words=chosen) for each in (self.targets if chosen else self.named)
             )
@@ -140,6 +159,10 @@ class PytestCall:
             why, advice = problem
             self.sheet.add_useless(entry, line, f"{quote(f'{option} {entry}')} does nothing: {why}.", advice)
             return
+        if not selectors and self._is_exact and self.targets and COMPUTED not in entry:
+            folder = dirname(entry.partition("::")[0].rstrip("/"))
+            if folder and self.sheet.places.find(folder, self.folder):
+                self.sheet.missing.add(entry)
         paths = [entry, *(each.place.path for each in selectors)]
         # A folder that the configuration keeps away is an optional part, or holds no tests.
         is_part = self.via == "addopts" and option != "--deselect" and not entry.endswith(".py")

@@ -10,7 +10,7 @@ from bot.reasons.failure_words import BROKEN, FLAKY
 from bot.scan.exclusions.commands import EXCLUDES, read_arguments, read_script, tests_run_by
 from bot.scan.exclusions.lists import NAMES_A_LIST, add_listed
 from bot.scan.exclusions.places import ANYWHERE, NAMES_TESTS
-from bot.scan.exclusions.sheet import Sheet
+from bot.scan.exclusions.sheet import Invocation, Sheet
 from bot.syntax.shell import COMPUTED, inside
 from bot.syntax.yaml_nodes import documents_in, items_in, line_of, node_at, pairs_of, text_at
 
@@ -86,6 +86,8 @@ class _Pipeline:
             comments = comments if why.lower() in ("", "true") else [why, *comments]
             self._sheet.add("disabled-step", label or name, line, selectors, comments=comments)
             return
+        if _calls_a_test_workflow(node):
+            self._sheet.invocations.append(Invocation())
         self._dropped_rows(node, name, folder)
         for key, value in pairs_of(node):
             self.visit(value, key.value, folder, (line_of(key), line_of(node)))
@@ -103,6 +105,7 @@ class _Pipeline:
                 self._sheet.add(
                     "matrix-exclude", entry, line, selectors, conditions=values, comments=comments
                 )
+                self._sheet.invocations.append(Invocation(self._sheet.sites[-1:], is_run=False))
 
     def _tests_of(self, node: Node, folder: str) -> list[Selector] | None:
         """Return what a step or a job would run, or None if that is no tests."""
@@ -114,8 +117,7 @@ class _Pipeline:
             )
             if script and isinstance(step, MappingNode):
                 found.append(tests_run_by(self._sheet, script, self._folder_of(step, folder)))
-        called = text_at(node, "uses")
-        if ".github/workflows/" in called and NAMES_TESTS.search(posixpath.basename(called)):
+        if _calls_a_test_workflow(node):
             found.append([])
         is_of_tests = any(each is not None for each in found)
         return [selector for each in found for selector in each or ()] if is_of_tests else None
@@ -124,8 +126,15 @@ class _Pipeline:
         text: str = node.value
         if text.lstrip().startswith("-") and EXCLUDES.search(text):
             read_arguments(self._sheet, key, text, line_of(node), folder, headings)
-        elif _SCRIPT_KEY.fullmatch(key) and ("pytest" in text or EXCLUDES.search(text)):
+        elif _SCRIPT_KEY.fullmatch(key) and (
+            self._sheet.is_thorough or "pytest" in text or EXCLUDES.search(text)
+        ):
             read_script(self._sheet, text, line_of(node), folder, headings)
+
+
+def _calls_a_test_workflow(job: Node) -> bool:
+    called = text_at(job, "uses")
+    return ".github/workflows/" in called and bool(NAMES_TESTS.search(posixpath.basename(called)))
 
 
 def _spelled(node: Node) -> str:

@@ -19,6 +19,7 @@ _INI_KEY = re.compile(r"([^\s#;\[][^=:]*?)\s*[=:](.*)")
 _TOX_FACTORS = re.compile(r"^[ \t]*[\w!{},.-]+: ", re.MULTILINE)
 _TOX_ARGUMENTS = re.compile(r"\{posargs:?((?:[^{}]|\{[^{}]*\})*)\}")
 _TOX_VALUE = re.compile(r"(?<!\$)\{(?:[^{}\n]|\{[^{}\n]*\})*\}")
+_TASK_KEY = re.compile(r"task|script|command|cmd")
 _MAKE_VARIABLE = re.compile(r"(?:export +|override +)?([\w.-]+) *[:?+]*=(.*)", re.DOTALL)
 
 
@@ -80,7 +81,8 @@ def read_toml(sheet: Sheet) -> None:
     for keys, value in values:
         text = value if isinstance(value, str) else " ".join(value)
         is_addopts = keys[-1] == "addopts" and "pytest" in keys
-        if not (is_addopts or (EXCLUDES.search(text) and keys[-1] not in ("description", "help"))):
+        may_matter = EXCLUDES.search(text) or (sheet.is_thorough and _TASK_KEY.search(".".join(keys)))
+        if not (is_addopts or (may_matter and keys[-1] not in ("description", "help"))):
             continue
         line = _line_of_key(sheet, keys)
         if is_addopts:
@@ -132,7 +134,9 @@ def read_makefile(sheet: Sheet) -> None:
         plain = re.sub(r"\$\(([\w.-]+)\)", r"${\1}", text).replace("$$", "$")
         if not text[:1].isspace() and not text.startswith("#"):
             target = line
-        if (EXCLUDES.search(text) or "pytest" in text.lower()) and not sheet.is_comment(line):
+        if (sheet.is_thorough or EXCLUDES.search(text) or "pytest" in text.lower()) and not sheet.is_comment(
+            line
+        ):
             if not text.startswith("\t") and (variable := _MAKE_VARIABLE.match(plain.lstrip())):
                 read_arguments(sheet, variable[1], variable[2], line, _own_folder(sheet), ())
             elif text[:1].isspace():

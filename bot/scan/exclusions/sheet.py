@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from bot.conditions import Unknown, all_of
 from bot.model import Flaw, FlawKind, Form, Selector, Site
@@ -25,13 +25,29 @@ _MAX_VALUE_LINES = 2000
 _RUN_APART = Unknown("no other command of the file runs it")
 
 
+class Invocation(NamedTuple):
+    """A live command that may run tests, or a variable or a row of a matrix that narrows one."""
+
+    entries: Sequence[Site] = ()
+    targets: Sequence[Selector] | None = None
+    """None where it may run any test."""
+    is_exact: bool = False
+    """It is sure to run all of `targets` that `entries` leave."""
+    is_run: bool = True
+
+
 class Sheet:
-    def __init__(self, path: str, text: str, places: Places) -> None:
+    def __init__(self, path: str, text: str, places: Places, *, is_thorough: bool = False) -> None:
         self.path, self.text, self.places = path, text, places
+        self.is_thorough = is_thorough
+        """Commands that leave nothing out are read too, which is too slow for a whole tree."""
+        self.invocations: list[Invocation] = []
+        self.missing: set[str] = set()
+        """The entries for a file that is not in its folder of this tree."""
         self.lines = text.split("\n")
         self.runs: list[Selector] = []
         """What the live commands of this file ask for by name."""
-        self._sites: list[Site] = []
+        self.sites: list[Site] = []
         self._flaws: list[Flaw] = []
         self._taken: set[tuple[int, str]] = set()
         self._comment_signs = ("#", ";") if path.endswith((".ini", ".cfg")) else ("#",)
@@ -92,7 +108,7 @@ class Sheet:
         # An entry is known again by its tests after a rename. Where they do not tell it apart, its text must.
         is_vague = not selectors or selectors[0].words or (form.gate and not conditions)
         own = [entry] if is_vague else re.findall(r"\[.*", entry)
-        self._sites.append(
+        self.sites.append(
             Site(
                 path=self.path,
                 line=line,
@@ -117,7 +133,7 @@ class Sheet:
         self._flaws.append(flaw.at(self.path, self, line, line, entry))
 
     def finish(self) -> Scan:
-        return Scan(sites=tuple(map(self._unless_moved, self._sites)), flaws=tuple(self._flaws))
+        return Scan(sites=tuple(map(self._unless_moved, self.sites)), flaws=tuple(self._flaws))
 
     def _unless_moved(self, site: Site) -> Site:
         """An exclusion often only hands its tests to the next command, which runs them in another way."""
