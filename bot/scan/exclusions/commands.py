@@ -82,7 +82,7 @@ def read_command(sheet: Sheet, command: ShellCommand, headings: tuple[int, ...])
         is_exact = bool(call and call.is_plain)
         targets = call.chosen if call and (is_exact or call.named) else None
         entries, is_run = sheet.sites[known:], not command.is_assignment
-        sheet.invocations.append(Invocation(entries, targets, is_exact, is_run))
+        sheet.invocations.append(Invocation(entries, targets, is_exact, is_run, sheet.task))
 
 
 def _names_test_targets(sheet: Sheet, command: ShellCommand) -> bool:

@@ -64,11 +64,17 @@ class CommandEdits:
         return not is_gone and _runs(after, site, test) > _runs(before, site, test)
 
     def _keeps(self, site: Site, test: TestId) -> bool:
-        """Whether as many commands run the test as did, as when a step is split or a second one added."""
-        before, after = self._commands
-        was, now = (_runs([each for each in side if each.is_exact], site, test) for side in (before, after))
-        is_known = now > 0 or any(_leaves_out(each, site, test) for each in before)
-        return is_known and now >= was and _runs(after, site, test) >= _runs(before, site, test)
+        """Whether each task of the file runs the test as often as it did, as when a step is split."""
+        before, after = (side[site.path].invocations for side in self._sheets)
+        if not any(_may_run(each, test) for each in before):
+            return False
+        # Another file or task may run only at night, or never.
+        for task in {each.task for each in before}:
+            old, new = ([each for each in side if each.task == task] for side in (before, after))
+            was, now = (_runs([each for each in side if each.is_exact], site, test) for side in (old, new))
+            if now < was or _runs(new, site, test) < _runs(old, site, test):
+                return False
+        return True
 
 
 def _runs(commands: Sequence[Invocation], site: Site, test: TestId | None) -> int:

@@ -89,8 +89,11 @@ class _Pipeline:
         if _calls_a_test_workflow(node):
             self._sheet.invocations.append(Invocation())
         self._dropped_rows(node, name, folder)
+        outer = self._sheet.task
+        self._sheet.task += text_at(node, "if")
         for key, value in pairs_of(node):
             self.visit(value, key.value, folder, (line_of(key), line_of(node)))
+        self._sheet.task = outer
 
     def _dropped_rows(self, job: MappingNode, name: str, folder: str) -> None:
         """Most rows that a matrix excludes are builds that nobody wants. A comment tells those that broke."""

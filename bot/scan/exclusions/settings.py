@@ -38,6 +38,7 @@ def read_ini(sheet: Sheet) -> None:
     moves = any(key in ("changedir", "change_dir") for _, key, _, _ in values)
     folder = ANYWHERE if moves else _own_folder(sheet)
     for section, key, value, line in values:
+        sheet.task = section
         if key == "addopts" and section in ("pytest", "tool:pytest"):
             _read_addopts(sheet, split(value, line), line)
         elif section.startswith("testenv") and key == "commands":
@@ -84,7 +85,7 @@ def read_toml(sheet: Sheet) -> None:
         may_matter = EXCLUDES.search(text) or (sheet.is_thorough and _TASK_KEY.search(".".join(keys)))
         if not (is_addopts or (may_matter and keys[-1] not in ("description", "help"))):
             continue
-        line = _line_of_key(sheet, keys)
+        line, sheet.task = _line_of_key(sheet, keys), ".".join(keys)
         if is_addopts:
             # pytest splits a string as the shell would, and takes the items of a list as they are.
             _read_addopts(
@@ -133,7 +134,7 @@ def read_makefile(sheet: Sheet) -> None:
     for text in re.split(r"(?<!\\)\n", sheet.text):
         plain = re.sub(r"\$\(([\w.-]+)\)", r"${\1}", text).replace("$$", "$")
         if not text[:1].isspace() and not text.startswith("#"):
-            target = line
+            target, sheet.task = line, text.partition(":")[0] if text else sheet.task
         if (sheet.is_thorough or EXCLUDES.search(text) or "pytest" in text.lower()) and not sheet.is_comment(
             line
         ):

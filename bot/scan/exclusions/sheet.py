@@ -34,6 +34,7 @@ class Invocation(NamedTuple):
     is_exact: bool = False
     """It is sure to run all of `targets` that `entries` leave."""
     is_run: bool = True
+    task: str = ""
 
 
 class Sheet:
@@ -42,6 +43,8 @@ class Sheet:
         self.is_thorough = is_thorough
         """Commands that leave nothing out are read too, which is too slow for a whole tree."""
         self.invocations: list[Invocation] = []
+        self.task = ""
+        """What starts the commands that are being read: a target, a section, or the `if`s of a step."""
         self.missing: set[str] = set()
         """The entries for a file that is not in its folder of this tree."""
         self.lines = text.split("\n")
