@@ -10,7 +10,7 @@ from bot.model import Selector
 from bot.scan.exclusions import bazel
 from bot.scan.exclusions.options import PytestCall
 from bot.scan.exclusions.places import ANYWHERE, NAMES_TESTS
-from bot.scan.exclusions.sheet import Invocation, Sheet
+from bot.scan.exclusions.sheet import LiveCommand, Sheet
 from bot.syntax.shell import ShellCommand, Word, commands_in
 
 # Each alternative starts with the same character, which keeps the search fast.
@@ -82,7 +82,7 @@ def read_command(sheet: Sheet, command: ShellCommand, headings: tuple[int, ...])
         is_exact = bool(call and call.is_plain)
         targets = call.chosen if call and (is_exact or call.named) else None
         entries, is_run = sheet.sites[known:], not command.is_assignment
-        sheet.invocations.append(Invocation(entries, targets, is_exact, is_run, sheet.task))
+        sheet.commands.append(LiveCommand(entries, targets, is_exact, is_run, sheet.task))
 
 
 def _names_test_targets(sheet: Sheet, command: ShellCommand) -> bool:

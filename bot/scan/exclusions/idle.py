@@ -8,7 +8,7 @@ from posixpath import basename
 from bot.model import Change, Selector, Site, TestId
 from bot.scan.exclusions.files import format_of, read_thoroughly
 from bot.scan.exclusions.places import NAMES_TESTS, Places, holds
-from bot.scan.exclusions.sheet import Invocation, Sheet
+from bot.scan.exclusions.sheet import LiveCommand, Sheet
 from bot.snapshot import Snapshot, Tree
 
 # These stand for a command that does not run, so no live command holds them.
@@ -31,8 +31,8 @@ class CommandEdits:
         return [{pair[side].path: pair[side] for pair in read} for side in (0, 1)]
 
     @cached_property
-    def _commands(self) -> list[list[Invocation]]:
-        return [[each for sheet in side.values() for each in sheet.invocations] for side in self._sheets]
+    def _commands(self) -> list[list[LiveCommand]]:
+        return [[each for sheet in side.values() for each in sheet.commands] for side in self._sheets]
 
     def is_idle(self, change: Change) -> bool:
         site, is_added = change.site, change.change == "added"
@@ -45,7 +45,7 @@ class CommandEdits:
         sheet = None if kind.names_files else self._sheets[is_added].get(site.path)
         if not sheet:
             return False
-        is_of_a_command = any(_is_among(site, each.entries) for each in sheet.invocations)
+        is_of_a_command = any(_is_among(site, each.entries) for each in sheet.commands)
         if is_added:
             return is_of_a_command and bool(site.tests) and all(self._keeps(site, t) for t in site.tests)
         if not site.selectors and site.scope in sheet.missing:
@@ -65,7 +65,7 @@ class CommandEdits:
 
     def _keeps(self, site: Site, test: TestId) -> bool:
         """Whether each task of the file runs the test as often as it did, as when a step is split."""
-        before, after = (side[site.path].invocations for side in self._sheets)
+        before, after = (side[site.path].commands for side in self._sheets)
         if not any(_may_run(each, test) for each in before):
             return False
         # Another file or task may run only at night, or never.
@@ -77,19 +77,19 @@ class CommandEdits:
         return True
 
 
-def _runs(commands: Sequence[Invocation], site: Site, test: TestId | None) -> int:
+def _runs(commands: Sequence[LiveCommand], site: Site, test: TestId | None) -> int:
     """Count the commands that run a test. A variable that leaves it out is taken to narrow one."""
     near = [each for each in commands if _may_run(each, test) or not each.is_run]
     return sum(each.is_run - _leaves_out(each, site, test) for each in near)
 
 
-def _may_run(command: Invocation, test: TestId | None) -> bool:
+def _may_run(command: LiveCommand, test: TestId | None) -> bool:
     if test is None or command.targets is None:
         return command.is_run
     return command.is_run and any(_selects(each, test) for each in command.targets)
 
 
-def _leaves_out(command: Invocation, site: Site, test: TestId | None) -> bool:
+def _leaves_out(command: LiveCommand, site: Site, test: TestId | None) -> bool:
     if test is None:
         return _is_among(site, command.entries)
     return any(_selects(each, test) for entry in command.entries for each in entry.selectors)

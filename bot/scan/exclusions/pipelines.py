@@ -10,7 +10,7 @@ from bot.reasons.failure_words import BROKEN, FLAKY
 from bot.scan.exclusions.commands import EXCLUDES, read_arguments, read_script, tests_run_by
 from bot.scan.exclusions.lists import NAMES_A_LIST, add_listed
 from bot.scan.exclusions.places import ANYWHERE, NAMES_TESTS
-from bot.scan.exclusions.sheet import Invocation, Sheet
+from bot.scan.exclusions.sheet import LiveCommand, Sheet
 from bot.syntax.shell import COMPUTED, inside
 from bot.syntax.yaml_nodes import documents_in, items_in, line_of, node_at, pairs_of, text_at
 
@@ -87,7 +87,7 @@ class _Pipeline:
             self._sheet.add("disabled-step", label or name, line, selectors, comments=comments)
             return
         if _calls_a_test_workflow(node):
-            self._sheet.invocations.append(Invocation())
+            self._sheet.commands.append(LiveCommand())
         self._dropped_rows(node, name, folder)
         outer = self._sheet.task
         self._sheet.task += text_at(node, "if")
@@ -108,7 +108,7 @@ class _Pipeline:
                 self._sheet.add(
                     "matrix-exclude", entry, line, selectors, conditions=values, comments=comments
                 )
-                self._sheet.invocations.append(Invocation(self._sheet.sites[-1:], is_run=False))
+                self._sheet.commands.append(LiveCommand(self._sheet.sites[-1:], is_run=False))
 
     def _tests_of(self, node: Node, folder: str) -> list[Selector] | None:
         """Return what a step or a job would run, or None if that is no tests."""

@@ -25,7 +25,7 @@ _MAX_VALUE_LINES = 2000
 _RUN_APART = Unknown("no other command of the file runs it")
 
 
-class Invocation(NamedTuple):
+class LiveCommand(NamedTuple):
     """A live command that may run tests, or a variable or a row of a matrix that narrows one."""
 
     entries: Sequence[Site] = ()
@@ -42,7 +42,7 @@ class Sheet:
         self.path, self.text, self.places = path, text, places
         self.is_thorough = is_thorough
         """Commands that leave nothing out are read too, which is too slow for a whole tree."""
-        self.invocations: list[Invocation] = []
+        self.commands: list[LiveCommand] = []
         self.task = ""
         """What starts the commands that are being read: a target, a section, or the `if`s of a step."""
         self.missing: set[str] = set()
