@@ -9,7 +9,8 @@ default_events:
   - issue_comment # slash commands, ticked checklist items, results that the author posts
   - check_run # the re-run button of our check
   - check_suite # "Re-run all checks"
-  - workflow_run # read the test results of a finished Actions run
+  - workflow_run # wait for an Actions run that starts, and read its test results when it ends
+  - merge_group # report in a merge queue, which waits for a required check
   - create # refresh the ledger when a release branch is made
 
 default_permissions:
@@ -19,4 +20,5 @@ default_permissions:
   issues: write # reactions to commands, the state of cited issues, the ledger issue
   checks: write # our check run and its annotations
   actions: write # read logs and artifacts, and rerun failed jobs
+  merge_queues: read # hear of the commits that a merge queue tries
   statuses: read # name a failed status, such as Jenkins's, that no App can rerun

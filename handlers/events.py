@@ -16,6 +16,7 @@ def _job(event: Payload, kind: str, number: int | None, data: Payload | None = N
         kind=kind,
         installation=int(event["installation"]["id"]),
         repository=str(event["repository"]["full_name"]),
+        repository_id=int(event["repository"]["id"]),
         number=None if number is None else int(number),
         data=data or {},
     )

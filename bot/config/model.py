@@ -29,6 +29,8 @@ class LedgerSettings:
 class Config:
     rules: Mapping[str, Level | Literal["off"]] = field(default_factory=dict)
     fail_on: Level | Literal["never"] = "error"
+    fail_on_unread: bool = False
+    """Whatever could not be read fails the review, since it may hide a finding."""
     version: str | None = None
     version_file: str | None = None
     names: tuple[str, ...] = ()

@@ -6,6 +6,7 @@ properties:
     type: object
     additionalProperties: false
   fail_on: {enum: [note, warning, error, never]}
+  fail_on_unread: {type: boolean}
   version: {type: string, pattern: '^[vV]?[0-9]', description: a version such as 1.4.0}
   version_file: {type: string, minLength: 1}
   names: &texts

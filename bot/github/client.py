@@ -8,7 +8,7 @@ import asyncio
 import json
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from copy import copy
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, TypeVar
@@ -51,6 +51,8 @@ _DOWNLOAD_TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=10, sock_read
 
 WriteGuard = Callable[[], None]
 """Raises if the running job may no longer write, as when another replica has taken it over."""
+Pause = Callable[[], AbstractAsyncContextManager[object]]
+"""Entered while a job only waits, so that another can have its slot."""
 
 
 class Response(NamedTuple):
@@ -119,11 +121,12 @@ class GitHub:
         self.account = Account()
         self._credentials = credentials
         self._before_write: WriteGuard | None = None
+        self._pause: Pause = nullcontext
 
-    def guarded(self, before_write: WriteGuard | None) -> "GitHub":
+    def guarded(self, before_write: WriteGuard | None, pause: Pause = nullcontext) -> "GitHub":
         """Return a client of the same account for one job."""
         client = copy(self)
-        client._before_write = before_write
+        client._before_write, client._pause = before_write, pause
         return client
 
     async def get(self, path: str, **params: str | int) -> Any:
@@ -219,7 +222,7 @@ class GitHub:
         return await read()
 
     async def _write(self, method: str, path: str, data: Any) -> Any:
-        async with self.account.writing:
+        async with self._pause(), self.account.writing:
             await asyncio.sleep(max(self.account.next_write - time.monotonic(), 0))
             self.account.next_write = time.monotonic() + self.connection.write_interval
         # Last, since the wait above and a new token can both take long.

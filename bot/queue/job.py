@@ -17,6 +17,8 @@ class Job:
     installation: int
     repository: str
     """`owner/name`."""
+    repository_id: int | None = None
+    """It outlasts a rename. Jobs that the first release stored have none."""
     number: int | None = None
     """The pull request or issue. Jobs with the same repository and number run one at a time."""
     data: Mapping[str, Any] = field(default_factory=dict)

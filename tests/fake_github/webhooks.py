@@ -32,6 +32,7 @@ _NEEDS = {
     "create": "contents",
     "issue_comment": "issues",
     "issues": "issues",
+    "merge_group": "merge_queues",
     "pull_request": "pull_requests",
     "status": "statuses",
     "workflow_run": "actions",
