@@ -42,6 +42,8 @@ class Config:
     ledger: LedgerSettings = LedgerSettings()
     problems: tuple[str, ...] = ()
     """What is wrong with the file, by key and line. With any, all else is the default."""
+    is_unread: bool = False
+    """GitHub refused the organisation's file, so these defaults may not be its settings."""
     path: str = field(default=CONFIG_PATH, compare=False)
     """The file, as messages name it."""
     edited: "Config | None" = None

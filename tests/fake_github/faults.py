@@ -26,6 +26,7 @@ class Fault:
     status: int | None = None
     seconds: float = 0
     holds: bool = False
+    spare: int = 0  # so many matching requests pass first
     hits: int = 0
     reached: threading.Event = field(default_factory=threading.Event)
     released: threading.Event = field(default_factory=threading.Event)
@@ -62,9 +63,10 @@ class Faults:
         status: int = 502,
         after: bool = False,
         times: int | None = 1,
+        spare: int = 0,
     ) -> Fault:
         """Answer with this status, or with DISCONNECT close the connection."""
-        return self._plan(Fault(method, pattern, times, after, status))
+        return self._plan(Fault(method, pattern, times, after, status, spare=spare))
 
     def delay(
         self, method: str = "*", pattern: str = "", *, seconds: float, times: int | None = None
@@ -120,7 +122,11 @@ class Faults:
         for fault in self._planned:
             spent = fault.released.is_set() or (fault.times is not None and fault.hits >= fault.times)
             second_failure = fault.status is not None and any(each.status is not None for each in drawn)
-            if not spent and not second_failure and exchange.matches(fault.method, fault.pattern):
+            if spent or second_failure or not exchange.matches(fault.method, fault.pattern):
+                continue
+            if fault.spare:
+                fault.spare -= 1
+            else:
                 fault.hits += 1
                 drawn.append(fault)
         return drawn or self._roll(exchange)
