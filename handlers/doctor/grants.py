@@ -1,6 +1,6 @@
 """Hold what the App and its installations were granted against `app.yml`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from bot.github.client import GitHub, Payload
 from bot.text import join_words, plural
@@ -10,6 +10,11 @@ _LEVELS = {"read": 1, "write": 2, "admin": 3}
 # GitHub sends these to every App that may write checks, subscribed or not.
 _WITH_CHECKS = {"check_run", "check_suite"}
 _INSTALLATIONS_SHOWN = 20
+# Apps that were registered before app.yml had these do all else without them.
+_MERGE_PERMISSION, _MERGE_EVENT = "merge_queues", "merge_group"
+_WITHOUT_THEM = (
+    "Reviews work, but a merge queue gets no check: one that requires Skipwarden waits until it times out."
+)
 
 
 def check_permissions(app: Payload, manifest: Payload, page: str) -> Iterator[Diagnosis]:
@@ -17,10 +22,12 @@ def check_permissions(app: Payload, manifest: Payload, page: str) -> Iterator[Di
     lacking, surplus = _beyond(needed, app["permissions"]), _beyond(app["permissions"], needed)
     if lacking:
         remedy = f"Grant that at {page}/permissions. Each installation's owner must then accept it."
-        yield Diagnosis("permissions", "error", f"The App lacks {lacking}.", remedy)
+        yield _lack("permissions", f"The App lacks {_spelled(lacking)}.", lacking, remedy)
     if surplus:
         remedy = f"Take that back at {page}/permissions, so that a stolen key can do less."
-        yield Diagnosis("permissions", "warning", f"The App has {surplus}, which it never uses.", remedy)
+        yield Diagnosis(
+            "permissions", "warning", f"The App has {_spelled(surplus)}, which it never uses.", remedy
+        )
     if not lacking and not surplus:
         yield Diagnosis("permissions", "ok", f"The {len(needed)} of app.yml, and no more.")
 
@@ -28,9 +35,10 @@ def check_permissions(app: Payload, manifest: Payload, page: str) -> Iterator[Di
 def check_events(app: Payload, manifest: Payload, page: str) -> Diagnosis:
     if lacking := [event for event in manifest["default_events"] if event not in _events(app)]:
         message = f"The App is not subscribed to {join_words(lacking)}."
-        return Diagnosis(
-            "events", "error", message, f'Tick each under "Subscribe to events" at {page}/permissions.'
-        )
+        remedy = f'Tick each under "Subscribe to events" at {page}/permissions.'
+        if _MERGE_EVENT in lacking:
+            remedy += ' "Merge group", not "Merge queue entry", goes with the permission "Merge queues".'
+        return _lack("events", message, lacking, remedy)
     return Diagnosis("events", "ok", f"All {len(manifest['default_events'])} of app.yml.")
 
 
@@ -56,25 +64,36 @@ def _fault(installation: Payload, app: Payload, manifest: Payload) -> Diagnosis 
     if installation.get("suspended_at"):
         message = f"{name} is suspended, and gets no reviews."
         return Diagnosis("installations", "warning", message, f"Unsuspend it at {page}.")
-    needed = manifest["default_permissions"]
+    unasked = _beyond(manifest["default_permissions"], app["permissions"])
+    permissions = _beyond(manifest["default_permissions"], installation["permissions"])
+    if _MERGE_PERMISSION in unasked:  # Nobody can accept it yet, and the App's own line has said so.
+        permissions.pop(_MERGE_PERMISSION, None)
     events = [e for e in manifest["default_events"] if e in _events(app) - _events(installation)]
-    lacking = _beyond(needed, installation["permissions"]) or join_words([f"the event {e}" for e in events])
-    if not lacking:
+    if not permissions and not events:
         return None
-    first = "Mend the App's permissions first. Then " if _beyond(needed, app["permissions"]) else ""
-    remedy = f"{first}{'an' if first else 'An'} owner of {name} must accept the App's request at {page}."
-    return Diagnosis("installations", "error", f"{name} has not granted {lacking}.", remedy)
+    lacking = _spelled(permissions, *(f"the event {event}" for event in events))
+    first = "Mend the App's permissions first. Then an" if unasked.keys() & permissions else "An"
+    remedy = f"{first} owner of {name} must accept the App's request at {page}."
+    return _lack("installations", f"{name} has not granted {lacking}.", [*permissions, *events], remedy)
 
 
-def _beyond(these: Mapping[str, str], those: Mapping[str, str]) -> str:
-    """Name the permissions of `these` that `those` do not cover."""
-    return join_words(
-        [
-            f"{name} ({level})"
-            for name, level in these.items()
-            if _LEVELS.get(level, 0) > _LEVELS.get(those.get(name, ""), 0)
-        ]
-    )
+def _lack(check: str, message: str, names: Iterable[str], remedy: str) -> Diagnosis:
+    if {_MERGE_PERMISSION, _MERGE_EVENT}.issuperset(names):
+        return Diagnosis(check, "warning", f"{message} {_WITHOUT_THEM}", remedy)
+    return Diagnosis(check, "error", message, remedy)
+
+
+def _beyond(these: Mapping[str, str], those: Mapping[str, str]) -> dict[str, str]:
+    """Return the permissions of `these` that `those` do not cover."""
+    return {
+        name: level
+        for name, level in these.items()
+        if _LEVELS.get(level, 0) > _LEVELS.get(those.get(name, ""), 0)
+    }
+
+
+def _spelled(permissions: Mapping[str, str], *more: str) -> str:
+    return join_words([*(f"{name} ({level})" for name, level in permissions.items()), *more])
 
 
 def _events(holder: Payload) -> set[str]:

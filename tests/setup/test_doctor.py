@@ -117,12 +117,38 @@ def test_a_wrong_clock_is_not_blamed_on_the_key(github, environment, skew, key, 
 def test_permissions_and_events(github, environment):
     github.app.owner = "acme"
     github.app.permissions |= {"actions": "read", "contents": "write"}
-    github.app.events = ["pull_request", "create", "workflow_run"]
+    github.app.events = ["pull_request", "create", "workflow_run", "merge_group"]
     found = faults(environment)
     page = f"{github.web_url}/organizations/acme/settings/apps/skipwarden/permissions"
     assert f"lacks actions (write). Grant that at {page}" in found["permissions error"]
     assert "contents (write)" in found["permissions warning"]
     assert "not subscribed to issue_comment." in found["events error"]
+
+
+def test_the_way_to_a_merge_queue_is_shown_step_by_step_and_fails_nothing(github, environment, tmp_path):
+    app, (installation,) = github.app, github.installations.values()
+    del app.permissions["merge_queues"], installation.permissions["merge_queues"]
+    app.events.remove("merge_group")
+    found = faults(environment)
+    assert list(found) == ["permissions warning", "events warning"]
+    assert (
+        "lacks merge_queues (read). Reviews work, but a merge queue gets no" in found["permissions warning"]
+    )
+    assert f"{github.web_url}/settings/apps/skipwarden/permissions" in found["events warning"]
+    assert run_cli("doctor", env=environment, cwd=tmp_path).returncode == 0
+
+    app.permissions["merge_queues"] = "read"
+    assert "not subscribed to merge_group" in faults(environment)["events warning"]
+    app.events.append("merge_group")
+    waiting = only(environment, "installations warning")
+    assert "acme has not granted merge_queues (read)" in waiting
+    assert "times out. An owner of acme must accept" in waiting
+    installation.permissions["issues"] = "read"
+    assert "issues (write)" in only(environment, "installations error")
+
+    installation.accept_permissions()
+    deliver(github, 202)
+    assert faults(environment) == {}
 
 
 def test_each_installation_is_checked(github, environment):
