@@ -40,12 +40,10 @@ def attribute(page, before):
 
 
 class NewServer(RunningApp):
-    def __init__(self, github, folder, **environment):
+    def __init__(self, github, folder, spawn=ForkedServer, **environment):
         self.saved = folder / "config" / "skipwarden" / "credentials.json"
         blank = dict.fromkeys(("APP_ID", "PRIVATE_KEY", "WEBHOOK_SECRET"), "")
-        super().__init__(
-            github, folder, ForkedServer, XDG_CONFIG_HOME=str(folder / "config"), **blank | environment
-        )
+        super().__init__(github, folder, spawn, XDG_CONFIG_HOME=str(folder / "config"), **blank | environment)
 
     def start(self):
         self.launch()
