@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, delete, select, update
 
 from bot.github.client import GitHub
-from bot.github.errors import NotFoundError, UnavailableError, UnprocessableError
+from bot.github.errors import GitHubError, RateLimitError
 from bot.queue.logs import log_fields
 from bot.queue.store import Store, insert
 from bot.queue.tables import missed_deliveries as missed
@@ -79,7 +79,9 @@ def _claim(row: Row[Any], interval: float, database: Connection) -> bool:
 async def _request(github: GitHub, delivery: int) -> None:
     try:
         await github.post(f"/app/hook/deliveries/{delivery}/attempts")
-    except (NotFoundError, UnprocessableError, UnavailableError) as error:
+    except RateLimitError:
+        raise
+    except GitHubError as error:
         # Its turn comes again, and the others need not wait for it.
         logger.warning("Could not ask for a missed delivery: %s", error)
     else:

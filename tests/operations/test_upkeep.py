@@ -39,6 +39,18 @@ def test_what_was_missed_is_requested_again_until_it_arrives(github, start_app, 
     assert github.log.writes == []
 
 
+def test_a_redelivery_that_is_refused_holds_up_no_other(github, start_app):
+    app = start_app(SKIPWARDEN_UPKEEP_INTERVAL="3600")
+    app.kill()
+    for _ in range(2):
+        start_faulty_pull(app)
+    github.webhooks.flush()
+    github.faults.fail("POST", "/attempts$", status=400)
+    app.start()
+    github.wait_for(lambda: len(github.log.matching("POST", "/attempts$")) >= 2, timeout=10)
+    assert [each.status for each in github.log.matching("POST", "/attempts$")][:2] == [400, 202]
+
+
 def test_each_installation_is_swept_once_a_week_even_if_we_were_down(github, start_app, database_url):
     opted_in = {".github/skipwarden.yml": "ledger:\n  issue: true\n", PATH: ENABLED}
     repos = [github.create_repo(f"{owner}/widgets", opted_in) for owner in ("acme", "bolt", "idle")]

@@ -126,7 +126,9 @@ def list_deliveries(call: Call) -> Reply:
 @route("POST", "/app/hook/deliveries/{delivery_id}/attempts", JWT)
 def redeliver(call: Call) -> Reply:
     wanted = call.number("delivery_id")
-    call.hub.webhooks.redeliver(
-        found(next((each for each in _recent_deliveries(call) if each.id == wanted), None))
-    )
+    delivery = found(next((each for each in call.hub.webhooks.deliveries if each.id == wanted), None))
+    if delivery not in _recent_deliveries(call):
+        # GitHub documents this status, but not its causes.
+        raise ApiError(400, "This delivery can no longer be redelivered.")
+    call.hub.webhooks.redeliver(delivery)
     return Reply({}, 202)
