@@ -30,7 +30,8 @@ class FailedTests:
 @dataclass(frozen=True, kw_only=True)
 class WorkflowRun:
     id: int
-    workflow: int
+    lineage: tuple[int, str]
+    """Its workflow, and the event that started it."""
     name: str
     url: str
     attempt: int

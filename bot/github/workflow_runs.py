@@ -11,18 +11,34 @@ from bot.reruns import RunState, WorkflowRun
 FAILED_CONCLUSIONS = ("failure", "cancelled", "timed_out")
 # GitHub accepts one more rerun than its limit of 50, and fails it.
 _LAST_ATTEMPT = 51
+_UNSETTLED = (RunState.FAILED, RunState.RUNNING)
 
 
 async def newest_runs(github: GitHub, repository: str, pull: dict[str, Any]) -> list[WorkflowRun]:
-    """Return the newest run of each workflow: an older one, started again, would cancel or repeat it."""
+    """Return the newest run of each lineage: an older one, started again, would cancel or repeat it."""
     head = pull["head"]
     runs = await github.get_all(
         f"/repos/{repository}/actions/runs", key="workflow_runs", head_sha=head["sha"]
     )
     runs.sort(key=lambda run: (run["created_at"], run["id"]))
     origin = head["ref"], (head["repo"] or {}).get("id")
-    newest = {run["workflow_id"]: run for run in runs if comes_from(run, *origin)}
-    return sorted(map(_read_run, newest.values()), key=lambda run: (run.name, run.id))
+    newest: dict[tuple[int, str], WorkflowRun] = {}
+    for run in (_read_run(run) for run in runs if comes_from(run, *origin)):
+        earlier = newest.get(run.lineage)
+        # A run that is skipped, as for a label that the workflow ignores, settles nothing.
+        if not (earlier and run.state is RunState.SKIPPED and earlier.state in _UNSETTLED):
+            newest[run.lineage] = run
+    return sorted(newest.values(), key=lambda run: (run.name, run.id))
+
+
+def lineage(run: Mapping[str, Any]) -> tuple[int, str]:
+    """One run repeats another only if it is of the same workflow, for the same event."""
+    return run["workflow_id"], run["event"]
+
+
+def title_of(run: Mapping[str, Any]) -> str:
+    name: str = run.get("name") or run["path"]
+    return name if run["event"] == "pull_request" else f"{name} ({run['event']})"
 
 
 async def get_run(github: GitHub, repository: str, run_id: int) -> WorkflowRun | None:
@@ -67,8 +83,8 @@ def _read_run(run: dict[str, Any]) -> WorkflowRun:
         state = RunState.NO_RERUNS_LEFT
     return WorkflowRun(
         id=run["id"],
-        workflow=run["workflow_id"],
-        name=run.get("name") or run["path"],
+        lineage=lineage(run),
+        name=title_of(run),
         url=run["html_url"],
         attempt=attempt,
         state=state,

@@ -48,15 +48,15 @@ async def rerun(call: Invocation, lead: str = "") -> Answer:
 
 async def _carry_out(call: Invocation, receipt: Receipt, newest: Sequence[WorkflowRun]) -> Answer:
     github, repository = call.context.github, call.context.repository
-    runs: dict[int, WorkflowRun] = {run.workflow: run for run in newest}
+    runs = {run.lineage: run for run in newest}
     for run_id, attempt in receipt.planned.items():
         if run := await get_run(github, repository, int(run_id)):
-            runs[run.workflow] = await _start_once(call, run, attempt, runs.get(run.workflow))
+            runs[run.lineage] = await _start_once(call, run, attempt, runs.get(run.lineage))
 
     started = [run for run in runs.values() if run.state is RunState.STARTED]
     for run in started[:_RUNS_WITH_TESTS]:
         failed = await failed_tests(call.context, run.id, receipt.planned[str(run.id)])
-        runs[run.workflow] = replace(run, failed=failed)
+        runs[run.lineage] = replace(run, failed=failed)
     outside = await outside_failures(github, repository, receipt.head, call.context.app.id)
     text = f"{receipt.lead}\n\n{rerun_reply(list(runs.values()), outside)}"
     return (

@@ -65,6 +65,30 @@ def test_only_the_newest_run_of_a_workflow_at_the_head_counts(app):
     assert [run.reruns for run in (at_old_head, older, newer, of_another_branch)] == [[], [], ["failed"], []]
 
 
+@pytest.mark.parametrize("events", [("push", "pull_request"), ("pull_request", "push")])
+def test_a_failed_run_is_found_whichever_event_started_it(app, events):
+    pull = open_pull(app, fork=False)
+    older, newer = (pull.start_run(event=event) for event in events)
+    older.finish("failure")
+    newer.finish("success")
+    assert say(app, pull, RERUN).reactions == ["+1"]
+    assert (older.reruns, newer.reruns) == (["failed"], [])
+
+    older.finish("failure")
+    pull.start_run(event=events[1]).finish("failure")
+    reply = say(app, pull, RERUN).reply
+    assert all(words in reply for words in ("Rerunning 2 workflows", "[`CI`]", "[`CI (push)`]"))
+
+
+def test_a_run_that_was_skipped_does_not_hide_the_failure_before_it(app):
+    pull, failed = failed_pull(app)
+    for_another_label = pull.run_ci("skipped")
+    say(app, pull, RERUN)
+    assert (failed.reruns, for_another_label.reruns) == (["failed"], [])
+    assert "is still running" in say(app, pull, RERUN).reply
+    assert for_another_label.reruns == []
+
+
 @pytest.mark.parametrize(
     ("prepare", "why"),
     [
