@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -10,15 +10,17 @@ from enum import IntEnum
 
 from bot import limits
 from bot.evidence.model import Origin, Source, SourceState
-from bot.github.client import GitHub, Payload
-from bot.github.errors import ForbiddenError, NotFoundError
+from bot.github.client import PAGE_SIZE, GitHub, Payload
+from bot.github.errors import TRANSIENT, ForbiddenError, GitHubError, OverBudgetError
 from bot.github.pulls import Pull
-from bot.github.workflow_runs import comes_from
+from bot.github.workflow_runs import comes_from, lineage, title_of
 from bot.text import plural
 
 MAX_RUNS = 40
 MAX_LISTED = 1000
 """Jobs or artifacts of one run."""
+# Under a budget: its two lists, and room to read two of its outputs.
+_CALLS_FOR_A_RUN = 4
 # Whatever its name, an artifact this small is cheap to look into.
 _SMALL_BYTES = limits.MIB
 _JUNIT = re.compile(r"[jx]unit|surefire|\.xml$", re.IGNORECASE)
@@ -57,72 +59,106 @@ class Output:
 
 
 async def list_outputs(github: GitHub, pull: Pull) -> list[Output]:
-    """List every attempt's outputs, oldest first."""
+    """List every attempt's outputs, oldest first. Each list that was not read gives one that is unknown."""
     actions = f"/repos/{pull.repository}/actions"
     try:
         runs = await github.get_all(f"{actions}/runs", key="workflow_runs", head_sha=pull.head)
-    except NotFoundError:  # An Enterprise Server without Actions.
-        return []
-    except ForbiddenError:
-        return [_unknown("GitHub Actions", None, "Skipwarden has no permission to read it")]
+    except TRANSIENT:
+        raise
+    except GitHubError as error:
+        return [_unknown("GitHub Actions", None, _not_listed("runs", error))]
     runs = [
         run
         for run in sorted(runs, key=lambda run: (run["created_at"], run["id"]))
         if comes_from(run, pull.head_branch, pull.head_repository) and run["conclusion"] != "skipped"
     ]
-    outputs = []
-    if (extra := len(runs) - MAX_RUNS) > 0:
-        outputs.append(_unknown(plural(extra, "older run"), None, f"past the limit of {MAX_RUNS} runs"))
     titles = _titles(runs)
     newest = {title: run_id for run_id, title in titles.items()}
-    for run in runs[-MAX_RUNS:]:
+    chosen, unknown = _within_limits(github, runs, set(newest.values()))
+    outputs = []
+    for run in chosen:
         title = titles[run["id"]]
         # A newer run of the workflow is what cancelled this one, or went ahead without its approval.
         is_replaced = newest[title] != run["id"] and run["conclusion"] in ("cancelled", "action_required")
-        for output in await _of_run(github, actions, run, title):
+        for output in await _of_run(github, actions, run, title, unknown):
             outputs.append(_as_earlier(output) if is_replaced else output)
-    return _mark_earlier(outputs)
+    # No later run makes up for a list that was not read: it may have had other jobs.
+    return [*unknown, *_mark_earlier(outputs)]
 
 
-async def _of_run(github: GitHub, actions: str, run: Payload, title: str) -> list[Output]:
+def _within_limits(
+    github: GitHub, runs: Sequence[Payload], newest: Container[int]
+) -> tuple[Sequence[Payload], list[Output]]:
+    """Choose the runs to list, and say what is left out."""
+    unknown = []
+    if (extra := len(runs) - MAX_RUNS) > 0:
+        unknown.append(_unknown(plural(extra, "older run"), None, f"past the limit of {MAX_RUNS} runs"))
+        runs = runs[extra:]
+    ranked = sorted(
+        runs, key=lambda run: (run["id"] not in newest, run["conclusion"] != "failure", -run["id"])
+    )
+    for count in range(len(ranked)):
+        try:
+            github.account.afford((count + 1) * _CALLS_FOR_A_RUN)
+        except OverBudgetError as error:
+            unknown.append(_unknown(plural(len(ranked) - count, "more run"), None, str(error)))
+            return [run for run in runs if run in ranked[:count]], unknown
+    return runs, unknown
+
+
+async def _of_run(
+    github: GitHub, actions: str, run: Payload, title: str, unknown: list[Output]
+) -> list[Output]:
+    """What could not be listed is added to `unknown`."""
     waiting = Source(title, Origin.CI, run["html_url"], _time(run["updated_at"]), SourceState.PENDING)
     if "action_required" in (run["status"], run["conclusion"]):
         return [Output(replace(waiting, why="it awaits approval"))]
     path = f"{actions}/runs/{run['id']}"
-    try:
-        jobs = await _listed(github, f"{path}/jobs", "jobs", filter="all")
-        artifacts = await _listed(github, f"{path}/artifacts", "artifacts")
-    except NotFoundError:  # Someone has just deleted the run.
-        return []
+    jobs, jobs_why = await _listed(github, path, "jobs", filter="all")
+    artifacts, artifacts_why = await _listed(github, path, "artifacts")
+    if why := jobs_why or artifacts_why:
+        unknown.append(_unknown(title, run["html_url"], why))
     outputs = [*_logs(actions, run, title, jobs), *_artifacts(actions, run, title, artifacts, jobs)]
-    if MAX_LISTED in (len(jobs), len(artifacts)):
-        why = f"past the limit of {MAX_LISTED:,} jobs or artifacts in a run"
-        outputs.append(_unknown(title, run["html_url"], why))
     # A job that waits for another is not listed until it is queued.
     if run["status"] != "completed" and all(job["status"] == "completed" for job in jobs):
         outputs.append(Output(waiting))
     return outputs
 
 
-async def _listed(github: GitHub, path: str, key: str, **params: str) -> list[Payload]:
-    items = []
-    async with aclosing(github.pages(path, key=key, **params)) as pages:  # type: ignore[type-var]
-        async for item in pages:
-            items.append(item)
-            if len(items) == MAX_LISTED:
-                break
-    return items
+async def _listed(github: GitHub, run: str, key: str, **params: str) -> tuple[list[Payload], str]:
+    """Return a run's jobs or artifacts, and why they are not all."""
+    items: list[Payload] = []
+    try:
+        async with aclosing(github.pages(f"{run}/{key}", key=key, **params)) as pages:  # type: ignore[type-var]
+            async for item in pages:
+                items.append(item)
+                if len(items) == MAX_LISTED:
+                    return items, f"past the limit of {MAX_LISTED:,} jobs or artifacts in a run"
+                if len(items) % PAGE_SIZE == 0:
+                    github.account.afford()
+    except TRANSIENT:
+        raise
+    except GitHubError as error:
+        return items, _not_listed(key, error)
+    return items, ""
+
+
+def _not_listed(what: str, error: GitHubError) -> str:
+    if isinstance(error, OverBudgetError):
+        return str(error)
+    if isinstance(error, ForbiddenError):
+        return f"Skipwarden has no permission to list its {what}"
+    return f"GitHub would not list its {what} (status {error.status})"
 
 
 def _titles(runs: Iterable[Payload]) -> dict[int, str]:
-    """Runs share a title only where one repeats another: the same workflow, for the same event."""
+    """Runs share a title only where one repeats another."""
     titles, taken = {}, Counter[str]()
     of_workflow: dict[tuple[int, str], str] = {}
     for run in runs:
-        key = run["workflow_id"], run["event"]
+        key = lineage(run)
         if key not in of_workflow:
-            name = run.get("name") or run["path"]
-            of_workflow[key] = _numbered(name if key[1] == "pull_request" else f"{name} ({key[1]})", taken)
+            of_workflow[key] = _numbered(title_of(run), taken)
         titles[run["id"]] = of_workflow[key]
     return titles
 

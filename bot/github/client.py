@@ -6,6 +6,7 @@ caller must list what exists before it writes again.
 
 import asyncio
 import json
+import math
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
@@ -21,11 +22,12 @@ from yarl import URL
 
 from bot.github.errors import (
     GitHubError,
+    OverBudgetError,
     RateLimitError,
     TooLargeError,
     UnavailableError,
     error_for,
-    rate_limit_wait,
+    graphql_error,
 )
 from bot.github.proxy import proxy_for
 from bot.limits import MIB
@@ -111,6 +113,17 @@ class Account:
     writing: asyncio.Lock = field(default_factory=asyncio.Lock)
     next_write: float = 0
     limited_until: float = 0
+    calls: int = 0
+    """REST calls so far. GitHub counts GraphQL apart."""
+    budget: float = math.inf
+    """After this many, a job goes without what it can: downloads, and the lists of a run."""
+    is_over_budget: bool = False
+    """Something was left unread for that."""
+
+    def afford(self, calls: int = 1) -> None:
+        if self.calls + calls > self.budget:
+            self.is_over_budget = True
+            raise OverBudgetError(f"past the budget of {self.budget:,} API calls")
 
 
 class GitHub:
@@ -165,23 +178,15 @@ class GitHub:
         answer = _decode(reply)[0]
         if not isinstance(answer, dict):
             raise UnavailableError("the reply is not JSON", call="GraphQL")
-        errors = answer.get("errors") or []
-        message = "; ".join(str(error.get("message")) for error in errors[:3])
-        kinds = {error.get("type") for error in errors}
-        if kinds & {"RATE_LIMITED", "RATE_LIMIT"}:
-            wait = rate_limit_wait(reply.headers)
-            self.account.limited_until = time.monotonic() + wait
-            raise RateLimitError(message, wait=wait, call="GraphQL")
-        if answer.get("data") is None or not kinds <= {"NOT_FOUND", "FORBIDDEN"}:
-            # GitHub reports its own time-outs as errors with no type.
-            kind = UnavailableError if kinds & {None, "INTERNAL", "SERVICE_UNAVAILABLE"} else GitHubError
-            raise kind(message or "the reply holds no data", call="GraphQL")
+        if error := graphql_error(answer, reply.headers):
+            raise self._noted(error)
         return answer["data"]
 
     async def download(
         self, path: str, *, limit: int, accept: str = JSON, **params: str | int
     ) -> AsyncIterator[bytes]:
         """Stream a body of at most `limit` bytes. To stop early, wrap this in `contextlib.aclosing`."""
+        self.account.afford()
         size = 0
         async with self._open("GET", self._url(path, params), {"accept": accept}, stream=True) as response:
             async for chunk in response.content.iter_chunked(64 * 1024):
@@ -245,13 +250,13 @@ class GitHub:
             raise RateLimitError("waiting for the rate limit to pass", wait=wait, call=call)
         if not self._is_api(target):
             raise GitHubError(f"{target.host} is not the configured GitHub host", call=call)
+        self.account.calls += url != self.connection.graphql_url
         try:
             async with await self._follow(method, target, headers, data, stream) as response:
                 if response.status >= 300 and response.status != 304:
-                    error = error_for(call, response.status, response.headers, await response.read())
-                    if isinstance(error, RateLimitError):
-                        self.account.limited_until = time.monotonic() + error.wait
-                    raise error
+                    raise self._noted(
+                        error_for(call, response.status, response.headers, await response.read())
+                    )
                 yield response
         except (aiohttp.ClientError, TimeoutError) as error:
             # aiohttp's own text can hold the signed address of a download.
@@ -302,6 +307,11 @@ class GitHub:
             else:
                 return response
             response.release()
+
+    def _noted(self, error: GitHubError) -> GitHubError:
+        if isinstance(error, RateLimitError):
+            self.account.limited_until = time.monotonic() + error.wait
+        return error
 
     def _is_api(self, url: URL) -> bool:
         api = URL(self.connection.api_url)

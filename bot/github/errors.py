@@ -2,8 +2,10 @@
 
 import json
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
+from bot.errors import UnreadableError
 from bot.text import one_line
 
 # What GitHub asks for when a rate limit names no time.
@@ -38,7 +40,11 @@ class UnprocessableError(GitHubError):
 
 
 class TooLargeError(GitHubError):
-    """A download passed the caller's limit."""
+    """A download passed the caller's limit, or a query passed GitHub's."""
+
+
+class OverBudgetError(GitHubError, UnreadableError):
+    """We did not ask, since the account's own budget of calls is spent. The rest of the job goes on."""
 
 
 class UnavailableError(GitHubError):
@@ -67,16 +73,36 @@ _BY_STATUS = {
 
 def error_for(call: str, status: int, headers: Mapping[str, str], body: bytes) -> GitHubError:
     message = _message(body)
-    is_limited = (
+    is_too_quick = status == 422 and "submitted too quickly" in message
+    if status == 429 or (status == 403 and _is_limited(headers, message)) or is_too_quick:
+        return RateLimitError(message, wait=rate_limit_wait(headers), status=status, call=call)
+    kind = UnavailableError if status >= 500 else _BY_STATUS.get(status, GitHubError)
+    return kind(message, status=status, call=call)
+
+
+def graphql_error(answer: Mapping[str, Any], headers: Mapping[str, str]) -> GitHubError | None:
+    """GraphQL fails with status 200. A field that is missing or hidden is no failure."""
+    errors: Sequence[Mapping[str, Any]] = answer.get("errors") or []
+    kinds = {error.get("type") for error in errors} - {"NOT_FOUND", "FORBIDDEN"}
+    if answer.get("data") is not None and not kinds:
+        return None
+    said = "; ".join(dict.fromkeys(str(error.get("message")) for error in errors[:3]))
+    message = said or str(answer.get("message") or "the reply holds no data")
+    if kinds & {"RATE_LIMITED", "RATE_LIMIT"} or _is_limited(headers, message):
+        return RateLimitError(message, wait=rate_limit_wait(headers), call="GraphQL")
+    if "RESOURCE_LIMITS_EXCEEDED" in kinds:
+        return TooLargeError(message, call="GraphQL")
+    # GitHub reports its own time-outs as errors with no type.
+    kind = UnavailableError if kinds & {None, "INTERNAL", "SERVICE_UNAVAILABLE"} else GitHubError
+    return kind(message, call="GraphQL")
+
+
+def _is_limited(headers: Mapping[str, str], message: str) -> bool:
+    return (
         "retry-after" in headers
         or headers.get("x-ratelimit-remaining") == "0"
         or "rate limit" in message.lower()
     )
-    is_too_quick = status == 422 and "submitted too quickly" in message
-    if status == 429 or (status == 403 and is_limited) or is_too_quick:
-        return RateLimitError(message, wait=rate_limit_wait(headers), status=status, call=call)
-    kind = UnavailableError if status >= 500 else _BY_STATUS.get(status, GitHubError)
-    return kind(message, status=status, call=call)
 
 
 def rate_limit_wait(headers: Mapping[str, str]) -> float:

@@ -9,7 +9,7 @@ from cachetools import LRUCache
 from bot import limits
 from bot.errors import InputError
 from bot.github.client import Account, GitHub
-from bot.github.errors import ForbiddenError, NotFoundError, TooLargeError, UnavailableError
+from bot.github.errors import ForbiddenError, NotFoundError, OverBudgetError, TooLargeError, UnavailableError
 from bot.snapshot import TOO_LARGE, Entry, FetchedBlobs, Tree, blob_id
 
 # GraphQL cuts a blob's text here.
@@ -151,12 +151,14 @@ class RemoteFiles:
         )
         try:
             found = await self._query(fields)
-        except UnavailableError:
+        except (UnavailableError, TooLargeError) as error:
             # GitHub gives up on a query after ten seconds, however often it is sent.
-            if sum(map(self._size, oids)) <= 2 * _GRAPHQL_TEXT_BYTES:
+            if isinstance(error, UnavailableError) and sum(map(self._size, oids)) <= 2 * _GRAPHQL_TEXT_BYTES:
                 raise
-            await self._fetch_batch(oids[: len(oids) // 2])
-            await self._fetch_batch(oids[len(oids) // 2 :])
+            # A single blob is left to REST.
+            if len(oids) > 1:
+                await self._fetch_batch(oids[: len(oids) // 2])
+                await self._fetch_batch(oids[len(oids) // 2 :])
             return
         for n, oid in enumerate(oids):
             data = ((found[f"b{n}"] or {}).get("text") or "").encode(errors="replace")
@@ -174,6 +176,8 @@ class RemoteFiles:
             self._keep(oid, await self.github.get_bytes(path, limit=limits.SOURCE_BYTES))
         except TooLargeError:
             self.blobs.refused[oid] = TOO_LARGE
+        except OverBudgetError as error:
+            self.blobs.refused[oid] = str(error)
         except (NotFoundError, ForbiddenError) as error:
             self.blobs.refused[oid] = f"GitHub would not serve it (status {error.status})"
 

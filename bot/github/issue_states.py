@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from bot.github.errors import GitHubError
+from bot.github.errors import GitHubError, TooLargeError
 from bot.model import IssueRef, IssueState, Site
 from bot.reasons.trackers import issues_on
 
@@ -78,7 +78,13 @@ async def _batch(
     for ref in refs:
         groups.setdefault((ref.repository or home).lower(), []).append(ref)
     parts = [f"r{index}: {_selection(*group)}" for index, group in enumerate(groups.items())]
-    data = await github.graphql(f"query {{ {' '.join(parts)} }}")
+    try:
+        data = await github.graphql(f"query {{ {' '.join(parts)} }}")
+    except TooLargeError:
+        if not (half := len(refs) // 2):
+            raise
+        first = await _batch(github, home, refs[:half], is_reader_trusted)
+        return first | await _batch(github, home, refs[half:], is_reader_trusted)
     states = {}
     for index, (name, cited) in enumerate(groups.items()):
         answer = data.get(f"r{index}")

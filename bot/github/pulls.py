@@ -80,7 +80,10 @@ async def get_ancestry(github: GitHub, pull: Pull) -> Ancestry:
     # Once a pull request is merged its branch contains it, and may itself be gone.
     target = quote(pull.target_branch) if pull.is_open else pull.last_known_tip
     try:
-        reply = await github.get(f"/repos/{pull.repository}/compare/{target}...{pull.head}", per_page=1)
+        # Only the first page holds patches, on which a large diff times out. Every page names the merge base.
+        reply = await github.get(
+            f"/repos/{pull.repository}/compare/{target}...{pull.head}", per_page=1, page=2
+        )
     except NotFoundError as error:
         if "common ancestor" in error.message:
             raise InputError("the pull request and its target branch have no commit in common") from None

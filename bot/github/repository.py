@@ -7,7 +7,7 @@ from bot import limits
 from bot.config.model import Config
 from bot.config_file.parse import config_in, config_path, parse_config
 from bot.github.client import GitHub
-from bot.github.errors import ForbiddenError, NotFoundError, TooLargeError
+from bot.github.errors import ForbiddenError, NotFoundError, OverBudgetError, TooLargeError
 from bot.github.files import RemoteFiles
 from bot.snapshot import TOO_LARGE, Tree
 
@@ -40,8 +40,8 @@ async def _organisation_config(github: GitHub, repository: str) -> Config:
     shared = f"{repository.partition('/')[0]}/.github"
     try:
         config = await _config_at(github, shared, None)
-    except ForbiddenError:
-        return Config()
+    except (ForbiddenError, OverBudgetError):
+        return Config(is_unread=True)
     return replace(config, path=f"{shared}/{config.path}") if config else Config()
 
 

@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -56,10 +57,27 @@ def run_query(call: Call) -> Json:
         return {"errors": [error.formatted for error in errors]}
     variables, operation = call.body.get("variables"), call.body.get("operationName")
     result = execute_sync(
-        schema(), document, _root(call), variable_values=variables, operation_name=operation
+        schema(),
+        document,
+        _root(call),
+        variable_values=variables,
+        operation_name=operation,
+        middleware=[_within_resources(call.hub.settings.max_graphql_lookups)],
     )
     reply: Json = {} if result.data is None else {"data": result.data}
     return reply | ({"errors": [_error_json(error) for error in result.errors]} if result.errors else {})
+
+
+def _within_resources(allowed: int) -> Callable[..., Any]:
+    """GitHub answers a costly query in part: each field past its limit is null, with an error."""
+    lookups = itertools.count(1)
+
+    def resolve(inner: Callable[..., Any], parent: Any, info: Any, **arguments: Any) -> Any:
+        if info.field_name in ("object", "issueOrPullRequest") and next(lookups) > allowed:
+            raise TypedError("RESOURCE_LIMITS_EXCEEDED", "Resource limits for this query exceeded.")
+        return inner(parent, info, **arguments)
+
+    return resolve
 
 
 def _error_json(error: GraphQLError) -> Json:

@@ -63,7 +63,12 @@ class RateLimits:
             message = (
                 "You have exceeded a secondary rate limit. Please wait a few minutes before you try again."
             )
-            raise ApiError(status, message, headers=headers)
+            error = ApiError(status, message, headers=headers)
+            if status == 200 and resource == "graphql":
+                error.body = {"errors": [{"message": message}]}
+            elif status == 200:  # Only GraphQL refuses with that status.
+                error.status = 403
+            raise error
         window = self.window(budget, resource)
         if window.used >= self.hub.settings.rate_limit:
             raise PrimaryLimitError(status, f"API rate limit exceeded for {budget.replace(' ', ' ID ')}.")

@@ -11,6 +11,8 @@ class Settings:
     max_contents_bytes: int = 1024 * 1024
     max_pull_files: int = 3000
     max_compare_files: int = 300
+    max_compare_patch_bytes: int = 20_000_000  # not documented: past it, listing the files times out
+    max_graphql_lookups: int = 1000  # not documented: objects and issues that one query may resolve
     max_patch_lines: int = 3000  # GitHub does not document where a diff becomes too big to show
     rate_limit: int = 5000  # an hour, for each installation or person; GraphQL counts apart
     writes_per_minute: int | None = None  # GitHub allows 80, which would make most tests wait

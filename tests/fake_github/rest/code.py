@@ -158,7 +158,9 @@ def compare(call: Call) -> Reply:
     }
     if call.query.get("page", "1") == "1":
         diffs = repo.git.diff(merge_base, head)[: call.hub.settings.max_compare_files]
-        reply.body["files"] = [file_json(repo, head, diff) for diff in diffs]
+        reply.body["files"] = files = [file_json(repo, head, diff) for diff in diffs]
+        if sum(len(file.get("patch", "")) for file in files) > call.hub.settings.max_compare_patch_bytes:
+            raise ApiError(500, "Server Error: Sorry, this diff is taking too long to generate.")
     return reply
 
 
