@@ -9,7 +9,7 @@ inputs:
     description: A token that can read contents and pull requests. Nothing is written with it.
     default: ${{ github.token }}
   pull-request:
-    description: The pull request's number. Without one, as on a push, there is nothing to review.
+    description: The pull request's number. Without one, as on a push or in a merge queue, there is nothing to review.
     default: ${{ github.event.pull_request.number }}
   fail-on:
     description: Fail at this level or above (note, warning, error or never). By default the configuration decides.
@@ -20,6 +20,9 @@ inputs:
   python:
     description: A Python of version 3.11 or newer on the runner. By default actions/setup-python provides one.
     default: ""
+  api-calls:
+    description: After this many API calls, further logs and artifacts are left unread. By default 50.
+    default: ""
 
 # The pull request is read through the API, and its code must stay inert even if the job checked it out:
 # - Python runs isolated or with an empty PYTHONPATH, and pip runs outside the workspace.
@@ -29,9 +32,11 @@ runs:
   steps:
     - id: python
       if: inputs.pull-request != '' && inputs.python == ''
-      uses: actions/setup-python@v6
+      uses: actions/setup-python@ece7cb06caefa5fff74198d8649806c4678c61a1 # v6.3.0
       with:
         python-version: "3.13"
+        # The job's later steps keep their own Python. So the steps below must find this one's library,
+        # which on a self-hosted runner or in a container is not where it was built.
         update-environment: false
 
     - id: install
@@ -41,9 +46,11 @@ runs:
       working-directory: ${{ runner.temp }}
       env:
         PYTHON: ${{ inputs.python || steps.python.outputs.python-path }}
+        PROVIDED: ${{ steps.python.outputs.python-path }}
         PYTHONPATH: ""
         SOURCE: ${{ github.action_path }}
       run: |
+        if [[ -n $PROVIDED ]]; then export LD_LIBRARY_PATH="${PROVIDED%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"; fi
         venv=$(mktemp -d "$RUNNER_TEMP/skipwarden.XXXXXX")
         "$PYTHON" -I -m venv "$venv"
         "$venv/bin/python" -I -m pip install --quiet --disable-pip-version-check \
@@ -56,12 +63,15 @@ runs:
       shell: bash
       env:
         SKIPWARDEN: ${{ steps.install.outputs.command }}
+        PROVIDED: ${{ steps.python.outputs.python-path }}
         PYTHONPATH: ""
         GITHUB_TOKEN: ${{ inputs.token }}
         NUMBER: ${{ inputs.pull-request }}
         FAIL_ON: ${{ inputs.fail-on }}
+        SKIPWARDEN_API_CALLS: ${{ inputs.api-calls }}
         RESULTS: ${{ inputs.results }}
       run: |
+        if [[ -n $PROVIDED ]]; then export LD_LIBRARY_PATH="${PROVIDED%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"; fi
         options=(--format github --summary "$GITHUB_STEP_SUMMARY")
         if [[ -n $FAIL_ON ]]; then options+=("--fail-on=$FAIL_ON"); fi
         shopt -s globstar 2> /dev/null || true # macOS has Bash 3

@@ -5,6 +5,8 @@ on:
   pull_request:
     # `edited`, because the description can hold the test results.
     types: [opened, synchronize, reopened, ready_for_review, edited]
+  # A merge queue waits for each required check. This one has judged the pull request, so there it passes.
+  merge_group:
 
 permissions:
   contents: read
@@ -13,7 +15,8 @@ permissions:
   actions: read # the test results of finished runs
 
 concurrency:
-  group: skipwarden-${{ github.event.pull_request.number }}
+  # Each entry of a merge queue has a ref of its own, and no number.
+  group: skipwarden-${{ github.event.pull_request.number || github.ref }}
   cancel-in-progress: true
 
 jobs:

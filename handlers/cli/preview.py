@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import os
 import re
+import sys
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -21,7 +22,7 @@ from bot.jobs.review.assess import assess, collect
 from bot.model import Waiver
 from bot.report.review.state import is_summary, read_state
 from bot.sandbox.pool import Sandbox, WorkerError
-from bot.text import plural
+from bot.text import plural, quote
 from handlers.addresses import api_url, web_url
 from handlers.cli import output
 from handlers.cli.evidence_files import read_description, read_results
@@ -34,6 +35,8 @@ _LINK = re.compile(
     re.ASCII | re.IGNORECASE,
 )
 _TOKEN = re.compile(r"[!-~]+")
+# In Actions, all the workflows of a repository share 1,000 calls an hour.
+API_CALLS = 50
 
 
 def preview_pull(options: argparse.Namespace) -> tuple[Pull, Review]:
@@ -75,8 +78,10 @@ async def _review(
     api: str, token: Token, repository: str, number: int, options: argparse.Namespace
 ) -> tuple[Pull, Review]:
     description = None if options.body is None else read_description(options.body)
+    budget = _budget(os.environ.get("SKIPWARDEN_API_CALLS", "").strip())
     async with connect(api) as connection, Sandbox(workers=1) as sandbox:
         github = GitHub(connection, token)
+        github.account.budget = budget
         pull = await _get_pull(github, repository, number)
         pull = replace(
             pull,
@@ -93,7 +98,22 @@ async def _review(
         readings = (*_without_our_job(evidence.readings), *files)
         if readings != evidence.readings:
             review = await _judged_again(review, replace(evidence, readings=readings), github, pull)
+    if github.account.is_over_budget:
+        print(f"skipwarden: {_left_unread(budget)}", file=sys.stderr)
     return pull, review
+
+
+def _budget(text: str) -> int:
+    if text and not re.fullmatch(r"[1-9][0-9]{0,8}", text):
+        raise InputError(f"SKIPWARDEN_API_CALLS must be a whole number above 0, not {quote(text, 40)}")
+    return int(text or API_CALLS)
+
+
+def _left_unread(budget: int) -> str:
+    return (
+        f"some logs, artifacts or files were left unread, to keep to {plural(budget, 'API call')};"
+        " the review names them. To read more, raise SKIPWARDEN_API_CALLS, or the Action's `api-calls`"
+    )
 
 
 async def _get_pull(github: GitHub, repository: str, number: int) -> Pull:

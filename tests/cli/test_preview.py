@@ -88,6 +88,7 @@ def test_only_an_apps_summary_can_waive(github):
         ({"GITHUB_TOKEN": "hunter2\nx"}, "no token has"),
         ({"GITHUB_API_URL": "localhost"}, "GITHUB_API_URL must look like"),
         ({"reference": "acme/widgets#9"}, "no pull request acme/widgets#9"),
+        ({"SKIPWARDEN_API_CALLS": "lots"}, "must be a whole number above 0, not `lots`"),
         ({"reference": "main"}, "OWNER/REPO#NUMBER"),
     ],
 )

@@ -123,6 +123,53 @@ def test_its_own_job_is_not_ci_that_is_still_running(github, tmp_path):
     assert pending in runner.run("review").stdout
 
 
+def test_other_actions_are_pinned_to_a_commit():
+    (used,) = [step["uses"] for step in STEPS.values() if "uses" in step]
+    assert re.fullmatch("actions/setup-python@[0-9a-f]{40}", used)
+
+
+@pytest.mark.parametrize("step", ["install", "review"])
+@pytest.mark.parametrize("inherited", ["", "/opt/cuda/lib"])
+def test_the_provided_python_finds_its_library(github, pull, tmp_path, step, inherited):
+    python = tmp_path / "tool cache/bin/python"
+    python.parent.mkdir(parents=True)
+    python.write_text('#!/bin/sh\necho "$LD_LIBRARY_PATH"; exit 1\n')
+    python.chmod(0o755)
+    runner = Runner(github, pull, tmp_path)
+    runner.environment["LD_LIBRARY_PATH"] = inherited
+    for output in ("python.outputs.python-path", "install.outputs.command"):
+        runner.context[f"steps.{output}"] = str(python)
+    # An empty entry would stand for the workspace.
+    assert runner.run(step).stdout.strip().split(":") == [f"{tmp_path}/tool cache/lib", *inherited.split()]
+
+
+def test_in_a_merge_queue_it_does_nothing_and_cancels_no_other_entry(github, pull, tmp_path):
+    assert "merge_group" in WORKFLOW[True]  # YAML reads `on` so.
+    assert all(step["if"].startswith("inputs.pull-request != ''") for step in STEPS.values())
+    runner, groups = Runner(github, pull, tmp_path), set()
+    for entry in (1, 2):
+        ref = f"refs/heads/gh-readonly-queue/main/pr-{entry}-{pull.head_sha}"
+        runner.context |= {"github.event.pull_request.number": "", "github.ref": ref}
+        groups.add(runner.expand(WORKFLOW["concurrency"]["group"]))
+    assert len(groups) == 2
+
+
+@pytest.mark.parametrize(("given", "budget"), [("", 50), ("20", 20)])
+def test_it_keeps_to_its_budget_of_calls_and_says_what_it_left(github, tmp_path, given, budget):
+    repo = github.create_repo(files={"test_sum.py": TEST.format('@pytest.mark.skip(reason="slow")\n')})
+    pull = repo.open_pull({"test_sum.py": TEST.format("")})
+    failed = "test_sum.py::test_sum FAILED [100%]\n===== 1 failed in 0.01s =====\n"
+    pull.run_ci("failure", workflow="Unit", logs={"test": failed})
+    for n in range(20):
+        pull.run_ci(workflow=f"Build {n}", logs=dict.fromkeys("abc", "Built."))
+    runner = Runner(github, pull, tmp_path, api_calls=given)
+    done = runner.run("review")
+    assert len([call for call in github.log.reads if call.method == "GET"]) <= budget
+    assert "failing-results" in done.stdout
+    assert f"left unread, to keep to {budget} API calls" in done.stderr
+    assert re.search(rf"more runs.* \(past the budget of {budget} API calls\)", runner.summary.read_text())
+
+
 @pytest.mark.contract  # It downloads the dependencies.
 def test_the_action_installs_itself_and_nothing_from_the_workspace(github, pull, tmp_path):
     runner = Runner(github, pull, tmp_path)
