@@ -31,14 +31,17 @@ class _FolderBlobs:
 def folder_tree(folder: Path | str) -> Tree:
     """List a plain folder, without virtual environments, caches and installed packages."""
     root = Path(folder)
-    entries = {}
+    entries, unlisted = {}, {}
     pending = [""]
     while pending:
         prefix = pending.pop()
         try:
             children = list(os.scandir(root / prefix))
         except OSError as error:
-            raise InputError(f"cannot read the folder {root / prefix}: {error.strerror}") from error
+            if not prefix:
+                raise InputError(f"cannot read the folder {root}: {error.strerror}") from error
+            unlisted[prefix] = str(error.strerror)
+            continue
         if prefix and any(child.name in _MARKERS for child in children):
             continue
         for child in children:
@@ -47,7 +50,7 @@ def folder_tree(folder: Path | str) -> Tree:
                 entries[path] = Entry(ON_DISK + path, child.is_symlink())
             elif child.name not in _NOT_THE_PROJECT:
                 pending.append(f"{path}/")
-    return Tree(dict(sorted(entries.items())), _FolderBlobs(root))
+    return Tree(dict(sorted(entries.items())), _FolderBlobs(root), unlisted)
 
 
 def without_environments(paths: Sequence[str]) -> list[str]:

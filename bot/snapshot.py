@@ -53,6 +53,8 @@ class Tree:
 
     entries: Mapping[str, Entry]
     blobs: Blobs
+    unlisted: Mapping[str, str] = field(default_factory=dict)
+    """Why a folder on disk could not be listed, by its path with a final slash."""
 
     @classmethod
     def of(cls, files: Mapping[str, str | bytes], blobs: FetchedBlobs | None = None) -> "Tree":

@@ -57,11 +57,11 @@ class Git:
             output, errors = process.communicate()
         return subprocess.CompletedProcess(args, process.returncode, output, errors)
 
-    def run(self, *args: str) -> bytes:
+    def run(self, *args: str) -> "subprocess.CompletedProcess[bytes]":
         done = self.attempt(*args)
         if done.returncode:
             raise InputError(f"git {args[0]} failed: {complaint(done.stderr)}")
-        return done.stdout
+        return done
 
     def _configure(self, settings: Mapping[str, str]) -> None:
         given = self._environment.get("GIT_CONFIG_COUNT", "")

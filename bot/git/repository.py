@@ -18,6 +18,8 @@ _SYMLINK, _SUBMODULE = "120000", "160000"
 # Git sets these for its hooks. They describe the repository of the current folder and no other.
 _LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_INDEX_FILE")
 _FACTS = ("--is-inside-work-tree", "--is-shallow-repository", "--show-object-format", "--absolute-git-dir")
+_UNEXAMINED = re.compile(r"^(.+): [^:\n]+$", re.MULTILINE)
+_UNOPENED = re.compile(r"^warning: could not open directory '((?s:.+?))': ([^:\n]+)$", re.MULTILINE)
 
 
 class NotARepositoryError(InputError):
@@ -136,13 +138,18 @@ class Repository:
     def working_tree(self) -> Tree:
         """Return the files on disk that are tracked, or untracked and not ignored."""
         entries, conflicts = self._index()
-        suspects = self._records("diff-files", "--name-only", "-z", "--no-ext-diff", "--ignore-submodules")
-        others = self._records("ls-files", "-z", "--others", "--exclude-standard")
+        # Git goes on past what it may not read, and says so only on standard error.
+        suspects, errors = self._listing(
+            "diff-files", "--name-only", "-z", "--no-ext-diff", "--ignore-submodules"
+        )
+        suspects += [path for path in _UNEXAMINED.findall(errors) if path in entries]
+        others, errors = self._listing("ls-files", "-z", "--others", "--exclude-standard")
+        closed = dict(_UNOPENED.findall(errors))
         for path in {*suspects, *conflicts, *without_environments(others)}:
             staged = entries.pop(path, None)
             if entry := entry_on_disk(self.root, path):
                 entries[path] = self._compared(entry, staged) if staged else entry
-        return Tree(entries, self)
+        return Tree(entries, self, {folder: closed[folder] for folder in without_environments([*closed])})
 
     def read(self, oid: str) -> bytes:
         if oid in self._edited:
@@ -163,7 +170,13 @@ class Repository:
         return "missing from the repository's objects"
 
     def _records(self, *args: str) -> list[str]:
-        return self.git.run(*args).decode(errors="surrogateescape").split("\0")[:-1]
+        return self._listing(*args)[0]
+
+    def _listing(self, *args: str) -> tuple[list[str], str]:
+        """Return git's records, and its warnings."""
+        done = self.git.run(*args)
+        output, errors = (each.decode(errors="surrogateescape") for each in (done.stdout, done.stderr))
+        return output.split("\0")[:-1], errors
 
     def _index(self) -> tuple[dict[str, Entry], set[str]]:
         if self.is_bare:

@@ -3,9 +3,11 @@
 import posixpath
 from dataclasses import dataclass, field
 
+from bot.errors import UnreadableError
 from bot.model import Declared
 from bot.snapshot import Tree
 from bot.syntax.constants import Located
+from bot.text import decode
 from bot.versions.order import parse_release
 
 # Several times the largest real manifests. Finding the line of each value takes quadratic time.
@@ -31,13 +33,19 @@ class Files:
     tree: Tree
     unreadable: set[str] = field(default_factory=set)
     """Files that exist, and may hold what we did not find elsewhere."""
+    faults: dict[str, str] = field(default_factory=dict)
+    """Why a file was of no use, by its path. The user is told of each."""
 
     def text(self, path: str) -> str | None:
         if path not in self.tree or self.tree.entries[path].is_symlink:
             return None
-        text = self.tree.text(path)
-        if text is None or len(text) > _MAX_CHARACTERS:
+        try:
+            text = decode(self.tree.read(path))
+            if len(text) > _MAX_CHARACTERS:
+                raise UnreadableError(f"longer than the limit of {_MAX_CHARACTERS:,} characters")
+        except UnreadableError as error:
             self.unreadable.add(path)
+            self.faults[path] = str(error)
             return None
         return text
 

@@ -9,9 +9,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from bot.model import NotAnalysed
 from bot.syntax.constants import UNKNOWN, Located
 from bot.versions.files import join
-from bot.versions.module import PythonFile
+from bot.versions.module import NOT_PYTHON, PythonFile
 from bot.versions.requirements import floor_of, lines_of
 
 # Tests run only where these extras are installed, so their floors hold for every guard.
@@ -29,15 +30,14 @@ class Manifest:
     lists_dependencies: bool = False
     requirements: list[Located] = field(default_factory=list)
     requirement_files: list[str] = field(default_factory=list)
-    broken: str | None = None
-    """Its path, if it does not parse."""
+    broken: NotAnalysed | None = None
 
 
 def read_pyproject(path: str, text: str) -> Manifest:
     try:
         document = _Toml(path, text)
-    except (ValueError, RecursionError):
-        return Manifest(broken=path)
+    except (ValueError, RecursionError) as error:
+        return _broken(path, "TOML", error)
     folder = posixpath.dirname(path)
     name = document.string("project.name") or document.string("tool.poetry.name")
     source = (
@@ -65,6 +65,12 @@ def read_pyproject(path: str, text: str) -> Manifest:
         requirements=[*(item for key in lists for item in document.strings(key)), *_poetry(document)],
         requirement_files=[join(folder, file.text) for file in files],
     )
+
+
+def _broken(path: str, language: str, error: Exception) -> Manifest:
+    """The parsers give the line only in their message, whose rest may quote the file."""
+    line = re.search(r"\bline:? +(\d+)", str(error))
+    return Manifest(broken=NotAnalysed(path, f"not valid {language}{f' at line {line[1]}' if line else ''}"))
 
 
 class _Toml:
@@ -124,8 +130,8 @@ def read_setup_cfg(path: str, text: str) -> Manifest:
     parser = configparser.ConfigParser(interpolation=None, strict=False, inline_comment_prefixes=("#",))
     try:
         parser.read_string(text)
-    except configparser.Error:
-        return Manifest(broken=path)
+    except configparser.Error as error:
+        return _broken(path, "INI", error)
     folder = posixpath.dirname(path)
     manifest = Manifest(lists_dependencies=parser.has_option("options", "install_requires"))
 
@@ -160,7 +166,7 @@ def read_setup_py(path: str, text: str, version_module: Callable[[str, str], Loc
     manifest = Manifest()
     script = PythonFile(path, text, lambda key: version_module(manifest.name, key) if manifest.name else None)
     if script.is_broken:
-        return Manifest(broken=path)
+        return Manifest(broken=NotAnalysed(path, NOT_PYTHON))
     arguments = _setup_arguments(script)
     name = script.string(arguments.get("name"))
     manifest.name = name.text if name and UNKNOWN not in name.text else None

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from bot.syntax.constants import UNKNOWN, Constants, Located
 from bot.syntax.python import statements_in
 
+NOT_PYTHON = "not Python that we can parse"
 _MAX_DEPTH = 20
 
 

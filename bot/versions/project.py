@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from bot.config.model import Config
-from bot.model import Declared
+from bot.model import Declared, NotAnalysed
 from bot.snapshot import Tree
 from bot.versions.files import Files, join, project_version
 from bot.versions.layout import is_variant, main_subfolder, project_folders
@@ -37,6 +37,10 @@ def read_project(tree: Tree, config: Config) -> ScopedVersions:
         minimums=minimums,
         other_projects=tuple(sorted(folders - {"", project.folder})),
         is_complete=not files.unreadable,
+        unread=tuple(
+            NotAnalysed(path, f"{why}, so the versions that it declares are unknown")
+            for path, why in files.faults.items()
+        ),
     )
 
 
@@ -58,8 +62,9 @@ class _Project:
         if text := files.text(path := join(folder, "setup.py")):
             self._manifests.append(read_setup_py(path, text, self.version_files.constant))
         self.is_declared = any(m.name or m.python or m.lists_dependencies for m in self._manifests)
+        broken = self._note_broken(self._manifests)
         if not self.is_declared:
-            files.unreadable.update(m.broken for m in self._manifests if m.broken)
+            files.unreadable.update(broken)
         self._has_all_manifests = not any(posixpath.dirname(path) == folder for path in files.unreadable)
         self.name = _first(manifest.name for manifest in self._manifests)
         if not self.name and self._has_all_manifests:
@@ -83,13 +88,20 @@ class _Project:
         prefix = f"{self.folder}/" if self.folder else ""
         for path in self._files.tree.entries:
             if path.startswith(f"{prefix}pyproject") and is_variant(path.removeprefix(prefix)):
-                theirs = self._floors([read_pyproject(path, self._files.text(path) or "")])
+                variant = [read_pyproject(path, self._files.text(path) or "")]
+                self._note_broken(variant)
+                theirs = self._floors(variant)
                 minimums = {
                     name: min(floor, theirs[name], key=height)
                     for name, floor in minimums.items()
                     if name in theirs
                 }
         return minimums
+
+    def _note_broken(self, manifests: list[Manifest]) -> list[str]:
+        broken = {m.broken.path: m.broken.why for m in manifests if m.broken}
+        self._files.faults |= broken
+        return list(broken)
 
     def _floors(self, manifests: list[Manifest]) -> dict[str, Declared]:
         specifier = _first(manifest.python for manifest in manifests)

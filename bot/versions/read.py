@@ -25,11 +25,14 @@ def versions_around(snapshot: Snapshot, vocabulary: Vocabulary) -> tuple[Version
     now = merged = read_project(snapshot.tip, config)
     if may_bump(snapshot, vocabulary):
         base, head = read_project(snapshot.base, config), read_project(snapshot.head, config)
+        earlier = (*now.unread, *base.unread)
+        unread = (*head.unread, *(replace(file, why=f"before this change: {file.why}") for file in earlier))
         if now.is_complete and base.is_complete and head.is_complete:
             merged = _merge(base, head, now)
         else:
             # Half of the picture would look like a bump, and a bump reads the whole tree.
             now = merged = ScopedVersions(now.names, is_complete=False)
+        merged = replace(merged, unread=unread)
     before, after = _settle([now, merged], config, snapshot.target_branch, snapshot.tags)
     return before, after
 

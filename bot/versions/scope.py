@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bot.model import Versions
+from bot.model import NotAnalysed, Versions
 
 
 @dataclass(frozen=True)
@@ -11,6 +11,7 @@ class ScopedVersions(Versions):
     """Folders with a manifest of their own, and so with their own minimums."""
     is_complete: bool = True
     """False where a file that may declare something could not be read."""
+    unread: tuple[NotAnalysed, ...] = ()
 
 
 def governs(versions: Versions, path: str) -> bool:

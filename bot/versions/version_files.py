@@ -8,7 +8,7 @@ from bot.model import Declared
 from bot.syntax.constants import Located
 from bot.versions.files import Files, join, project_version
 from bot.versions.layout import PLAIN_VERSION_FILES, SOURCE_FOLDERS, VERSION_MODULES
-from bot.versions.module import PythonFile
+from bot.versions.module import NOT_PYTHON, PythonFile
 from bot.versions.quantities import normalise
 
 _NAMES = ("__version__", "version", "VERSION", "_version")
@@ -96,6 +96,9 @@ class VersionFiles:
     def _module(self, path: str) -> PythonFile:
         if path not in self._modules:
             self._modules[path] = PythonFile(path, self._files.text(path) or "")
+            # A package's `__init__.py` is only a guess at where the version is.
+            if self._modules[path].is_broken and not path.endswith("__init__.py"):
+                self._files.faults[path] = NOT_PYTHON
         return self._modules[path]
 
 
