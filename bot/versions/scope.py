@@ -1,6 +1,6 @@
 """Which files a project's declarations speak for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from bot.model import NotAnalysed, Versions
 
@@ -11,7 +11,7 @@ class ScopedVersions(Versions):
     """Folders with a manifest of their own, and so with their own minimums."""
     is_complete: bool = True
     """False where a file that may declare something could not be read."""
-    unread: tuple[NotAnalysed, ...] = ()
+    unread: tuple[NotAnalysed, ...] = field(default=(), compare=False)
 
 
 def governs(versions: Versions, path: str) -> bool:
