@@ -315,6 +315,10 @@ class Finding:
     """The same after a rebase, and different for each finding of a review."""
     cause: Literal["change", "bump", "twin"] = "change"
     """Why a review shows it: `bump` and `twin` are notes on sites that it does not touch."""
+    tests: tuple[TestId, ...] = ()
+    """Those whose results it rests on."""
+    awaits_maintainer: bool = False
+    """It stands only because the author, who has waived or disputed it, has no write access."""
 
     @property
     def is_inline(self) -> bool:

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 
 from bot.github.client import Payload
-from bot.jobs.kinds import COMMENT, COUNT_FINDINGS, RERUN_CHECKS, REVIEW, TICK
+from bot.jobs.kinds import COMMENT, COUNT_FINDINGS, MERGE_GROUP, PUSHED, RERUN_CHECKS, REVIEW, TICK
 from bot.jobs.ledger.update import LEDGER
-from bot.jobs.review.checks import pull_number
-from bot.jobs.review.finished_runs import RUN_FINISHED
+from bot.jobs.review.checks import is_in_queue, pull_number
+from bot.jobs.review.ci_runs import RUN_CHANGED
+from bot.jobs.review.merge_queue import queued_pull
 from bot.queue.job import Job
 from bot.report.review.state import is_summary
 
@@ -24,6 +25,10 @@ def _job(event: Payload, kind: str, number: int | None, data: Payload | None = N
 
 def _pull_request_changed(event: Payload) -> Iterator[Job]:
     yield _job(event, REVIEW, event["pull_request"]["number"])
+
+
+def _pull_request_pushed(event: Payload) -> Iterator[Job]:
+    yield _job(event, PUSHED, event["pull_request"]["number"], {"before": event.get("before")})
 
 
 def _pull_request_edited(event: Payload) -> Iterator[Job]:
@@ -55,23 +60,38 @@ def _comment_changed(event: Payload) -> Iterator[Job]:
         yield _job(event, REVIEW, issue["number"])
 
 
+def _at(event: Payload, head: str) -> Payload:
+    return {"head": head, "repository_url": event["repository"]["html_url"]}
+
+
 def _check_run_rerequested(event: Payload) -> Iterator[Job]:
-    if number := pull_number(event["check_run"]):
+    run = event["check_run"]
+    if number := pull_number(run):
         yield _job(event, REVIEW, number, {"rerun": True})
+    elif is_in_queue(run):
+        yield _job(event, RERUN_CHECKS, None, _at(event, run["head_sha"]))
 
 
 def _check_suite_rerequested(event: Payload) -> Iterator[Job]:
-    yield _job(event, RERUN_CHECKS, None, {"head": event["check_suite"]["head_sha"]})
+    yield _job(event, RERUN_CHECKS, None, _at(event, event["check_suite"]["head_sha"]))
 
 
-def _run_finished(event: Payload) -> Iterator[Job]:
+def _queued_for_merge(event: Payload) -> Iterator[Job]:
+    group = event["merge_group"]
+    data = {**_at(event, group["head_sha"]), "branch": group["base_ref"].removeprefix("refs/heads/")}
+    yield _job(event, MERGE_GROUP, queued_pull(group["head_ref"]), data)
+
+
+def _run_changed(event: Payload) -> Iterator[Job]:
     run, home = event["workflow_run"], event["repository"]["id"]
     origin = run.get("head_repository") or {}
+    data = {"head": run["head_sha"], **({"is_new": True} if event["action"] == "requested" else {})}
     if origin.get("id") != home:
         # GitHub links no pull request of ours to a fork's run.
         owner, branch = (origin.get("owner") or {}).get("login"), run.get("head_branch")
-        data = {"head": run["head_sha"], "branch": f"{owner}:{branch}" if owner and branch else None}
-        yield _job(event, RUN_FINISHED, None, data)
+        yield _job(
+            event, RUN_CHANGED, None, data | {"branch": f"{owner}:{branch}" if owner and branch else None}
+        )
         return
     # The list also holds pull requests that forks have opened from our branch, and those since pushed to.
     pulls = [
@@ -80,7 +100,7 @@ def _run_finished(event: Payload) -> Iterator[Job]:
         if pull and pull["base"]["repo"]["id"] == home and pull["head"]["sha"] == run["head_sha"]
     ]
     if pulls:
-        yield _job(event, RUN_FINISHED, None, {"head": run["head_sha"], "pulls": pulls})
+        yield _job(event, RUN_CHANGED, None, data | {"pulls": pulls})
 
 
 def _ref_created(event: Payload) -> Iterator[Job]:
@@ -91,7 +111,7 @@ def _ref_created(event: Payload) -> Iterator[Job]:
 EVENTS: dict[tuple[str, str | None], Callable[[Payload], Iterator[Job]]] = {
     ("pull_request", "opened"): _pull_request_changed,
     ("pull_request", "reopened"): _pull_request_changed,
-    ("pull_request", "synchronize"): _pull_request_changed,
+    ("pull_request", "synchronize"): _pull_request_pushed,
     ("pull_request", "ready_for_review"): _pull_request_changed,
     ("pull_request", "converted_to_draft"): _pull_request_changed,
     ("pull_request", "edited"): _pull_request_edited,
@@ -102,7 +122,9 @@ EVENTS: dict[tuple[str, str | None], Callable[[Payload], Iterator[Job]]] = {
     ("check_run", "rerequested"): _check_run_rerequested,
     ("check_run", "requested_action"): _check_run_rerequested,
     ("check_suite", "rerequested"): _check_suite_rerequested,
-    ("workflow_run", "completed"): _run_finished,
+    ("merge_group", "checks_requested"): _queued_for_merge,
+    ("workflow_run", "requested"): _run_changed,
+    ("workflow_run", "completed"): _run_changed,
     ("create", None): _ref_created,
 }
 

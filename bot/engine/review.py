@@ -1,16 +1,27 @@
 """The light half of a review: judge a comparison by the rules and the evidence."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
+from bot.config.model import Config
 from bot.engine.compare import Comparison
-from bot.engine.verdict import Waived, fails, run_rules, settle
-from bot.evidence.model import Evidence, Proof
+from bot.engine.verdict import (
+    UNREAD,
+    Waived,
+    fails,
+    is_failing,
+    left_to_a_maintainer,
+    run_rules,
+    settle,
+    waiver_in,
+)
+from bot.evidence.model import Evidence, Outcome, Proof
 from bot.evidence.proof import prove
 from bot.model import Finding, IssueRef, IssueState, Waiver
 from bot.rules.base import Facts
+from bot.text import plural
 
 
 @dataclass(frozen=True)
@@ -22,10 +33,26 @@ class Review:
     """Those that maintainers gave by command, whether or not a finding needed them."""
     evidence: Evidence | None
     is_draft: bool
+    held: tuple[str, ...] = ()
+    """Why an earlier failure on this commit still stands, a sentence each."""
 
     @property
     def fails(self) -> bool:
-        return fails(self.findings, self.comparison.config)
+        return bool(fails(self.findings, self.comparison.config) or self.held or self.failing_unread)
+
+    @property
+    def failing_unread(self) -> list[str]:
+        """What `fail_on_unread` fails on, such as "2 files not analysed"."""
+        comparison = self.comparison
+        if not comparison.config.fail_on_unread or any(waiver.rule == UNREAD for waiver in self.waivers):
+            return []
+        unread = (p for p in self.proofs if p.source and p.outcome in (Outcome.UNKNOWN, Outcome.EXPIRED))
+        counts = (
+            (len(comparison.not_analysed), "file", "not analysed"),
+            (len(comparison.not_understood), "line", "not understood"),
+            (sum(not proof.is_read for proof in unread), "test", "with unread results"),
+        )
+        return [f"{plural(count, noun)} {what}" for count, noun, what in counts if count]
 
     @cached_property
     def proofs(self) -> Sequence[Proof]:
@@ -43,7 +70,9 @@ def judge(
     is_draft: bool = False,
     issues: Mapping[IssueRef, IssueState] | None = None,
     waivers: Sequence[Waiver] = (),
+    is_author_trusted: bool = True,
 ) -> Review:
+    """The word of an author who is not trusted can quieten a finding, but not one that fails the review."""
     facts = Facts(
         sites=comparison.touched,
         flaws=comparison.flaws,
@@ -59,5 +88,27 @@ def judge(
         evidence=evidence,
         is_draft=is_draft,
     )
-    findings, waived = settle([*run_rules(facts), *comparison.outdated], comparison.config, waivers)
+    earlier = {(c.site.path, c.site.line): c.before.comments for c in comparison.changes if c.before}
+
+    def is_vouched_for(finding: Finding) -> bool:
+        was_there = waiver_in(earlier.get((finding.path or "", finding.line or 0), ()), finding.rule)
+        return is_author_trusted or was_there is not None
+
+    found = [*run_rules(facts), *comparison.outdated]
+    if not is_author_trusted:
+        found += list(_shown_by_ci_alone(facts, found, comparison.config))
+    findings, waived = settle(found, comparison.config, waivers, is_vouched_for)
     return Review(comparison, findings, waived, tuple(waivers), evidence, is_draft)
+
+
+def _shown_by_ci_alone(facts: Facts, found: Sequence[Finding], config: Config) -> Iterator[Finding]:
+    """The failures that CI's results give, and that the author's pasted results took away."""
+    if facts.evidence is None or not (ci := facts.evidence.from_ci).readings:
+        return
+    if not any(reading.runs or reading.tests for reading in facts.evidence.from_author.readings):
+        return
+    told = {(finding.rule, test) for finding in found for test in finding.tests}
+    for finding in run_rules(replace(facts, evidence=ci)):
+        is_gone = any((finding.rule, test) not in told for test in finding.tests)
+        if is_gone and is_failing(config.rules.get(finding.rule, finding.level), config):
+            yield left_to_a_maintainer(finding, "The pasted run")

@@ -1,7 +1,7 @@
 """What was read from descriptions, logs and reports, and what it proves about a test."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from bot.model import TestId
@@ -146,6 +146,10 @@ class Evidence:
         return Evidence(tuple(r for r in self.readings if r.source.origin is not Origin.CI))
 
     @property
+    def from_ci(self) -> "Evidence":
+        return replace(self, readings=tuple(r for r in self.readings if r.source.origin is Origin.CI))
+
+    @property
     def runs(self) -> tuple[Run, ...]:
         return tuple(run for reading in self.readings for run in reading.runs)
 
@@ -163,3 +167,8 @@ class Proof:
     source: Source | None = None
     detail: str = ""  # such as "3 passed, 1 skipped" or a skip's reason; may hold a user's text
     stopped_early: bool = False  # not run because the run stopped before reaching it
+
+    @property
+    def is_read(self) -> bool:
+        """It comes from a source that was read to its end."""
+        return self.source is not None and self.source.state is SourceState.READ

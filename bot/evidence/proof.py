@@ -26,6 +26,8 @@ def prove(
 ) -> tuple[Proof, ...]:
     """Each test's outcome in the newest evidence that shows it. All CI jobs count as one piece.
 
+    What CI shows failing or skipped stands, whatever the author says later.
+
     `known` lists every test of the same files. With it, any generated name finds its source test;
     without it, only those whose suffix is a number, a type or a device.
     """
@@ -46,8 +48,9 @@ def skipped_throughout_ci(
     """
     if evidence is None:
         return set()
-    jobs = Evidence(tuple(r for r in evidence.readings if r.source.origin is Origin.CI))
-    skipped = [proof.test for proof in prove(tests, jobs, known) if proof.outcome is Outcome.SKIPPED]
+    skipped = [
+        proof.test for proof in prove(tests, evidence.from_ci, known) if proof.outcome is Outcome.SKIPPED
+    ]
     return {p.test for p in prove(skipped, evidence.from_author, known) if p.outcome is not Outcome.PASSED}
 
 
@@ -58,8 +61,7 @@ def unreported_in_ci(
 
     Not while a job is pending, unread or cut, stopped early, or counts passes that it does not name.
     """
-    readings = [reading for reading in evidence.readings if reading.source.origin is Origin.CI]
-    jobs = _indexed(readings, Siblings(tests, known)) if tests else []
+    jobs = _indexed(evidence.from_ci.readings, Siblings(tests, known)) if tests else []
     unseen = (test for test in tests if not any(job.may_have_run(test) for job in jobs))
     neighbours = by_file(known) if jobs else {}
     by_job: dict[str, list[TestId]] = defaultdict(list)
@@ -193,6 +195,9 @@ def _newest(test: TestId, readings: Sequence[_IndexedReading]) -> Proof:
         if reading.source.origin is not Origin.CI and (proof := reading.proof_of(test))
     ]
     if proof := _across_jobs(test, jobs):
+        has_failed = any(each.outcome is Outcome.FAILED for _, each in ranked)
+        if proof.outcome is Outcome.FAILED or (proof.outcome is Outcome.SKIPPED and not has_failed):
+            return proof
         ranked.append(
             (max(order for order, each in enumerate(readings) if each.source == proof.source), proof)
         )
@@ -249,6 +254,10 @@ def _across_jobs(test: TestId, jobs: Sequence[_IndexedReading]) -> Proof | None:
 
 
 def _latest_attempt(proofs: Sequence[Proof]) -> Proof:
-    """A pass at this commit stands until a later attempt shows otherwise."""
+    """A pass or a failure at this commit stands until a later attempt shows otherwise."""
     shown = [proof for proof in proofs if proof.outcome in (Outcome.FAILED, Outcome.PASSED, Outcome.SKIPPED)]
-    return shown[-1] if shown and shown[-1].outcome is Outcome.PASSED else proofs[-1]
+    last = proofs[-1]
+    if not shown or shown[-1].outcome is Outcome.SKIPPED:
+        return last
+    has_run_again = last.is_read and last.outcome is not Outcome.NOT_RUN
+    return last if shown[-1].outcome is Outcome.FAILED and has_run_again else shown[-1]

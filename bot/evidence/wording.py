@@ -70,3 +70,10 @@ def how_to_show(tests: Sequence[TestId], coverage: Sequence[CoverageRow], vocabu
         return f"Run the affected tests verbosely{rest}"
     commands = join_words([quote(line, MAX_COMMAND) for line in lines])
     return f"Run {commands}{rest}"
+
+
+def how_to_overturn(proofs: Sequence[Proof], coverage: Sequence[CoverageRow], vocabulary: Vocabulary) -> str:
+    """Asking for pasted output would be useless where CI gave the result, since that outranks it."""
+    if any(proof.source and proof.source.origin is Origin.CI for proof in proofs):
+        return "This stands until CI shows a pass."
+    return how_to_show([proof.test for proof in proofs], coverage, vocabulary)

@@ -1,7 +1,11 @@
 """The kinds of a pull request's jobs. Stored jobs hold these names."""
 
 REVIEW = "review"
-"""Review a pull request. Its data may hold `waiver`, `post_summary` and `rerun`."""
+"""Review a pull request. Its data may hold `post_summary` and `rerun`, and in format 1 `waiver`."""
+PUSHED = "pushed"
+"""Review a pull request once the API no longer gives the head `before`."""
+MERGE_GROUP = "merge-group"
+"""Report at a merge queue's commit `head`. Its data also holds `repository_url`, and may hold `branch`."""
 COMMENT = "comment"
 """Answer the commands in a comment. Its data is the `issue_comment` event."""
 TICK = "tick"

@@ -98,6 +98,7 @@ class Rule:
         suggestion: Suggestion | None = None,
         *,
         level: Level | None = None,
+        tests: Iterable[TestId] = (),
     ) -> Finding:
         """Report on a site or a flaw, or with None on the whole pull request.
 
@@ -113,6 +114,7 @@ class Rule:
             path=subject.path if subject else None,
             line=subject.line if subject else None,
             end_line=subject.end_line if subject else None,
+            tests=tuple(tests),
         )
 
     def run(self, facts: Facts) -> Iterator[Finding]:

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from bot.evidence.model import Outcome
 from bot.evidence.proof import prove
-from bot.evidence.wording import how_to_show, name_tests, where_seen
+from bot.evidence.wording import how_to_overturn, how_to_show, name_tests, where_seen
 from bot.model import Finding
 from bot.rules.base import Example, Facts, Rule
 
@@ -11,12 +11,19 @@ def check(facts: Facts) -> Iterator[Finding]:
     proofs = prove(facts.enabled_tests, facts.evidence, facts.known_tests)
     if skipped := [proof for proof in proofs if proof.outcome is Outcome.SKIPPED]:
         tests = [proof.test for proof in skipped]
-        how = how_to_show(tests, facts.coverage, facts.vocabulary)
+        # A runner without the device says nothing against a run on one.
+        needs_device = facts.evidence and facts.evidence.needs_device.issuperset(tests)
+        how = (
+            how_to_show(tests, facts.coverage, facts.vocabulary)
+            if needs_device
+            else how_to_overturn(skipped, facts.coverage, facts.vocabulary)
+        )
         verb = "it was" if len(tests) == 1 else "they were"
         yield RULE.finding(
             None,
             f"This pull request enables {name_tests(tests)}, but {verb} still skipped {where_seen(skipped)}.",
             f"Look for another skip that applies, or try other hardware. {how}",
+            tests=tests,
         )
 
 
@@ -36,7 +43,8 @@ RULE = Rule(
     summary="The newest evidence for an enabled test shows only skips.",
     why="The test looks switched on and the run looks green, yet the test has not run.",
     details=(
-        "One passing parameter is enough, and a pass in any CI job beats a skip in another. The rule waits "
+        "One passing parameter is enough, and a pass in any CI job beats a skip in another. A pasted pass "
+        "beats a skip in CI only for a test that is enabled on devices alone. The rule waits "
         "while a job is pending, and is silent if a job's log is expired or could not be read."
     ),
     examples=(

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from bot.evidence.model import Outcome
 from bot.evidence.proof import prove
-from bot.evidence.wording import how_to_show, name_tests, where_seen
+from bot.evidence.wording import how_to_overturn, how_to_show, name_tests, where_seen
 from bot.model import Finding
 from bot.rules.base import Example, Facts, Rule
 
@@ -11,11 +11,12 @@ def check(facts: Facts) -> Iterator[Finding]:
     proofs = prove(facts.enabled_tests, facts.evidence, facts.known_tests)
     if failed := [proof for proof in proofs if proof.outcome is Outcome.FAILED]:
         tests = [proof.test for proof in failed]
-        how = how_to_show(tests, facts.coverage, facts.vocabulary)
+        how = how_to_overturn(failed, facts.coverage, facts.vocabulary)
         yield RULE.finding(
             None,
             f"This pull request enables {name_tests(tests)}, which failed {where_seen(failed)}.",
             f"Fix the failure, or keep the skip and name an issue in its reason. {how}",
+            tests=tests,
         )
     if unreached := [proof for proof in proofs if proof.stopped_early]:
         tests = [proof.test for proof in unreached]
@@ -24,6 +25,7 @@ def check(facts: Facts) -> Iterator[Finding]:
             f"This pull request enables {name_tests(tests)}, but the run {where_seen(unreached)} stopped "
             f"early and does not show {'it' if len(tests) == 1 else 'them'}.",
             how_to_show(tests, facts.coverage, facts.vocabulary),
+            tests=tests,
         )
 
 
@@ -45,7 +47,8 @@ RULE = Rule(
     why="Enabling a test that fails breaks the build, and a run that stopped early proves nothing.",
     details=(
         "Failures of other tests do not count, nor does output that the description labels as from before "
-        "the change. A later pass, or a later attempt of the same CI job, replaces a failure."
+        "the change. A later pass replaces a pasted failure. A failure in CI stands until a later attempt "
+        "of the same job shows otherwise."
     ),
     examples=(
         Example("The enabled test fails", _ENABLED, body=_FAILURE),

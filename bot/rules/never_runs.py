@@ -164,9 +164,8 @@ def _skipped_in_ci(facts: Facts, reported: set[TestId]) -> Iterator[Finding]:
             by_site[next((site for site in sites if id(site) in touched), None)].append(test)
     for site, tests in by_site.items():
         message = f"Every finished CI job that reports the new {_name(tests, 'test ')} skipped it."
-        yield RULE.finding(
-            site, message, "Add a job that meets the condition, or paste a run from one that does."
-        )
+        advice = "Add a job that meets the condition, or paste a run from one that does."
+        yield RULE.finding(site, message, advice, tests=tests)
 
 
 def _unreported_in_ci(facts: Facts) -> Iterator[Finding]:

@@ -1,5 +1,7 @@
 from difflib import get_close_matches
 
+from bot.engine.verdict import UNREAD
+from bot.jobs.review.conversation import store_waiver
 from bot.jobs.review.reconcile import request_review
 from bot.model import Waiver
 from bot.report.review.state import WAIVER_CHARACTERS
@@ -17,8 +19,9 @@ async def _waive(call: Invocation) -> Answer:
     typed, _, reason = call.arguments.partition(" ")
     rule = typed.strip("`'\"[]:,.").lower().replace("_", "-")
     reason = one_line(reason.lstrip(":-–— "), WAIVER_CHARACTERS)
-    if rule and rule not in RULES_BY_ID:
-        nearest = get_close_matches(rule, RULES_BY_ID, n=1)
+    known = (*RULES_BY_ID, UNREAD)
+    if rule and rule not in known:
+        nearest = get_close_matches(rule, known, n=1)
         hint = f"Did you mean `{nearest[0]}`?" if nearest else "Each finding names its rule."
         return Answer("refused", f"Nothing was waived: {quote(typed, 60)} is not a rule. {hint}")
     if not reason:
@@ -26,7 +29,8 @@ async def _waive(call: Invocation) -> Answer:
         return Answer(
             "refused", f"Nothing was waived: give a rule and a reason on one line, as in `{usage}`."
         )
-    await request_review(call.context, waiver=Waiver(rule, reason, actor))
+    await store_waiver(call.context, Waiver(rule, reason, actor))
+    await request_review(call.context)
     return Answer("done", f"`{rule}` is waived on this pull request by {quote(actor)}. The summary says why.")
 
 

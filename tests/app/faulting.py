@@ -1,9 +1,10 @@
 """Play a story once calmly, and then again with a fault at each of its calls in turn."""
 
-import re
 from collections import Counter
 
 import pytest
+
+from tests.fake_github.routing import path_pattern
 
 _KINDS = {
     "refused": {"status": 403},
@@ -39,9 +40,7 @@ def with_each_call_failing(app, fault, prepare, act):
     for call in list(app.github.log.all):
         if call.kind not in ("read", "write") or (fault.get("after") and call.kind == "read"):
             continue
-        pattern = (
-            re.sub(r"\{\w+\}", ".+" if "{path}" in call.route else "[^/]+", call.route or call.path) + "$"
-        )
+        pattern = path_pattern(call.route or call.path).pattern + "$"
         spare = seen[call.method, pattern]
         seen[call.method, pattern] += 1
         subject, armed = play(

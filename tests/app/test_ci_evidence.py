@@ -12,15 +12,9 @@ from bot.jobs.review.assess import assess, collect
 from bot.jobs.review.ci_evidence import MAX_LOGS
 from bot.sandbox.pool import Sandbox
 from tests.app.commanding import quietly
+from tests.app.failing import DISABLED, ENABLED, FAILED, PASSED, PATH, SKIPPED, TEST
 from tests.app.samples import review_again, summary
 
-PATH = "tests/test_pack.py"
-TEST = f"{PATH}::test_round_trip"
-ENABLED = "import pytest\n\n\ndef test_round_trip(codec):\n    assert codec.unpack(codec.pack(-1)) == -1\n"
-DISABLED = ENABLED.replace("def ", '@pytest.mark.skip(reason="loses the sign")\ndef ')
-PASSED = f"{TEST} PASSED [100%]\n===== 1 passed in 0.02s ====="
-SKIPPED = f"{TEST} SKIPPED (no codec) [100%]\n===== 1 skipped in 0.02s ====="
-FAILED = f"FAILED {TEST} - assert 255 == -1\n===== 1 failed in 0.02s ====="
 RULES = ("missing-test-results", "enabled-but-skipped", "failing-results", "never-runs")
 TICKED = "- [x] *Automatic:* Test results are shown"
 
@@ -82,7 +76,7 @@ def test_a_rerun_replaces_a_failure_and_only_its_own_log_is_downloaded(app):
         job.check.started_at = job.check.completed_at = "2020-01-01T00:00:00Z"
     run.rerun("maintainer", failed_only=True)
     review_again(app, pull)
-    assert shown(app, pull) == ("pending", ["missing-test-results"])
+    assert shown(app, pull) == ("failed", ["failing-results"])
     assert downloads(app) == []
 
     run.finish(logs={"test": PASSED})
@@ -96,6 +90,19 @@ def test_a_failure_is_not_held_against_a_rerun_that_names_no_tests(app):
     run.rerun("maintainer", failed_only=True)
     run.finish(logs={"test": "===== 40 passed in 2.00s ====="})
     assert shown(app, pull) == ("unknown", ["missing-test-results"])
+
+
+@pytest.mark.parametrize("fork", [False, True])
+def test_a_run_that_is_listed_late_is_waited_for_and_further_ones_cost_no_review(app, fork):
+    pull = enabling_pull(app, fork=fork)
+    pull.start_run(status="queued")
+    assert shown(app, pull) == ("pending", ["missing-test-results"])
+    assert "CI is still running" in summary(pull).body
+
+    app.github.log.clear()
+    pull.start_run("Docs")
+    app.settle()
+    assert app.github.log.matching("GET", "/actions/") == []
 
 
 def test_each_finishing_run_downloads_only_what_is_new(app):

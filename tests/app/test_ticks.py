@@ -1,8 +1,21 @@
 """The checklist's items for a person, and waivers: both live in the summary's marker."""
 
+import pytest
+
 from bot.model import Waiver
 from bot.report.review.state import NO_STATE, read_state
-from tests.app.samples import FAULTY, PATH, call, faulty_pull, registered, review_again, statuses, summary
+from tests.app.commanding import quietly, replies, say
+from tests.app.samples import (
+    FAULTY,
+    PATH,
+    call,
+    faulty_pull,
+    registered,
+    review_again,
+    start_faulty_pull,
+    statuses,
+    summary,
+)
 
 ITEM = "is needed"
 
@@ -78,6 +91,58 @@ def test_an_edit_of_the_marker_is_taken_back(app):
         comment.edit(edited, by="maintainer")
         app.settle()
         assert [each.body for each in pull.bot_comments] == [written]
+
+
+def forged(body, why):
+    marker = NO_STATE.with_waiver(Waiver("disabled-but-timed", why, "boss")).marker
+    return f"{marker}\n{body.partition(chr(10))[2]}"
+
+
+@pytest.mark.parametrize("order", ["as made", "reversed", "lost"])
+def test_quick_edits_of_the_marker_are_all_taken_back_and_never_count(app, order):
+    pull = faulty_pull(app)
+    comment, written, webhooks = summary(pull), summary(pull).body, app.github.webhooks
+
+    webhooks.hold()
+    pull.edit(body=f"{pull.body}\n")  # Its review sees the edits before their own jobs do.
+    for why in ("first", "second", "third"):
+        comment.edit(forged(written, why), by="maintainer")
+    webhooks.down = order == "lost"
+    webhooks.release(reverse=order == "reversed")
+    webhooks.down = False
+    review_again(app, pull)
+
+    assert (comment.body, statuses(pull), pull.review_comments[0].edits) == (written, ["open"], [])
+
+
+def test_a_marker_that_is_pasted_into_another_of_our_comments_counts_for_nothing(app):
+    pull = quietly(app, lambda: start_faulty_pull(app))
+    say(app, pull, "/skipwarden help")
+    (reply,) = replies(pull)
+    reply.edit(forged(reply.body, "why"), by="maintainer")
+    review_again(app, pull)
+
+    assert (statuses(pull), len(pull.bot_comments)) == (["open"], 2)
+
+
+def test_a_waiver_that_cannot_be_stored_is_not_confirmed(app):
+    pull = faulty_pull(app)
+    app.github.faults.fail("PATCH", f"/comments/{summary(pull).id}$", status=403)
+
+    said = say(app, pull, "/skipwarden waive disabled-but-timed measured next week")
+
+    assert (said.reactions, statuses(pull)) == (["confused"], ["open"])
+    assert "could not be finished" in said.reply
+
+
+def test_a_tick_outlasts_one_refusal(app):
+    pull = faulty_pull(app)
+    app.github.faults.fail("PATCH", f"/comments/{summary(pull).id}$", status=403)
+
+    summary(pull).tick(ITEM)
+    app.settle()
+
+    assert list(read_state(summary(pull).body).ticks.values()) == ["maintainer"]
 
 
 def test_a_waiver_closes_the_comment_and_outlasts_a_push(app):

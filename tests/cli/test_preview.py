@@ -13,7 +13,7 @@ from handlers.addresses import web_url
 from handlers.cli.preview import parse_reference
 from tests.app.forked import ForkedServer
 from tests.app.harness import RunningApp
-from tests.app.samples import ENABLED, FAULTY, PATH, RESULTS, statuses
+from tests.app.samples import ENABLED, FAULTY, PATH, RESULTS
 from tests.fake_github import FakeGitHub
 from tests.fake_github.routing import ROUTES, Reply
 from tests.support import GitRepo, run_cli
@@ -204,5 +204,5 @@ def test_the_server_talks_to_its_enterprise_server_only(enterprise, github, monk
         redirect_comments(monkeypatch, to=github)
         moved = app.create_repo({PATH: ENABLED}).open_pull({PATH: FAULTY})
         app.settle()
-        assert (moved.check.output["title"], statuses(moved)) == ("Not reviewed", [])
+        assert (moved.bot_comments, "307" in moved.check.output["summary"]) == ([], True)
     assert github.log.all == []

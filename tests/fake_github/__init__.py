@@ -30,9 +30,10 @@ Repo
     issues, pulls, check_runs, runs, installation (id, suspend(), uninstall())
 Issue, and PullRequest
     comment(body, by=), edit(title=, body=), label(name), close(), reopen()
-    comments, bot_comments, labels, state
+    comments, bot_comments, labels, state, is_locked
 PullRequest
     push(files), force_push(files), rebase(), retarget(branch), ready(), merge(), delete_fork()
+    join_merge_queue(), head_lag
     start_run(workflow, jobs=, status=), run_ci({job: conclusion}, logs=, artifacts=)
     number, head_sha, merge_base, reviews, review_comments, check_runs, check (the App's newest at the head)
 Comment: body, user, reactions, edit(body, by=), tick(text, by=), untick(), delete(), react(content, by=)

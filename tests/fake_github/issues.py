@@ -115,6 +115,7 @@ class Issue:
         self.state = "open"
         self.state_reason: str | None = None
         self.closed_at: float | None = None
+        self.is_locked = False  # refuses an App's new comments
         self.comments: list[Comment] = []
         self.labels: list[str] = []
         self._label_lag: dict[str, int] = {}

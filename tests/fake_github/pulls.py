@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from tests.fake_github.base import CONTRIBUTOR, MAINTAINER, locked
 from tests.fake_github.issues import Issue, Remark
+from tests.fake_github.shapes.code import head_commit_json
 from tests.fake_github.shapes.conversation import pull_json
 from tests.fake_github.workflows import Artifacts, WorkflowRun
 
@@ -106,6 +108,8 @@ class PullRequest(Issue):
         self.head_repo: Repo | None = head_repo
         self.head_owner = head_repo.owner
         self.heads: list[str] = []  # every commit that has been its head
+        self.head_lag = 0.0  # for so many seconds after a push, the API gives the head before it
+        self._pushed_at: list[float] = []
         self.merge_commit: str | None = None
         self.merged_by: User | None = None
         self.reviews: list[Review] = []
@@ -116,6 +120,11 @@ class PullRequest(Issue):
     @property
     def head_sha(self) -> str:
         return self.heads[-1]
+
+    @property
+    def shown_head(self) -> str:
+        known = sum(time.monotonic() - at >= self.head_lag for at in self._pushed_at[1:])
+        return self.heads[known]
 
     @property
     @locked
@@ -166,6 +175,7 @@ class PullRequest(Issue):
 
     def _move_head(self, sha: str, actor: User) -> None:
         self.heads.append(sha)
+        self._pushed_at.append(time.monotonic())
         # The tip of the base at the last push: neither its present tip nor the merge base.
         self.base_sha = self.repo.resolve(self.base)
         self.repo.set_ref(f"refs/pull/{self.number}/head", sha)
@@ -199,6 +209,21 @@ class PullRequest(Issue):
         self.repo.set_ref(f"refs/heads/{self.base}", self.merge_commit)
         self.close(by=by)
         return self.merge_commit
+
+    @locked
+    def join_merge_queue(self, by: str = MAINTAINER, *, ref: str | None = None) -> str:
+        """Return the queue's commit, a new one as under "Squash and merge"."""
+        git, base = self.repo.git, self.repo.resolve(self.base)
+        changes = git.changes(self.merge_base, self.head_sha)
+        sha = git.write_commit([base], changes, by, f"{self.title} (#{self.number})", self.hub.now())
+        ref = ref or f"refs/heads/gh-readonly-queue/{self.base}/pr-{self.number}-{base}"
+        self.repo.set_ref(ref, sha)
+        group = {"head_sha": sha, "head_ref": ref, "base_sha": base, "base_ref": f"refs/heads/{self.base}"}
+        group["head_commit"] = head_commit_json(self.repo, sha)
+        self.hub.webhooks.emit(
+            self.repo, "merge_group", "checks_requested", self.hub.user(by), merge_group=group
+        )
+        return sha
 
     @locked
     def delete_fork(self) -> None:
@@ -289,6 +314,7 @@ class PullRequest(Issue):
     def announce(self, action: str, sender: User, **parts: Any) -> None:
         self.updated_at = self.hub.now()
         parts |= {"number": self.number, "pull_request": pull_json(self)}
+        parts["pull_request"]["head"]["sha"] = self.head_sha
         self.hub.webhooks.emit(self.repo, "pull_request", action, sender, **parts)
         # A push to a fork is not seen by the base repository's Apps, so it asks them for no checks.
         if action in ("opened", "synchronize") and self.head_repo is self.repo:

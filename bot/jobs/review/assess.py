@@ -5,26 +5,27 @@ collected = await collect(github, sandbox, pull)
 review = await assess(collected, await github.get_all(pull.comments_path))
 """
 
-import asyncio
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
 from bot.description_template import template_in, template_paths
-from bot.engine.compare import Comparison, compare
-from bot.engine.review import Review, judge
-from bot.evidence.model import Evidence
+from bot.engine.compare import Comparison
+from bot.engine.review import Review
+from bot.engine.standing import NOT_FAILING, Standing
 from bot.github.client import GitHub
-from bot.github.errors import TRANSIENT, GitHubError
+from bot.github.errors import TRANSIENT, ForbiddenError, GitHubError
 from bot.github.files import RemoteFiles
-from bot.github.issue_states import cited_issues, issue_states
+from bot.github.issue_states import issue_states, web_hosts
 from bot.github.pulls import Pull, get_ancestry
-from bot.github.repository import config_of_tree
+from bot.github.repository import can_write, config_of_tree
 from bot.jobs.review.evidence import gather_evidence
-from bot.model import IssueRef, IssueState, Waiver
+from bot.model import Waiver
 from bot.sandbox.pool import Sandbox
+from bot.sandbox.review_tasks import Circumstances, Judged, Wanted, compare_pull, judge_pull
 from bot.snapshot import Snapshot
 
 
@@ -33,6 +34,7 @@ class Collected:
     pull: Pull
     snapshot: Snapshot
     comparison: Comparison
+    wanted: Wanted
     files: RemoteFiles
     sandbox: Sandbox
 
@@ -44,35 +46,56 @@ async def collect(github: GitHub, sandbox: Sandbox, pull: Pull) -> Collected:
     # They ride along with the first batch of blobs.
     files.blobs.wanted.update(tip.entries[path].oid for path in template_paths(tip))
     snapshot = Snapshot(base, head, tip, await config_of_tree(tip, files), pull.target_branch, files.tags)
-    return Collected(pull, snapshot, await sandbox.run(partial(compare, snapshot), files), files, sandbox)
+    task = partial(compare_pull, snapshot, web_hosts(github.connection.api_url))
+    comparison, wanted = await sandbox.run(task, files)
+    return Collected(pull, snapshot, comparison, wanted, files, sandbox)
 
 
 async def assess(
     collected: Collected, comments: Sequence[Mapping[str, Any]], waivers: Sequence[Waiver] = ()
 ) -> Review:
     """Judge the files by the evidence. `comments` are all those of the pull request's conversation."""
-    return await asyncio.to_thread(
-        judge,
-        collected.comparison,
+    return (await decide(collected, comments, waivers)).review
+
+
+async def decide(
+    collected: Collected,
+    comments: Sequence[Mapping[str, Any]] | None,
+    waivers: Sequence[Waiver],
+    earlier: Standing = NOT_FAILING,
+) -> Judged:
+    """As `assess`, for a check: `earlier` is what the one at this commit says."""
+    pull, wanted, files, sandbox = collected.pull, collected.wanted, collected.files, collected.sandbox
+    readings = None
+    if wanted.needs_evidence:
+        template = template_in(collected.snapshot.tip)
+        readings = await gather_evidence(pull, wanted, comments, template, sandbox, files)
+    issues = await issue_states(files.github, pull.repository, wanted.issues, on_failure=raise_if_passing)
+    given = Circumstances(
         today=datetime.now(UTC).date(),
-        evidence=await _evidence(collected, comments) if collected.comparison.needs_evidence else None,
-        is_draft=collected.pull.is_draft,
-        issues=await _cited_issues(collected),
+        readings=readings,
+        issues=issues,
+        unread_issues=[ref for ref in wanted.issues if ref not in issues],
         waivers=waivers,
+        earlier=earlier,
+        is_draft=pull.is_draft,
+        source_url=pull.source_url,
     )
+    judged = await sandbox.run(partial(judge_pull, collected.comparison, given), files)
+    # Few reviews turn on the author's rights, so only those ask.
+    if any(each.awaits_maintainer for each in judged.review.findings) and await _is_by_a_writer(collected):
+        trusted = replace(given, is_author_trusted=True)
+        return await sandbox.run(partial(judge_pull, collected.comparison, trusted), files)
+    return judged
 
 
-async def _evidence(collected: Collected, comments: Sequence[Mapping[str, Any]]) -> Evidence:
-    template = template_in(collected.snapshot.tip)
-    return await gather_evidence(
-        collected.pull, collected.comparison, comments, template, collected.sandbox, collected.files
-    )
-
-
-async def _cited_issues(collected: Collected) -> Mapping[IssueRef, IssueState]:
-    github = collected.files.github
-    cited = cited_issues(collected.comparison.touched, github.connection.api_url)
-    return await issue_states(github, collected.pull.repository, cited, on_failure=raise_if_passing)
+async def _is_by_a_writer(collected: Collected) -> bool:
+    pull = collected.pull
+    with suppress(ForbiddenError):
+        return pull.author is not None and await can_write(
+            collected.files.github, pull.repository, pull.author
+        )
+    return False
 
 
 def raise_if_passing(error: GitHubError) -> None:

@@ -1,21 +1,32 @@
-"""Our check run. It is written once it is complete, so none is ever left in progress."""
+"""Our check runs. One is written once it is complete, so none is ever left in progress."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from hashlib import sha256
 from typing import Any, NamedTuple
 
+from bot.engine.standing import NOT_FAILING, Standing
 from bot.github.client import GitHub
-from bot.github.pulls import Pull
 from bot.jobs.review.plan import same_text
 from bot.report.review.check import CheckOutput
+from bot.report.review.standing import read_standing
 
 NAME = "Skipwarden"
+IN_QUEUE = "queue"
+"""Starts the `external_id` of a run at a merge queue's commit, which is no pull request's head."""
 # GitHub offers its own button only on a run that failed.
 _RERUN = {"label": "Re-run", "identifier": "rerun", "description": "Review this pull request again"}
 
 CheckRun = Mapping[str, Any]
+
+
+class CheckTarget(NamedTuple):
+    head: str
+    number: int | None
+    url: str
+    """For its "details" link, which would otherwise lead to the App's own address."""
+    scheme: str = "v1"
 
 
 class CheckWrite(NamedTuple):
@@ -24,11 +35,21 @@ class CheckWrite(NamedTuple):
     request: dict[str, Any]
 
 
-def pull_number(run: CheckRun) -> int | None:
+def pull_number(run: CheckRun, scheme: str = "v1") -> int | None:
     """GitHub links no pull request to a fork's commit, so the run's `external_id` names it."""
     version, _, rest = (run.get("external_id") or "").partition(":")
     number = rest.partition(":")[0]
-    return int(number) if version == "v1" and number.isdecimal() else None
+    return int(number) if version == scheme and number.isdecimal() else None
+
+
+def is_in_queue(run: CheckRun) -> bool:
+    return str(run.get("external_id")).startswith(f"{IN_QUEUE}:")
+
+
+def standing_of(run: CheckRun | None) -> Standing:
+    if run is None or run["conclusion"] != "failure":
+        return NOT_FAILING
+    return read_standing(run["output"]["summary"] or "")
 
 
 async def list_check_runs(github: GitHub, repository: str, head: str, app_id: int) -> list[CheckRun]:
@@ -38,21 +59,21 @@ async def list_check_runs(github: GitHub, repository: str, head: str, app_id: in
     return sorted(runs, key=lambda run: run["id"])
 
 
-async def current_check_run(github: GitHub, pull: Pull, app_id: int) -> CheckRun | None:
-    """Two pull requests can share a head, and each has a run of its own."""
-    runs = await list_check_runs(github, pull.repository, pull.head, app_id)
-    return next((run for run in reversed(runs) if pull_number(run) == pull.number), None)
+def by_pull(runs: Sequence[CheckRun]) -> dict[int, CheckRun]:
+    """Two pull requests can share a head, and each has a current run of its own."""
+    return {number: run for run in runs if (number := pull_number(run))}
 
 
 def plan_check(
-    output: CheckOutput, run: CheckRun | None, pull: Pull, *, rerun: bool = False
+    output: CheckOutput, run: CheckRun | None, target: CheckTarget, *, rerun: bool = False
 ) -> CheckWrite | None:
     """Annotations can only be appended, so a run whose annotations are wrong gets a successor."""
     digest = sha256(json.dumps(output.annotations, sort_keys=True).encode()).hexdigest()[:16]
     text = {"title": output.title, "summary": output.summary}
     request = {
         "name": NAME,
-        "external_id": f"v1:{pull.number}:{digest}",
+        "external_id": f"{target.scheme}:{target.number or ''}:{digest}",
+        "details_url": target.url,
         "status": "completed",
         "conclusion": output.conclusion,
         "output": {**text, "annotations": list(output.annotations)},
@@ -66,7 +87,7 @@ def plan_check(
         return None if is_current and not rerun else CheckWrite(run["id"], request | {"output": text})
     if run and not run["output"]["annotations_count"]:
         return CheckWrite(run["id"], request)
-    return CheckWrite(None, request | {"head_sha": pull.head})
+    return CheckWrite(None, request | {"head_sha": target.head})
 
 
 async def write_check(github: GitHub, repository: str, write: CheckWrite | None) -> None:

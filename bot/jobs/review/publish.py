@@ -5,31 +5,26 @@ what makes a 5xx that took effect harmless.
 """
 
 import logging
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import dataclass, field
+from functools import partial
 
 from bot.engine.review import Review
 from bot.github.diff import FileDiff
-from bot.github.errors import NotFoundError, UnprocessableError
+from bot.github.errors import GitHubError, NotFoundError, RateLimitError, UnavailableError, UnprocessableError
 from bot.github.pulls import Pull, get_diffs, get_pull
-from bot.jobs.review.checks import current_check_run, plan_check, write_check
+from bot.jobs.review.assess import Collected
+from bot.jobs.review.conversation import Conversation, write_summary
 from bot.jobs.review.finding_counts import note_findings
-from bot.jobs.review.plan import (
-    Posted,
-    follow_changes,
-    plan_edits,
-    plan_review,
-    room_left,
-    same_text,
-    unposted,
-)
+from bot.jobs.review.plan import Posted, follow_changes, plan_edits, plan_review, room_left, unposted
+from bot.jobs.review.verdicts import HeadCheck, insisting
 from bot.queue.context import Context
-from bot.report.review.check import check_output, failed_check_output
+from bot.report.markdown import prose
 from bot.report.review.inline import read_review
 from bot.report.review.state import SummaryState
-from bot.report.review.summary import needs_summary, summary_comment
+from bot.report.review.summary import summary_comment
+from bot.sandbox.review_tasks import Judged
 
 logger = logging.getLogger(__name__)
 
@@ -39,52 +34,78 @@ class PullMovedError(Exception):
 
 
 @dataclass(frozen=True)
-class Summary:
-    comments: Sequence[Mapping[str, Any]]
-    """Our summary comments, oldest first. There should be at most one."""
-    state: SummaryState
-    is_demanded: bool = False
-    """Post it even where there is nothing to report."""
-
-
-@dataclass(frozen=True)
 class Publisher:
     context: Context
     pull: Pull
+    refusals: list[GitHubError] = field(default_factory=list)
 
-    async def publish(self, review: Review, summary: Summary, *, rerun: bool = False) -> None:
+    @contextmanager
+    def tolerating(self) -> Iterator[None]:
+        """Trouble with the comments, as on a locked conversation, must not cost the verdict."""
+        try:
+            yield
+        except RateLimitError:
+            raise
+        except GitHubError as error:
+            may_try_again = self.context.job.attempt < self.context.settings.attempts
+            if isinstance(error, UnavailableError) and may_try_again:
+                raise
+            logger.warning("The review of %s goes on without a comment: %s", self.pull.url, error)
+            self.refusals.append(error)
+
+    async def publish(
+        self,
+        collected: Collected,
+        judged: Judged,
+        check: HeadCheck,
+        conversation: Conversation | None,
+        state: SummaryState,
+    ) -> None:
+        """`state` is what the summary is to store, and `conversation` is None where it was refused."""
+        try:
+            visible = await self._publish_inline(judged.review)
+            is_asked_for = self.context.job.data.get("post_summary")
+            if conversation and (conversation.summaries or is_asked_for or judged.needs_summary):
+                task = partial(summary_comment, judged.review, state, visible, self.pull.source_url)
+                body = await collected.sandbox.run(task, collected.files)
+                with self.tolerating(), nullcontext() if state == conversation.state else insisting():
+                    await write_summary(self.context, conversation, body)
+        except UnavailableError:
+            # The next attempt may be minutes away, and until then an older check would let this merge.
+            if judged.check.conclusion == "failure" and check.run and check.run["conclusion"] != "failure":
+                await check.write(judged.check)
+            raise
+        output = judged.check
+        if self.refusals:
+            cause = prose(str(self.refusals[0]), 300)
+            output = output.with_remark(f"The comments could not be brought up to date: {cause}")
+        # Last, so that a finished check means that the comments are there, or says why not.
+        await check.write(output)
+
+    async def _publish_inline(self, review: Review) -> set[str]:
+        """Return the fingerprints whose comments are in view."""
         github, pull = self.context.github, self.pull
-        posted = follow_changes(review, await self._posted())
-        paths = {finding.path for finding in unposted(review, posted) if finding.path}
-        diffs = await get_diffs(github, pull, paths) if paths and room_left(review, posted) else {}
-        now = await get_pull(github, pull.repository, pull.number)
+        posted: Sequence[Posted] = ()
+        diffs: Mapping[str, FileDiff] = {}
+        with self.tolerating():
+            posted = follow_changes(review, await self._posted())
+            paths = {finding.path for finding in unposted(review, posted) if finding.path}
+            diffs = await get_diffs(github, pull, paths) if paths and room_left(review, posted) else {}
+        with insisting():
+            now = await get_pull(github, pull.repository, pull.number)
         if not now.is_open or not now.has_same_diff(pull):
             raise PullMovedError
         await note_findings(self.context, review)
 
         visible = {comment.marker.fingerprint for comment in posted if comment.anchor}
-        visible |= await self._post_review(review, posted, diffs)
-        for edit in plan_edits(review, posted, pull.head):
-            with suppress(NotFoundError):  # Someone has just deleted it.
-                await github.patch(f"/repos/{pull.repository}/pulls/comments/{edit.id}", {"body": edit.body})
-        if summary.comments or summary.is_demanded or needs_summary(review):
-            await self._write_summary(
-                summary, summary_comment(review, summary.state, visible, pull.source_url)
-            )
-        # Last, so that a finished check means that the comments are there.
-        run = await current_check_run(github, pull, self.context.app.id)
-        output = check_output(review, pull.source_url)
-        await write_check(github, pull.repository, plan_check(output, run, pull, rerun=rerun))
-
-    async def publish_failure(self, cause: str, *, rerun: bool = False) -> None:
-        run = await current_check_run(self.context.github, self.pull, self.context.app.id)
-        output = failed_check_output(cause)
-        if run and run["conclusion"] == "failure":
-            # An outage must not lift a check that was blocking this very commit.
-            output = replace(output, conclusion="failure")
-        await write_check(
-            self.context.github, self.pull.repository, plan_check(output, run, self.pull, rerun=rerun)
-        )
+        with self.tolerating():
+            visible |= await self._post_review(review, posted, diffs)
+        with self.tolerating():
+            for edit in plan_edits(review, posted, pull.head):
+                with suppress(NotFoundError):  # Someone has just deleted it.
+                    path = f"/repos/{pull.repository}/pulls/comments/{edit.id}"
+                    await github.patch(path, {"body": edit.body})
+        return visible
 
     async def _posted(self) -> list[Posted]:
         comments = await self.context.github.get_all(f"{self.pull.api_path}/comments")
@@ -116,15 +137,3 @@ class Publisher:
         reviews = await self.context.github.get_all(f"{self.pull.api_path}/reviews")
         ours = (each["body"] or "" for each in reviews if self.context.is_ours(each))
         return {fingerprint for body in ours for fingerprint in read_review(body)}
-
-    async def _write_summary(self, summary: Summary, body: str) -> None:
-        if not summary.comments:
-            await self.context.github.post(self.pull.comments_path, {"body": body})
-            return
-        path = f"/repos/{self.pull.repository}/issues/comments"
-        first, *copies = summary.comments
-        if not same_text(first["body"], body):
-            await self.context.github.patch(f"{path}/{first['id']}", {"body": body})
-        for copy in copies:
-            with suppress(NotFoundError):
-                await self.context.github.delete(f"{path}/{copy['id']}")

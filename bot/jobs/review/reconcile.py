@@ -1,49 +1,56 @@
 """The jobs that keep a pull request's comments and check run up to date."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, replace
-from typing import Any
+from collections.abc import Mapping
+from contextlib import nullcontext
+from dataclasses import replace
 
 from bot.github.errors import UnavailableError
 from bot.github.pulls import Pull, get_pull
 from bot.github.repository import can_write
-from bot.jobs.kinds import REVIEW
-from bot.jobs.review.assess import assess, collect
-from bot.jobs.review.checks import list_check_runs, pull_number
-from bot.jobs.review.evidence import tests_to_look_for
-from bot.jobs.review.finished_runs import remember_need
-from bot.jobs.review.publish import Publisher, PullMovedError, Summary
+from bot.jobs.kinds import MERGE_GROUP, REVIEW
+from bot.jobs.review.assess import collect, decide
+from bot.jobs.review.checks import IN_QUEUE, by_pull, is_in_queue, list_check_runs, pull_number
+from bot.jobs.review.ci_runs import remember_interest
+from bot.jobs.review.conversation import read_conversation, store_waiver
+from bot.jobs.review.publish import Publisher, PullMovedError
+from bot.jobs.review.verdicts import HeadCheck, insisting
 from bot.model import Waiver
 from bot.queue.context import Context
-from bot.report.review.state import NO_STATE, SummaryState, edited_boxes, is_summary, read_state
+from bot.report.review.state import NO_STATE, edited_boxes, is_summary
 
 # How often one job starts again because the pull request moved under it.
 _FRESH_STARTS = 3
+# A push that is undone at once looks the same as an API that lags, so the wait must end.
+_LONGEST_LAG_SECONDS = 64
 
-Amend = Callable[[SummaryState], SummaryState]
 
-
-async def request_review(
-    context: Context, *, waiver: Waiver | None = None, post_summary: bool = False
-) -> None:
-    """Review this job's pull request next.
-
-    The review records `waiver` in the summary comment. With `post_summary` it posts that
-    comment even where there is nothing to report.
-    """
-    data: dict[str, Any] = {"waiver": asdict(waiver)} if waiver else {}
-    if post_summary:
-        data["post_summary"] = True
+async def request_review(context: Context, *, post_summary: bool = False) -> None:
+    """Review this job's pull request next. With `post_summary`, even where there is nothing to report."""
+    data = {"post_summary": True} if post_summary else {}
     await context.enqueue(replace(context.job, kind=REVIEW, data=data, attempt=1))
 
 
-async def review_pull_request(context: Context) -> None:
-    def amend(state: SummaryState) -> SummaryState:
-        if given := context.job.data.get("waiver"):
-            return state.with_waiver(Waiver(given["rule"], given["why"], given["by"]))
-        return state
+async def review_after_push(context: Context) -> None:
+    """For some seconds after a push the API may give the old head, and the new one would get no check."""
+    job = replace(context.job, attempt=1)
+    waited = job.data.get("waited", 0)
+    with insisting():
+        pull = await _pull(context)
+    if pull.is_open and pull.head == job.data["before"] and waited < _LONGEST_LAG_SECONDS:
+        pause = max(waited, 1)
+        await context.enqueue(replace(job, data={**job.data, "waited": waited + pause}), delay=pause)
+        return
+    await request_review(context)
+    if waited:
+        # A later push may be hidden in the same way, and its own job cannot tell.
+        await context.enqueue(replace(job, kind=REVIEW, data={"waited": waited}), delay=waited)
 
-    await _reconcile(context, amend)
+
+async def review_pull_request(context: Context) -> None:
+    if given := context.job.data.get("waiver"):
+        with insisting():
+            await store_waiver(context, Waiver(given["rule"], given["why"], given["by"]))
+    await _reconcile(context)
 
 
 async def record_ticks(context: Context) -> None:
@@ -56,57 +63,53 @@ async def record_ticks(context: Context) -> None:
     if not is_summary(edit["before"]):
         return
     boxes = edited_boxes(edit["before"], edit["after"])
-    if boxes and not await can_write(context.github, context.repository, edit["sender"]):
-        boxes = {}
-
-    def amend(state: SummaryState) -> SummaryState:
-        # The marker is ours alone, so a person's change to it is taken back.
-        if state == read_state(edit["after"]):
-            state = read_state(edit["before"])
-        return state.with_edits(boxes, edit["sender"])
-
-    await _reconcile(context, amend, summary_id=edit["comment"])
+    with insisting():
+        if boxes and not await can_write(context.github, context.repository, edit["sender"]):
+            boxes = {}
+        await _reconcile(context, boxes)
 
 
 async def rerun_checks(context: Context) -> None:
-    job = context.job
+    job = replace(context.job, attempt=1)
     runs = await list_check_runs(context.github, job.repository, job.data["head"], context.app.id)
-    for number in dict.fromkeys(filter(None, map(pull_number, runs))):
-        await context.enqueue(replace(job, kind=REVIEW, number=number, data={"rerun": True}, attempt=1))
+    for number in by_pull(runs):
+        await context.enqueue(replace(job, kind=REVIEW, number=number, data={"rerun": True}))
+    for run in filter(is_in_queue, runs):
+        data = {**job.data, "rerun": True}
+        await context.enqueue(replace(job, kind=MERGE_GROUP, number=pull_number(run, IN_QUEUE), data=data))
 
 
 async def report_failure(context: Context, cause: str) -> None:
     pull = await _pull(context)
     if pull.is_open:
-        publisher = Publisher(context, pull)
-        await publisher.publish_failure(cause, rerun=bool(context.job.data.get("rerun")))
+        await (await HeadCheck.read(context, pull)).write_failure(cause)
 
 
-async def _reconcile(context: Context, amend: Amend, summary_id: int | None = None) -> None:
+async def _reconcile(context: Context, boxes: Mapping[str, bool] | None = None) -> None:
     for _ in range(_FRESH_STARTS):
         pull = await _pull(context)
         if not pull.is_open:
             return None
         try:
-            return await _reconcile_once(context, pull, amend, summary_id)
+            return await _reconcile_once(context, pull, boxes)
         except PullMovedError:
             continue
     raise UnavailableError("the pull request kept changing during its review")
 
 
-async def _reconcile_once(context: Context, pull: Pull, amend: Amend, summary_id: int | None) -> None:
-    def is_our_summary(comment: Mapping[str, Any]) -> bool:
-        return context.is_ours(comment) and (comment["id"] == summary_id or is_summary(comment["body"]))
-
+async def _reconcile_once(context: Context, pull: Pull, boxes: Mapping[str, bool] | None) -> None:
     collected = await collect(context.github, context.sandbox, pull)
-    remember_need(context, pull, reads_ci=bool(tests_to_look_for(collected.comparison)))
-    comments = await context.github.get_all(pull.comments_path)
-    summaries = list(filter(is_our_summary, comments))
-    state = amend(read_state(summaries[0]["body"]) if summaries else NO_STATE)
-    review = await assess(collected, comments, state.waivers)
-    asked = context.job.data
-    summary = Summary(summaries, state, is_demanded=bool(asked.get("post_summary")))
-    await Publisher(context, pull).publish(review, summary, rerun=bool(asked.get("rerun")))
+    check = await HeadCheck.read(context, pull)
+    publisher, edit = Publisher(context, pull), context.job.data
+    conversation = None
+    with publisher.tolerating(), insisting() if boxes else nullcontext():
+        conversation = await read_conversation(context, edit.get("comment"))
+    comments, state = (conversation.comments, conversation.state) if conversation else (None, NO_STATE)
+    if boxes:
+        state = state.with_edits(boxes, edit["sender"])
+    judged = await decide(collected, comments, state.waivers, check.standing)
+    remember_interest(context, pull, judged.review, reads_ci=bool(collected.wanted.tests))
+    await publisher.publish(collected, judged, check, conversation, state)
 
 
 async def _pull(context: Context) -> Pull:

@@ -1,19 +1,23 @@
 """The check run: its title, summary, conclusion and annotations."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from bot.engine.review import Review
+from bot.engine.standing import NOT_FAILING, Standing
 from bot.model import LEVELS, Finding
 from bot.report.markdown import prose
 from bot.report.review.headline import headline
 from bot.report.review.inline import count_levels
 from bot.report.review.sections import sections
+from bot.report.review.standing import standing_marker
 from bot.report.review.summary import render_to_fit
 from bot.text import one_line, plural
 
 SUMMARY_BYTES = 65_535
 TITLE_CHARACTERS = 255
+# Left free for the remarks that only publishing can make.
+_SPARE_BYTES = 4_000
 # One request takes no more, and a second would append its annotations again on every retry.
 ANNOTATIONS = 50
 
@@ -24,15 +28,27 @@ _ANNOTATION_LEVELS = {"note": "notice", "warning": "warning", "error": "failure"
 @dataclass(frozen=True)
 class CheckOutput:
     title: str
-    summary: str
+    body: str
     conclusion: Conclusion
     annotations: tuple[dict[str, str | int], ...] = ()
+    standing: Standing = NOT_FAILING
+
+    @property
+    def summary(self) -> str:
+        is_failing = self.conclusion == "failure"
+        return f"{standing_marker(self.standing)}\n\n{self.body}" if is_failing else self.body
+
+    def with_remark(self, remark: str) -> "CheckOutput":
+        return replace(self, body=f"{remark}\n\n{self.body}")
 
 
-def check_output(review: Review, source_url: str | None = None) -> CheckOutput:
+def check_output(
+    review: Review, source_url: str | None = None, standing: Standing = NOT_FAILING
+) -> CheckOutput:
     lead, concerns = headline(review), _concerns(review)
+    room = SUMMARY_BYTES - _SPARE_BYTES - len(standing_marker(standing))
     summary = render_to_fit(
-        lambda text: len(text.encode()) <= SUMMARY_BYTES,
+        lambda text: len(text.encode()) <= room,
         sections(review, review.proofs, (), source_url),
         marker=None,
         headline=lead,
@@ -47,26 +63,29 @@ def check_output(review: Review, source_url: str | None = None) -> CheckOutput:
         summary,
         "failure" if review.fails else "neutral" if concerns else "success",
         tuple(map(_annotation, placed[:ANNOTATIONS])),
+        standing,
     )
 
 
-def failed_check_output(cause: str) -> CheckOutput:
+def failed_check_output(cause: str, standing: Standing = NOT_FAILING) -> CheckOutput:
     """For a review that could not be finished, which must not look like a clean one."""
     summary = f"Skipwarden could not finish this review: {prose(cause)}\n\nRe-run this check to try again."
-    return CheckOutput("Not reviewed", summary, "neutral")
+    return CheckOutput("Not reviewed", summary, "failure" if standing.grounds else "neutral", (), standing)
 
 
 def _concerns(review: Review) -> list[str]:
     comparison = review.comparison
     counted = [finding for finding in review.findings if finding.level != "note" or review.fails]
     concerns = [count_levels(counted)] if counted else []
+    if review.held:
+        concerns.append("an earlier failure stands" if concerns else "An earlier failure stands")
     if comparison.not_analysed:
         concerns.append(f"{plural(len(comparison.not_analysed), 'file')} not analysed")
     if comparison.not_understood:
         concerns.append(f"{plural(len(comparison.not_understood), 'line')} not understood")
     if problems := comparison.config.lasting_problems:
         concerns.append(f"{plural(len(problems), 'problem')} in the configuration")
-    return concerns
+    return list(dict.fromkeys([*concerns, *review.failing_unread]))
 
 
 def _annotation(finding: Finding) -> dict[str, str | int]:

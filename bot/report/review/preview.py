@@ -16,7 +16,7 @@ def preview(review: Review) -> str:
     """The summary comment, then each inline comment. Where the App would post none, its check's summary."""
     if not needs_summary(review):
         remark = "<sub>The App would post no comment, and say this in its check.</sub>"
-        return f"{check_output(review).summary}\n\n{remark}"
+        return f"{check_output(review).body}\n\n{remark}"
     inline = [finding for finding in review.findings if finding.is_inline]
     parts = [summary_comment(review, posted=[finding.fingerprint for finding in inline])]
     parts += [f"#### {place(f.path or '', f.line)}\n\n{inline_comment(f)}" for f in inline]

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from bot.config.model import Config
 from bot.engine.review import Review
+from bot.engine.verdict import UNREAD
 from bot.evidence.model import Proof
 from bot.model import Change, Finding, NotUnderstood
 from bot.report.markdown import fenced, place, prose, some
@@ -36,6 +37,7 @@ def sections(
     unread = comparison.not_analysed
     changes = (_change(c, source_url, comparison.config.full_vocabulary) for c in comparison.changes)
     every = [
+        _why_it_fails(review),
         bullets(
             "Other findings" if posted else "Findings",
             (_finding(f, source_url) for f in serious),
@@ -58,6 +60,20 @@ def sections(
         _config_section(comparison.config),
     ]
     return [section for section in every if section.rows]
+
+
+def _why_it_fails(review: Review) -> Section:
+    """What fails the check and is no finding."""
+    rows = [prose(sentence, 400) for sentence in review.held]
+    remarks = (
+        ["That stands until a review can see that it is gone, or a maintainer waives the rule."]
+        if rows
+        else []
+    )
+    if unread := review.failing_unread:
+        rows.append(f"`fail_on_unread` is set: {join_words(unread)}.")
+        remarks.append(f"A maintainer accepts what is unread with `/skipwarden waive {UNREAD} REASON`.")
+    return bullets("Why the check fails", rows, remark=" ".join(remarks), open_rows=20)
 
 
 def _not_understood(items: Sequence[NotUnderstood], source_url: str | None) -> Section:
@@ -156,7 +172,8 @@ def _reason(reason: str | None) -> str:
 def _waivers(review: Review, source_url: str | None) -> Iterator[str]:
     for waiver in review.waivers:
         count = sum(waived.waiver == waiver for waived in review.waived)
-        yield f"{quote(waiver.rule)} ({plural(count, 'finding')}), {waived_how(waiver)}"
+        reach = "what could not be read" if waiver.rule == UNREAD else plural(count, "finding")
+        yield f"{quote(waiver.rule)} ({reach}), {waived_how(waiver)}"
     for waived in review.waived:
         finding = waived.finding
         if waived.waiver.by is None and finding.path:

@@ -71,6 +71,13 @@ def read_state(body: str) -> SummaryState:
     return state
 
 
+def with_state(body: str, state: SummaryState) -> str:
+    """Store the state in a summary, and leave its text to the next review."""
+    if not is_summary(body):
+        return f"{state.marker}\n\nThe review follows."
+    return _MARKER.sub(lambda _: state.marker, body, count=1)
+
+
 def edited_boxes(old_body: str, new_body: str) -> dict[str, bool]:
     old, new = _boxes(old_body), _boxes(new_body)
     return {item: is_ticked for item, is_ticked in new.items() if old.get(item, is_ticked) != is_ticked}

@@ -23,6 +23,7 @@ def needs_summary(review: Review) -> bool:
         or comparison.coverage.effects
         or comparison.not_understood
         or review.findings
+        or review.held
     )
     return bool(has_news or review.waivers or (edited and edited.problems))
 

@@ -13,7 +13,7 @@ from bot.model import Change, Site, TestId
 from bot.report import terminal
 from bot.report.review.grid import GridCell, coverage_grid
 from bot.report.review.headline import headline
-from bot.text import one_line, plural
+from bot.text import join_words, one_line, plural
 
 _MAX_ROWS = 40
 _TESTS_IN_A_GROUP = 5
@@ -39,6 +39,8 @@ def review_lines(review: Review, proofs: Sequence[Proof], scope: str) -> Iterato
     yield from terminal.waived_lines(review.waived)
     yield from terminal.not_analysed_lines(comparison.not_analysed)
     yield from terminal.not_understood_lines(comparison.not_understood)
+    if unread := review.failing_unread:
+        yield Text(f"\nThis fails because fail_on_unread is set: {join_words(unread)}.", "bold red")
     verdict = (terminal.tally(review.findings), "bold red" if review.fails else "bold")
     yield Text.assemble(f"\nReviewed {one_line(scope, 300)}: ", verdict, ".")
 

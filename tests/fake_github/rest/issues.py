@@ -154,7 +154,10 @@ def list_repo_comments(call: Call) -> Reply:
 
 @route("POST", ISSUE + "/comments", READ)
 def create_comment(call: Call) -> Reply:
-    comment = _issue(call, "write").comment(checked_body(call, "IssueComment"), call.user.login)
+    issue = _issue(call, "write")
+    if issue.is_locked:
+        raise ApiError(403, "Unable to create comment because issue is locked.")
+    comment = issue.comment(checked_body(call, "IssueComment"), call.user.login)
     return Reply(comment_json(comment), 201)
 
 

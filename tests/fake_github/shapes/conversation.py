@@ -130,7 +130,7 @@ def listed_pull_json(pull: PullRequest) -> Json:
     }
     return shape | {
         "draft": pull.draft,
-        "head": _end_json(pull.head_owner, pull.head_repo, pull.branch, pull.head_sha),
+        "head": _end_json(pull.head_owner, pull.head_repo, pull.branch, pull.shown_head),
         "base": _end_json(repo.owner, repo, pull.base, pull.base_sha),
         "merge_commit_sha": pull.merge_commit,
         "auto_merge": None,

@@ -93,3 +93,12 @@ def test_nothing_is_sent_where_the_app_is_not_installed(github):
     github.create_repo("other/gadgets", installed=False).open_pull({"a.py": "1"})
 
     assert github.webhooks.deliveries == []
+
+
+def test_a_merge_queue_names_its_pull_request_only_in_the_ref(github, pull):
+    sha = pull.join_merge_queue()
+
+    (delivery,) = github.webhooks.sent("merge_group", "checks_requested")
+    group = delivery.payload["merge_group"]
+    assert (group["head_sha"], "pull_request" in delivery.payload) == (sha, False)
+    assert group["head_ref"] == f"refs/heads/gh-readonly-queue/main/pr-{pull.number}-{group['base_sha']}"

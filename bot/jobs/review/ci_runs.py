@@ -1,34 +1,49 @@
-"""When an Actions run finishes, review again the pull requests that wait for its results."""
+"""When an Actions run starts or finishes, review again the pull requests that wait for its results."""
 
 from collections.abc import Mapping
 from dataclasses import replace
+from enum import Enum, auto
 from typing import Any
 
 from cachetools import TTLCache
 
+from bot.engine.review import Review
+from bot.evidence.model import SourceState
 from bot.github.pulls import Pull
 from bot.jobs.kinds import REVIEW
 from bot.queue.context import Context
 
-RUN_FINISHED = "run-finished"
-"""Its data holds the commit `head`, and `pulls` (each a `number` and a `base`) or a fork's `branch`."""
+RUN_CHANGED = "run-finished"
+"""Its data holds the commit `head`, and `pulls` (each a `number` and a `base`) or a fork's `branch`.
+
+With `is_new` the run has only been requested. It is often not yet listed when its pull request opens.
+"""
+
+
+class Interest(Enum):
+    """Which runs could change a review."""
+
+    NONE = auto()
+    FINISHED = auto()  # It already says that CI is running.
+    ALL = auto()
+
 
 # Only a saving: a pull request that is not here, as after a restart, is reviewed once more.
-_without_use_for_ci: TTLCache[tuple[int, str, int, str, str], bool] = TTLCache(20_000, 24 * 3600)
+_interests: TTLCache[tuple[int, str, int, str, str], Interest] = TTLCache(2_000, 24 * 3600)
 
 
-def remember_need(context: Context, pull: Pull, *, reads_ci: bool) -> None:
-    key = _key(context, pull.number, pull.head, pull.target_branch)
-    if reads_ci:
-        _without_use_for_ci.pop(key, None)
-    else:
-        _without_use_for_ci[key] = True
+def remember_interest(context: Context, pull: Pull, review: Review, *, reads_ci: bool) -> None:
+    sources = (reading.source for reading in review.evidence.readings) if review.evidence else ()
+    is_waiting = any(source.state is SourceState.PENDING for source in sources)
+    interest = Interest.NONE if not reads_ci else Interest.FINISHED if is_waiting else Interest.ALL
+    _interests[_key(context, pull.number, pull.head, pull.target_branch)] = interest
 
 
 async def review_after_run(context: Context) -> None:
     run = context.job.data
     for pull in run.get("pulls") or await _pulls_from_fork(context, run):
-        if _key(context, pull["number"], run["head"], pull["base"]) not in _without_use_for_ci:
+        interest = _interests.get(_key(context, pull["number"], run["head"], pull["base"]), Interest.ALL)
+        if interest is Interest.ALL or (interest is Interest.FINISHED and not run.get("is_new")):
             await context.enqueue(
                 replace(context.job, kind=REVIEW, number=pull["number"], data={}, attempt=1)
             )

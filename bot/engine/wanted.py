@@ -1,0 +1,26 @@
+"""Which results a comparison asks for, and what they may count for."""
+
+from collections.abc import Sequence
+
+from bot.engine.compare import Comparison
+from bot.evidence.job_platforms import jobs_elsewhere
+from bot.evidence.model import Evidence, Origin, Reading
+from bot.model import TestId
+from bot.vocabulary.platforms import axis_of
+
+
+def tests_to_look_for(comparison: Comparison) -> tuple[TestId, ...]:
+    """The tests whose outcome a rule or the summary may ask for. With none, CI is left unread."""
+    changed = (test for c in comparison.changes if not c.tests_deleted for test in c.site.listed_as)
+    return tuple(sorted({*comparison.coverage.tests, *comparison.new_tests, *changed}))
+
+
+def evidence_for(comparison: Comparison, readings: Sequence[Reading]) -> Evidence:
+    coverage, vocabulary = comparison.coverage, comparison.config.full_vocabulary
+    anywhere = (test for test, on in coverage.gains if on == "cpu" or axis_of(on, vocabulary) != "device")
+    jobs = (reading.source.label for reading in readings if reading.source.origin is Origin.CI)
+    return Evidence(
+        tuple(readings),
+        needs_device=frozenset(coverage.enabled).difference(anywhere),
+        jobs_elsewhere=jobs_elsewhere(coverage.gains, jobs, vocabulary),
+    )

@@ -1,0 +1,105 @@
+"""Put a verdict on a commit. GitHub asks only whether our check passes there, and for no pull request."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+
+from bot.engine.standing import NOT_FAILING, Ground, Standing
+from bot.engine.verdict import UNREAD
+from bot.github.errors import TRANSIENT, GitHubError, UnavailableError, UnprocessableError
+from bot.github.pulls import Pull, get_pull
+from bot.github.repository import load_config
+from bot.jobs.kinds import REVIEW
+from bot.jobs.review.checks import (
+    CheckRun,
+    CheckTarget,
+    by_pull,
+    list_check_runs,
+    plan_check,
+    standing_of,
+    write_check,
+)
+from bot.queue.context import Context
+from bot.report.review.check import CheckOutput, failed_check_output
+
+
+@contextmanager
+def insisting() -> Iterator[None]:
+    """Have the job run again after a refusal too, where giving up would cost a verdict or a tick."""
+    try:
+        yield
+    except TRANSIENT:
+        raise
+    except GitHubError as error:
+        raise UnavailableError(str(error)) from error
+
+
+@dataclass(frozen=True)
+class HeadCheck:
+    """Our runs at a pull request's head."""
+
+    context: Context
+    pull: Pull
+    runs: Sequence[CheckRun]
+
+    @classmethod
+    async def read(cls, context: Context, pull: Pull) -> "HeadCheck":
+        with insisting():
+            runs = await list_check_runs(context.github, pull.repository, pull.head, context.app.id)
+        return cls(context, pull, runs)
+
+    @property
+    def run(self) -> CheckRun | None:
+        return by_pull(self.runs).get(self.pull.number)
+
+    @property
+    def standing(self) -> Standing:
+        return standing_of(self.run)
+
+    async def write(self, output: CheckOutput) -> None:
+        others = {number: run for number, run in by_pull(self.runs).items() if number != self.pull.number}
+        is_failing = output.conclusion == "failure"
+        with insisting():
+            if not is_failing and (other := await self._first_failing(others)):
+                remark = f"#{other} has the same commit, and fails. Mend or close it, and re-run this check."
+                output = replace(
+                    output.with_remark(remark), title=f"Fails with #{other}", conclusion="failure"
+                )
+            try:
+                await self._write(output)
+            except UnprocessableError:
+                await self._write(replace(output, annotations=()))
+        for number, run in others.items():
+            if not standing_of(run).grounds and (run["conclusion"] == "failure") != is_failing:
+                job = replace(self.context.job, kind=REVIEW, number=number, attempt=1, failure=None)
+                await self.context.enqueue(replace(job, data={"shares_head_with": self.pull.number}))
+
+    async def write_failure(self, cause: str) -> None:
+        """An outage must not lift a check that was blocking this very commit."""
+        standing = self.standing
+        if not standing.grounds:
+            standing = await standing_of_unread(self.context, self.pull.target_branch)
+        await self.write(failed_check_output(cause, standing))
+
+    async def _write(self, output: CheckOutput) -> None:
+        pull, rerun = self.pull, bool(self.context.job.data.get("rerun"))
+        write = plan_check(output, self.run, CheckTarget(pull.head, pull.number, pull.url), rerun=rerun)
+        await write_check(self.context.github, pull.repository, write)
+
+    async def _first_failing(self, others: dict[int, CheckRun]) -> int | None:
+        """Otherwise a second pull request, as a draft or to a laxer branch, would turn the first green."""
+        for number, run in others.items():
+            if standing_of(run).grounds:
+                other = await get_pull(self.context.github, self.pull.repository, number)
+                if other.is_open and other.head == self.pull.head:
+                    return number
+        return None
+
+
+async def standing_of_unread(context: Context, branch: str | None) -> Standing:
+    """What was not reviewed passes only where the repository is known to allow that."""
+    with suppress(GitHubError):
+        config = await load_config(context.github, context.repository, branch)
+        if not config.fail_on_unread:
+            return NOT_FAILING
+    return Standing((Ground(UNREAD),))
