@@ -27,7 +27,7 @@ Repo
     commit(files, branch=), create_branch(name, at=), tag(name, at=), read(path, at=), branches, git_dir
     open_pull(files, title=, body=, author=, fork=, draft=, base=, branch=), open_commit_as_pull(sha)
     open_issue(title), add_collaborator(login, role), set_status(sha, context, state), run_on_label(label)
-    issues, pulls, check_runs, runs, installation (id, suspend(), uninstall())
+    rename(name), issues, pulls, check_runs, runs, installation (id, suspend(), uninstall())
 Issue, and PullRequest
     comment(body, by=), edit(title=, body=), label(name), close(), reopen()
     comments, bot_comments, labels, state, is_locked

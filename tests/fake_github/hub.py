@@ -48,7 +48,7 @@ class FakeGitHub:
         self._ids = itertools.count(3_000_000_001)  # past 32 bits, as GitHub's are
         self._advanced = 0.0
         self.users: dict[str, User] = {}
-        self.repos: dict[str, Repo] = {}
+        self.repos: dict[str, Repo] = {}  # by former names too
         self.installations: dict[int, Installation] = {}
         granted = dict(manifest()["default_permissions"] if permissions is None else permissions)
         subscribed = list(manifest()["default_events"] if events is None else events)
@@ -84,7 +84,7 @@ class FakeGitHub:
     def close(self) -> None:
         self.faults.clear()
         self.server.stop()
-        for repo in self.repos.values():
+        for repo in set(self.repos.values()):
             repo.git.close()
         self._folder.cleanup()
         if self.problems:

@@ -43,8 +43,6 @@ class Repo:
         self.hub, self.owner, self.name, self.parent = hub, owner, name, parent
         self.private, self.default_branch = private, default_branch
         self.id, self.created_at = hub.next_id(), hub.now()
-        self.full_name = f"{owner.login}/{name}"
-        self.url, self.html_url = f"{hub.api_url}/repos/{self.full_name}", f"{hub.web_url}/{self.full_name}"
         self.has_issues = True
         self.archived = False
         self.collaborators = {(owner.login.lower() if parent else MAINTAINER): ("admin", "admin")}
@@ -75,6 +73,24 @@ class Repo:
 
     def __repr__(self) -> str:
         return f"<Repo {self.full_name}>"
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.owner.login}/{self.name}"
+
+    @property
+    def url(self) -> str:
+        return f"{self.hub.api_url}/repos/{self.full_name}"
+
+    @property
+    def html_url(self) -> str:
+        return f"{self.hub.web_url}/{self.full_name}"
+
+    @locked
+    def rename(self, name: str) -> None:
+        """The old name still finds it: REST redirects, and GraphQL follows by itself."""
+        self.name = name
+        self.hub.repos[self.full_name.lower()] = self
 
     def find_installation(self) -> Installation | None:
         return next((each for each in self.hub.installations.values() if self in each.repos), None)

@@ -6,6 +6,7 @@ import asyncio
 import contextlib
 import hashlib
 import json
+import re
 import socket
 import threading
 import time
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
     from tests.fake_github.hub import FakeGitHub
 
 API_VERSION = "2022-11-28"
+_BY_NAME = re.compile(r"(?:/api/v3)?/repos/([^/]+/[^/?]+)")
+_BY_ID = re.compile(r"((?:/api/v3)?)/repositories/(\d+)")
 
 
 class Server:
@@ -74,7 +77,7 @@ class Server:
             headers = {name.lower(): value for name, value in request.headers.items()}
             path = unquote(request.rel_url.raw_path)
             exchange = Exchange(request.method, path, dict(request.query), headers, time.monotonic())
-            reply = await self._answer(
+            reply = self._redirect(exchange, request.raw_path) or await self._answer(
                 exchange, await request.read(), f"http://{request.host}" == self.storage_url
             )
             self._record(exchange, reply)
@@ -86,6 +89,20 @@ class Server:
         finally:
             self.last_activity = time.monotonic()
             self.in_flight -= 1
+
+    def _redirect(self, exchange: Exchange, raw_path: str) -> Reply | None:
+        """Send a former name on to `/repositories/ID`, and serve that under the present name."""
+        with self.hub.lock:
+            if by_id := _BY_ID.match(exchange.path):
+                names = (each.full_name for each in self.hub.repos.values() if each.id == int(by_id[2]))
+                exchange.path = f"{by_id[1]}/repos/{next(names, '-')}{exchange.path[by_id.end() :]}"
+            by_name = _BY_NAME.match(raw_path)
+            repo = by_name and self.hub.repos.get(by_name[1].lower())
+            if not by_name or not repo or repo.full_name.lower() == by_name[1].lower():
+                return None
+        location = f"{self.hub.api_url}/repositories/{repo.id}{raw_path[by_name.end() :]}"
+        status = 301 if exchange.method == "GET" else 307
+        return Reply({"message": "Moved Permanently", "url": location}, status, {"Location": location})
 
     async def _answer(self, exchange: Exchange, raw: bytes, on_storage: bool) -> Reply:
         try:
