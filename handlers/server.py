@@ -126,22 +126,24 @@ async def _store(replica: Replica, jobs: list[Job]) -> None:
 
 
 async def report_health(request: web.Request) -> web.Response:
+    replica = request.app[REPLICA]
     try:
         async with asyncio.timeout(_DATABASE_SECONDS / 2):
-            backlog = await request.app[REPLICA].store.run(metrics.read_backlog)
+            backlog = await replica.store.run(metrics.read_backlog)
     except (SQLAlchemyError, TimeoutError) as error:
         _log_outage(error)
         return web.json_response({"status": "the database does not answer"}, status=503)
-    return web.json_response({"status": "ok", "unfinished_jobs": sum(backlog.jobs.values())})
+    health = {"status": replica.trouble or "ok", "unfinished_jobs": sum(backlog.jobs.values())}
+    return web.json_response(health, status=200 if health["status"] == "ok" else 503)
 
 
 async def report_metrics(request: web.Request) -> web.Response:
     replica, stored = request.app[REPLICA], None
     try:
         async with asyncio.timeout(_DATABASE_SECONDS / 2):
-            stored = await replica.store.run(
-                lambda database: [*metrics.read_stored(database), findings_metric(database)]
-            )
+            backlog = await replica.store.run(metrics.read_backlog)
+            findings = await replica.store.run(findings_metric)
+        stored = [*metrics.queue_metrics(backlog, replica.runner.slots), findings]
     except (SQLAlchemyError, TimeoutError) as error:
         _log_outage(error)
     body = metrics.exposition(replica.runner.app, stored)

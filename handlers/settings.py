@@ -74,6 +74,7 @@ def _jobs(given: Environment) -> JobSettings:
         retry_delay=_seconds(given, "SKIPWARDEN_RETRY_DELAY", usual.retry_delay),
         attempts=_whole(given, "SKIPWARDEN_ATTEMPTS", usual.attempts, most=20),
         timeout=_seconds(given, "SKIPWARDEN_JOB_TIMEOUT", usual.timeout, least=1),
+        rate_limit_wait=_seconds(given, "SKIPWARDEN_RATE_LIMIT_WAIT", usual.rate_limit_wait, least=1),
         concurrency=_whole(given, "SKIPWARDEN_CONCURRENCY", usual.concurrency),
         parse_deadline=_seconds(given, "SKIPWARDEN_PARSE_DEADLINE", usual.parse_deadline, least=0.1),
         worker_memory_mib=_whole(given, "SKIPWARDEN_WORKER_MIB", usual.worker_memory_mib, least=128),

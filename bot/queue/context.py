@@ -22,7 +22,9 @@ class JobSettings:
     """Seconds before a failed job's second attempt. Each further wait is three times the last."""
     attempts: int = 6
     timeout: float = 600.0
-    """Seconds that one attempt may take."""
+    """Seconds that one attempt may take, apart from its waits for a worker or for its turn to write."""
+    rate_limit_wait: float = 6 * 3600.0
+    """Seconds that a job waits for rate limits, in all, before it fails."""
     concurrency: int = 8
     parse_deadline: float = 20.0
     """Seconds that the worker may spend on one file."""

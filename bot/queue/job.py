@@ -27,6 +27,8 @@ class Job:
     """The GUID of the webhook that caused it, directly or through another job."""
     attempt: int = 1
     """Counts failures. Waiting for a rate limit is not one."""
+    limited_for: float = 0
+    """The seconds that it has waited for rate limits."""
     failure: str | None = None
     """Why it failed for good. All that is left to do is to tell the user."""
 
@@ -34,8 +36,13 @@ class Job:
         return f"{self.kind} of {self.repository}#{self.number or ''} (delivery {self.delivery})"
 
     @property
-    def partition(self) -> str:
+    def address(self) -> str:
+        """The pull request by its repository's name, which was the first release's partition."""
         return f"{self.repository.lower()}#{self.number or ''}"
+
+    @property
+    def partition(self) -> str:
+        return self.address if self.repository_id is None else f"{self.repository_id}#{self.number or ''}"
 
     def to_json(self) -> dict[str, Any]:
         return {"version": VERSION, **asdict(self)}

@@ -1,4 +1,4 @@
-"""What `/metrics` reports. The queue and the findings come from the database, so all replicas agree."""
+"""What `/metrics` reports. The queue and the findings come from the database, which all replicas share."""
 
 import time
 from collections.abc import Iterable, Iterator
@@ -7,10 +7,11 @@ from typing import NamedTuple
 from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, ProcessCollector, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
-from sqlalchemy import Connection, func, literal_column, select, text
+from sqlalchemy import Connection, func, select
 
 from bot.github.auth import App
-from bot.queue.tables import workflows
+from bot.queue.slots import Slots
+from bot.queue.tables import DELAYED, IN_FLIGHT, workflows
 
 _STATES = {"ENQUEUED": "waiting", "PENDING": "running", "DELAYED": "delayed"}
 
@@ -42,10 +43,9 @@ class Backlog(NamedTuple):
 def read_backlog(database: Connection) -> Backlog:
     status = workflows.c.status
     ready_at = func.min(func.coalesce(workflows.c.delay_until_epoch_ms, workflows.c.created_at))
-    # Spelt as DBOS's two partial indexes are, or SQLite would read the whole table.
     in_flight, delayed = (
         select(status, func.count(), ready_at).where(condition).group_by(status)
-        for condition in (text("status IN ('ENQUEUED', 'PENDING')"), status == literal_column("'DELAYED'"))
+        for condition in (IN_FLIGHT, DELAYED)
     )
     jobs, longest_wait = dict.fromkeys(_STATES.values(), 0), 0.0
     for name, count, milliseconds in database.execute(in_flight.union_all(delayed)):
@@ -55,13 +55,17 @@ def read_backlog(database: Connection) -> Backlog:
     return Backlog(jobs, longest_wait)
 
 
-def read_stored(database: Connection) -> list[Metric]:
-    backlog = read_backlog(database)
+def queue_metrics(backlog: Backlog, slots: Slots) -> list[Metric]:
+    """The database has the jobs that wait here for a slot as running."""
+    counts, unstarted = dict(backlog.jobs), min(slots.waiting, backlog.jobs["running"])
+    counts["running"] -= unstarted
+    counts["waiting"] += unstarted
+    longest_wait = max(backlog.longest_wait, slots.longest_wait)
     jobs = GaugeMetricFamily("skipwarden_queue_jobs", "Unfinished jobs.", labels=["state"])
-    for state, count in backlog.jobs.items():
+    for state, count in counts.items():
         jobs.add_metric([state], count)
     age = GaugeMetricFamily(
-        "skipwarden_queue_age_seconds", "How long the oldest waiting job has waited.", backlog.longest_wait
+        "skipwarden_queue_age_seconds", "How long the oldest waiting job has waited.", longest_wait
     )
     return [jobs, age]
 

@@ -16,9 +16,9 @@ from sqlalchemy import make_url
 from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 
 from bot.errors import InputError
-from bot.queue import upkeep
+from bot.queue import upkeep, watchdog
 from bot.queue.database import cause_of, claim_sqlite, is_sqlite
-from bot.queue.enqueuer import APPLICATION, APPLICATION_VERSION, QUEUE, Enqueuer
+from bot.queue.enqueuer import APPLICATION, APPLICATION_VERSION, QUEUE
 from bot.queue.lease import Lease
 from bot.queue.queue import JobQueue, wake
 from bot.queue.redelivery import Events, request_missed
@@ -27,6 +27,8 @@ from bot.queue.store import Store
 
 _POLL_SECONDS = 0.25
 _CONNECT_SECONDS = 10
+# Without a limit, each job of a burst would get a thread of its own, and keep it.
+_THREADS = 16
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,14 @@ class Replica:
     queue: JobQueue
     store: Store
     runner: JobRunner
+    watch: watchdog.Watchdog
+
+    @property
+    def trouble(self) -> str | None:
+        """Why this replica cannot do its work, though the database may answer reads."""
+        if self.queue.enqueuer.is_failing:
+            return "the database does not store jobs"
+        return "jobs are stuck" if self.watch.sees_stuck_jobs else None
 
     @asynccontextmanager
     async def keeping_up(self, events: Events, periodic: Mapping[str, upkeep.Chore]) -> AsyncIterator[None]:
@@ -78,12 +88,12 @@ async def open_replica(runner: JobRunner, database_url: str, address: str) -> As
 
             DBOS(config=_config(database_url, lease, settings.lease))
             runner = replace(runner, store=store)
-            queue = JobQueue(runner, Enqueuer(store), lease)
+            queue = JobQueue(runner, store, lease)
             stack.push_async_callback(_drain, queue, settings.drain)
             DBOS.launch()
             await DBOS.register_queue_async(
                 QUEUE,
-                worker_concurrency=settings.concurrency,
+                worker_concurrency=queue.most_taken,
                 partition_concurrency=1,
                 polling_interval_sec=_POLL_SECONDS,
             )
@@ -92,7 +102,10 @@ async def open_replica(runner: JobRunner, database_url: str, address: str) -> As
             await stack.enter_async_context(
                 upkeep.repeating("look for dead replicas", take_over, lease.interval)
             )
-        yield Replica(queue, store, runner)
+        watch = watchdog.Watchdog(queue, store)
+        for what, chore in (("look after stuck jobs", watch.look), ("store a job", queue.enqueuer.try_again)):
+            await stack.enter_async_context(upkeep.repeating(what, chore, watchdog.INTERVAL))
+        yield Replica(queue, store, runner, watch)
 
 
 def _config(database_url: str, lease: Lease | None, lease_seconds: float) -> DBOSConfig:
@@ -102,6 +115,7 @@ def _config(database_url: str, lease: Lease | None, lease_seconds: float) -> DBO
         "application_version": APPLICATION_VERSION,
         "serializer": DBOSPortableJSONSerializer(),
         "log_level": "WARNING",
+        "max_executor_threads": _THREADS,
     }
     if lease:
         config["executor_id"] = lease.replica
@@ -150,6 +164,7 @@ async def _take_over(lease: Lease) -> None:
 
 async def _drain(queue: JobQueue, seconds: float) -> None:
     """Let running jobs finish. `destroy` blocks, and it ends the loop's own pool of threads."""
+    queue.stop_starting()
     with ThreadPoolExecutor(1) as thread:
         destroy = partial(
             DBOS.destroy, destroy_registry=True, workflow_completion_timeout_sec=math.ceil(seconds)

@@ -1,6 +1,6 @@
 """Our own tables, which stand beside those of DBOS. Nothing that users see is kept here."""
 
-from sqlalchemy import BigInteger, Column, Double, Integer, MetaData, Table, Text
+from sqlalchemy import BigInteger, Column, Double, Integer, MetaData, Table, Text, text
 
 FORMAT = 1
 """Raise it only for a change that an older release would misread. A new table is no such change."""
@@ -54,13 +54,20 @@ finding_totals = Table(
     Column("total", BigInteger, nullable=False),
 )
 
-# DBOS's table, which we only read: its API can list workflows, but not count them.
+# DBOS's table. Its API cannot count workflows, find them by partition, or recover just one.
 workflows = Table(
     "workflow_status",
     MetaData(schema=SCHEMA),
     Column("workflow_uuid", Text),
     Column("status", Text),
     Column("executor_id", Text),
+    Column("owner_xid", Text),
+    Column("queue_name", Text),
+    Column("queue_partition_key", Text),
+    Column("recovery_attempts", BigInteger),
     Column("created_at", BigInteger),
+    Column("completed_at", BigInteger),
     Column("delay_until_epoch_ms", BigInteger),
 )
+# Spelt as DBOS's two partial indexes are, or SQLite would read the whole table.
+IN_FLIGHT, DELAYED = text("status IN ('ENQUEUED', 'PENDING')"), text("status = 'DELAYED'")

@@ -12,6 +12,7 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from bot.errors import InputError, UnreadableError
@@ -66,6 +67,12 @@ def _limit_memory(size: int) -> None:
         resource.setrlimit(resource.RLIMIT_AS, (size, size))
 
 
+def _resident_bytes() -> int:
+    with suppress(OSError):  # Only Linux has it.
+        return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+    return 0
+
+
 def main(memory_bytes: int) -> None:
     import bot.engine.compare  # noqa: F401  # Loaded now, so that no file's deadline pays for it.
 
@@ -75,7 +82,8 @@ def main(memory_bytes: int) -> None:
     sys.stdout = sys.stderr
     _limit_memory(memory_bytes)
     _send(READY)
-    while True:
+    # The scanners' caches count files and not bytes. The pool starts another process in our place.
+    while _resident_bytes() < memory_bytes / 2:
         try:
             _send(DONE, _receive()())
         except InputError as error:
@@ -84,3 +92,4 @@ def main(memory_bytes: int) -> None:
             _send(OUT_OF_MEMORY)
         except Exception:
             _send(FAILED, traceback.format_exc())
+    os._exit(0)

@@ -20,6 +20,7 @@ import subprocess
 import time
 from http.client import HTTPConnection
 from pathlib import Path
+from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
 
@@ -101,7 +102,22 @@ class RunningApp:
             return reply.read().decode()
 
     def health(self):
+        """Raise HTTPError unless the server is well."""
         return json.loads(self.get("/healthz"))
+
+    def status(self):
+        try:
+            return self.health()["status"]
+        except HTTPError as refusal:
+            with refusal:
+                return json.load(refusal)["status"]
+
+    def is_busy(self):
+        try:
+            return bool(self.health()["unfinished_jobs"])
+        except HTTPError as refusal:
+            refusal.close()
+            return True
 
     def metric(self, name):
         """Return the values that are not zero, by their labels' values in the order of the labels' names."""
@@ -118,7 +134,7 @@ class RunningApp:
 
         def is_idle():
             sent = len(webhooks.deliveries)
-            if webhooks.in_flight or self.health()["unfinished_jobs"]:
+            if webhooks.in_flight or self.is_busy():
                 return False
             return len(webhooks.deliveries) == sent
 

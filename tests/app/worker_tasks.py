@@ -1,6 +1,7 @@
 """Tasks for the worker process that behave as a parser may on a bad file."""
 
 import os
+import threading
 import time
 
 from bot.errors import UnreadableError
@@ -35,3 +36,50 @@ def follow(tree, path):
 
 def process_id():
     return os.getpid()
+
+
+def read_slowly(tree, begun):
+    """Each file passes a deadline of 3 s, or stays well under it. `begun` gets this process's id."""
+    for path in tree.entries:
+        try:
+            data = tree.read(path)
+        except UnreadableError:
+            continue
+        with begun.open("a") as log:
+            print(os.getpid(), file=log)
+        time.sleep(600 if data.startswith(b"stall") else 2)
+
+
+def wait_for(file):
+    while not file.exists():
+        time.sleep(0.01)
+
+
+_kept = []
+
+
+def keep(mebibytes):
+    _kept.append(b"x" * (mebibytes * 2**20))
+    return os.getpid()
+
+
+def _thread():
+    return (
+        "on the main thread"
+        if threading.current_thread() is threading.main_thread()
+        else "off the main thread"
+    )
+
+
+def _arrive(packed):
+    return {"packed": packed, "unpacked": _thread()}
+
+
+class Witness:
+    """Comes back from the worker as a record of where the server packed and unpacked it."""
+
+    def __init__(self, packed=None):
+        self.packed = packed
+
+    def __reduce__(self):
+        return (_arrive, (self.packed,)) if self.packed else (Witness, (_thread(),))

@@ -47,7 +47,7 @@ class Calm:
 
     def come_to_rest(self):
         deadline = time.monotonic() + ACT_SECONDS
-        while self.undelivered() or self.replicas[0].health()["unfinished_jobs"]:
+        while self.undelivered() or self.replicas[0].is_busy():
             assert time.monotonic() < deadline, (self.undelivered(), self.replicas[0].metric("queue_jobs"))
             assert [replica.process.poll() for replica in self.replicas] == [None] * len(self.replicas)
             self.disturb()

@@ -3,7 +3,6 @@
 Whatever writes the issue has no `number`, so a repository's updates run one at a time.
 """
 
-import asyncio
 import logging
 from collections.abc import Mapping
 from dataclasses import replace
@@ -14,8 +13,8 @@ from typing import Any
 from urllib.parse import quote
 
 from bot.config.model import Config
-from bot.engine.audit import audit, survey
-from bot.engine.ledger import Checkout, Ledger, build_ledger
+from bot.engine.audit import survey
+from bot.engine.ledger import Checkout, Ledger
 from bot.errors import InputError
 from bot.github.client import GitHub
 from bot.github.errors import TRANSIENT, GitHubError, NotFoundError
@@ -23,6 +22,7 @@ from bot.github.files import RemoteFiles
 from bot.github.issue_states import cited_issues, issue_states
 from bot.github.repository import load_config
 from bot.jobs.ledger.issue import Issue, find_ledger_issues, write_ledger_issue
+from bot.jobs.ledger.tasks import ledger_of
 from bot.jobs.review.assess import raise_if_passing
 from bot.queue.context import Context, Enqueue
 from bot.queue.job import Job
@@ -71,11 +71,18 @@ async def sweep_ledgers(context: Context) -> None:
     job, github = context.job, context.github
     page = job.data.get("page", 1)
     reply = await github.get("/installation/repositories", per_page=_REPOSITORIES_A_JOB, page=page)
-    names = [repository["full_name"] for repository in reply["repositories"] if _takes_issues(repository)]
     delay = 0.0
-    for name in names:
-        if await _opts_in(context, name):
-            update = replace(job, kind=LEDGER, repository=name, number=None, data={}, attempt=1)
+    for repository in filter(_takes_issues, reply["repositories"]):
+        if await _opts_in(context, name := repository["full_name"]):
+            update = replace(
+                job,
+                kind=LEDGER,
+                repository=name,
+                repository_id=repository["id"],
+                number=None,
+                data={},
+                attempt=1,
+            )
             await context.enqueue(update, delay=delay)
             delay += _SPACING * context.settings.write_interval
     if page * _REPOSITORIES_A_JOB < reply["total_count"]:
@@ -148,9 +155,8 @@ async def _read_ledger(
     issues = await issue_states(github, context.repository, cited, on_failure=raise_if_passing)
     release = _release_in(release_branch, surveyed.versions.names) if release_branch else None
     today = datetime.now(UTC).date()
-    audited = await asyncio.to_thread(audit, surveyed, today=today, issues=issues, release=release)
     origin = Checkout(context.repository, commit, repository["html_url"], branch=release_branch)
-    return await asyncio.to_thread(build_ledger, audited, today=today, issues=issues, origin=origin)
+    return await context.sandbox.run(partial(ledger_of, surveyed, today, issues, release, origin), files)
 
 
 def _release_in(branch: str, project_names: tuple[str, ...]) -> str | None:
@@ -165,5 +171,6 @@ async def _publish(context: Context, ledger: Ledger, *, reopen: bool) -> Issue:
     found = await find_ledger_issues(context.github, context.repository, context.bot_login)
     if found and found[0]["state"] != "open" and not reopen:
         return found[0]
-    body = await asyncio.to_thread(issue_body, ledger, found[0].get("body") if found else None)
+    render = partial(issue_body, ledger, found[0].get("body") if found else None)
+    body = await context.sandbox.run(render, RemoteFiles(context.github, context.repository))
     return await write_ledger_issue(context.github, context.repository, found, body)

@@ -16,6 +16,7 @@ from bot.jobs.review.assess import assess, collect
 from bot.jobs.review.plan import Posted
 from bot.queue import tables
 from bot.queue.context import Context
+from bot.queue.job import Job
 from bot.queue.store import insert
 from bot.report.review.state import NO_STATE, is_summary, read_state
 from bot.rules.catalogue import RULES_BY_ID
@@ -51,7 +52,7 @@ async def note_findings(context: Context, review: Review) -> None:
 async def count_findings(context: Context) -> None:
     store, job, github = context.store, context.job, context.github
     assert job.number is not None
-    reported = await store.run(partial(_uncounted, job.partition)) if store else []
+    reported = await store.run(partial(_uncounted, job)) if store else []
     if not store or not reported:
         return
     pull = await get_pull(github, job.repository, job.number)
@@ -69,7 +70,7 @@ async def count_findings(context: Context) -> None:
     }
     if summary and _has_thumbs_down(summary):
         voted_down |= {finding.fingerprint for finding in reported if finding.path is None}
-    await store.run(partial(_add, job.partition, tally(reported, review, voted_down)))
+    await store.run(partial(_add, job, tally(reported, review, voted_down)))
 
 
 def tally(reported: Iterable[Reported], last: Review, voted_down: set[str]) -> Totals:
@@ -107,20 +108,25 @@ def _has_thumbs_down(comment: Mapping[str, Any]) -> bool:
     return bool((comment.get("reactions") or {}).get("-1"))
 
 
-def _uncounted(pull: str, database: Connection) -> list[Reported]:
+def _keys(job: Job) -> tuple[str, str]:
+    """The first release kept a pull request's rows under its repository's name."""
+    return job.partition, job.address
+
+
+def _uncounted(job: Job, database: Connection) -> list[Reported]:
     findings, counted = tables.reported_findings.c, tables.counted_pulls.c
     query = select(findings.fingerprint, findings.rule, findings.path).where(
-        findings.pull == pull, ~select(counted.pull).where(counted.pull == pull).exists()
+        findings.pull.in_(_keys(job)), ~select(counted.pull).where(counted.pull.in_(_keys(job))).exists()
     )
-    return [Reported(*row) for row in database.execute(query)]
+    return list({row.fingerprint: Reported(*row) for row in database.execute(query)}.values())
 
 
-def _add(pull: str, totals: Totals, database: Connection) -> None:
-    first = insert(database, tables.counted_pulls).values(pull=pull, stored_at=time.time())
+def _add(job: Job, totals: Totals, database: Connection) -> None:
+    first = insert(database, tables.counted_pulls).values(pull=job.partition, stored_at=time.time())
     if database.scalar(first.on_conflict_do_nothing().returning(tables.counted_pulls.c.pull)):
         # Sorted, so that two replicas lock the rows in the same order.
         for (rule, resolution), total in sorted(totals.items()):
             row = insert(database, tables.finding_totals).values(rule=rule, fate=resolution, total=total)
             more = {"total": tables.finding_totals.c.total + total}
             database.execute(row.on_conflict_do_update(index_elements=["rule", "fate"], set_=more))
-    database.execute(delete(tables.reported_findings).where(tables.reported_findings.c.pull == pull))
+    database.execute(delete(tables.reported_findings).where(tables.reported_findings.c.pull.in_(_keys(job))))
