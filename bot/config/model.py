@@ -1,6 +1,6 @@
 """A repository's settings, with their defaults."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import Any, Literal
@@ -17,6 +17,8 @@ class CommandSettings:
     """The three CI commands; `auto` leaves them to a repository's own handler workflow."""
     label: str = "run-ci"
     cooldown_minutes: float = 60
+    further_labels: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """A word after a label command, and the labels that it adds as well."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Config:
     exclude: tuple[str, ...] = ()
     checklist: tuple[str, ...] = ()
     vocabulary: Mapping[str, Any] = field(default_factory=dict)
-    commands: CommandSettings = CommandSettings()
+    commands: CommandSettings = field(default_factory=CommandSettings)
     ledger: LedgerSettings = LedgerSettings()
     problems: tuple[str, ...] = ()
     """What is wrong with the file, by key and line. With any, all else is the default."""

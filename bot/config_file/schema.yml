@@ -26,7 +26,11 @@ properties:
     properties:
       ci: {enum: [auto, "on", "off"]}
       # GitHub's limit on the name of a label.
-      label: {type: string, minLength: 1, maxLength: 50}
+      label: &label {type: string, minLength: 1, maxLength: 50}
+      further_labels:
+        type: object
+        propertyNames: {pattern: '^\w([\w.+-]{0,48}\w)?$', description: 'keyed by single words, such as `extra`'}
+        additionalProperties: {type: array, minItems: 1, maxItems: 10, items: *label}
       cooldown_minutes: {type: number, minimum: 0, maximum: 525600}
   ledger:
     type: object

@@ -38,6 +38,7 @@ _BOUNDS = {
     "maximum": "must be at most {}",
     "minLength": "must not be empty",
     "maxLength": "must have at most {} characters",
+    "minItems": "must not be empty",
     "maxItems": "must have at most {} items",
 }
 

@@ -1,36 +1,34 @@
 """From an `issue_comment` event to the commands in it, their replies and one reaction."""
 
-from collections.abc import Iterator, Sequence
+import asyncio
+from collections.abc import Sequence
 from datetime import datetime
 from hashlib import sha256
-from typing import NamedTuple
 
 from bot.config.model import CONFIG_PATH, Config
 from bot.github.client import Payload
+from bot.github.history import Version, versions_up_to
 from bot.github.reactions import has_reacted, react
 from bot.github.repository import load_config
 from bot.queue.context import Context
 from bot.report.markdown import prose
-from handlers.commands import help, rerun_failed_ci, tag_and_rerun_ci, tag_run_ci_label
+from bot.text import quote
+from handlers.commands import help
 from handlers.commands.access import Access
+from handlers.commands.authorship import last_edit
 from handlers.commands.base import Command, Invocation
 from handlers.commands.catalogue import COMMANDS
+from handlers.commands.matching import Request, once_each, requests_on
 from handlers.commands.parser import command_lines
 from handlers.commands.replies import Reply
 
-MAX_COMMANDS = 10
 # The first verdict here that any of a comment's commands reached gives its reaction.
 _REACTIONS = {"refused": "confused", "done": "+1", "nothing": "eyes"}
 _CI_NAMES = tuple(command.name for command in COMMANDS if command.is_ci)
 
 
-class Request(NamedTuple):
-    command: Command
-    arguments: str
-
-
 async def handle_comment(context: Context, event: Payload) -> None:
-    requests = requests_in(event)
+    requests = await asyncio.to_thread(requests_in, event)
     if not requests:
         return
     github, repository = context.github, context.repository
@@ -51,6 +49,12 @@ async def handle_comment(context: Context, event: Payload) -> None:
     available = await _available(config, access)
     requests = [request for request in requests if request.command in (*available, help.FALLBACK)]
     verdicts = set()
+    if requests and event["action"] == "edited":
+        written = await _written_by_editor(context, event)
+        if not written.issuperset(requests):
+            verdicts.add(await _refuse_edit(context, event))
+        requests = [request for request in requests if request in written]
+    requests = once_each(requests)
     for request, reply in zip(requests, await _replies(context, event, requests), strict=True):
         call = Invocation(
             context=context,
@@ -64,75 +68,68 @@ async def handle_comment(context: Context, event: Payload) -> None:
             available=available,
         )
         verdicts.add(await _answer(request.command, call))
-    if reaction := next((name for verdict, name in _REACTIONS.items() if verdict in verdicts), None):
-        await react(github, repository, comment["id"], reaction)
+    await _react(context, event, verdicts)
 
 
 async def give_up(context: Context, cause: str) -> None:
     """Say why the commands of a job that failed for good were not answered."""
     event = dict(context.job.data)
-    requests = requests_in(event)
+    requests = once_each(await asyncio.to_thread(requests_in, event))
+    verdicts = set()
     for request, reply in zip(requests, await _replies(context, event, requests), strict=True):
         if reply.receipt is None or not reply.receipt.is_final:
             partly = " Some runs may have been started." if reply.receipt and request.command.is_ci else ""
             # Its name is left out: a repository's own handler would wake at it.
             subject = "The CI command" if request.command.is_ci else f"`{request.command.name}`"
             await reply.finish(f"{subject} could not be finished: {prose(cause, 400)}{partly}", "refused")
-    if requests:
-        await react(context.github, context.repository, event["comment"]["id"], _REACTIONS["refused"])
+        verdicts.add(reply.receipt.verdict if reply.receipt else "refused")
+    await _react(context, event, verdicts)
+
+
+async def _react(context: Context, event: Payload, verdicts: set[str]) -> None:
+    if reaction := next((name for verdict, name in _REACTIONS.items() if verdict in verdicts), None):
+        await react(context.github, context.repository, event["comment"]["id"], reaction)
 
 
 def requests_in(event: Payload) -> list[Request]:
-    """Return the commands of ours that an event gives. Of an edit, only those on new or changed lines."""
+    """Return the commands of ours that an event gives. Of an edit, those that it does not merely expose."""
     issue, comment = event["issue"], event["comment"]
     is_bot = any((user or {}).get("type") == "Bot" for user in (event["sender"], comment.get("user")))
     # A closed issue still listens: a command there is how the ledger comes back.
     is_closed_pull = issue.get("pull_request") and issue.get("state") == "closed"
     if is_bot or is_closed_pull or event["action"] not in ("created", "edited"):
         return []
-    body = comment.get("body") or ""
-    lines = command_lines(body)
     if event["action"] == "edited":
-        before = ((event.get("changes") or {}).get("body") or {}).get("from", body)
-        old_lines = set(command_lines(before or ""))
-        lines = [line for line in lines if line not in old_lines]
-    requests = [
-        request
-        for line in lines
-        for request in _on_line(line)
-        if issue.get("pull_request") or request.command.works_on_issues
-    ]
-    return _once_each(requests)[:MAX_COMMANDS]
+        before, edit = _edit(event)
+        written, reworded = last_edit([Version(None, before), edit])
+        requests = [*written, *reworded]
+    else:
+        requests = [each for line in command_lines(comment.get("body") or "") for each in requests_on(line)]
+    return [request for request in requests if issue.get("pull_request") or request.command.works_on_issues]
 
 
-def _on_line(line: str) -> Iterator[Request]:
-    """A command that takes no arguments may have another right after it."""
-    words = line.split(" ")
-    for _ in range(MAX_COMMANDS):
-        if not (command := _match(words)):
-            return
-        words = words[len(command.name.split()) :]
-        if command.arguments or command is help.FALLBACK:
-            yield Request(command, " ".join(words))
-            return
-        yield Request(command, "")
+def _edit(event: Payload) -> tuple[str, Version]:
+    """Return the text before an edit, and the version that it made."""
+    body = event["comment"].get("body") or ""
+    before = ((event.get("changes") or {}).get("body") or {}).get("from", body)
+    return before or "", Version(event["sender"]["login"], body)
 
 
-def _match(words: Sequence[str]) -> Command | None:
-    for command in (*COMMANDS, help.FALLBACK):
-        typed = (word.lower().rstrip(".,;:!") for word in words[: len(command.name.split())])
-        if " ".join(typed).replace("_", "-") == command.name:
-            return command
-    return None
+async def _written_by_editor(context: Context, event: Payload) -> set[Request]:
+    versions = await versions_up_to(context.github, event["comment"], *_edit(event))
+    return set((await asyncio.to_thread(last_edit, versions)).written)
 
 
-def _once_each(requests: Sequence[Request]) -> list[Request]:
-    both, halves = tag_and_rerun_ci.COMMAND, {tag_run_ci_label.COMMAND, rerun_failed_ci.COMMAND}
-    given = {request.command for request in requests}
-    # One after the other, the label and the rerun could each start the same workflow.
-    if both in given or halves <= given:
-        requests = [Request(both, "") if request.command in halves else request for request in requests]
-    return list(dict.fromkeys(requests))
+async def _refuse_edit(context: Context, event: Payload) -> str:
+    # One reply for the whole edit, under a key that no command has: a line holds no line break.
+    (reply,) = await _replies(context, event, [Request(help.FALLBACK, "\n")])
+    if reply.receipt is None:
+        await reply.finish(
+            f"{quote(event['sender']['login'])} may not give a command by this edit, since it reuses text "
+            "that was already in the comment. To give the command, post it in a new comment.",
+            "refused",
+        )
+    return "refused"
 
 
 async def _available(config: Config, access: Access) -> list[Command]:
@@ -149,7 +146,8 @@ async def _replies(context: Context, event: Payload, requests: Sequence[Request]
     replies = []
     for command, arguments in requests:
         # Replies store this key, so keep it stable. It is the same for a redelivery, and new for each edit.
-        use = f"{comment['id']} {comment['updated_at']} {command.name} {arguments} {comment['body']}"
+        words = "" if command.is_ci else arguments
+        use = f"{comment['id']} {comment['updated_at']} {command.name} {words} {comment['body']}"
         replies.append(
             Reply(context, number, sha256(use.encode(errors="replace")).hexdigest()[:16], comments)
         )
@@ -164,5 +162,7 @@ async def _answer(command: Command, call: Invocation) -> str:
         if command.is_ci and call.config.problems:
             problem = prose(call.config.problems[0], 300)
             text += f"\n\n`{CONFIG_PATH}` is broken, so the defaults apply: {problem}"
+        elif command.is_ci and call.config.is_unread:
+            text += "\n\nThe organisation's configuration could not be read, so the defaults apply."
         await call.reply.finish(text, answer.verdict, answer.receipt)
     return answer.verdict

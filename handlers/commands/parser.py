@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from bot.text import unify_line_ends
+
 # Without these rules a line keeps the spelling that its writer gave it.
 _MARKDOWN = MarkdownIt("commonmark").disable(["emphasis", "link", "image", "autolink", "entity", "text_join"])
 _QUOTING_TAG = re.compile(
@@ -19,17 +21,27 @@ def command_lines(body: str) -> list[str]:
     """Return each such line once, in order, with single spaces."""
     if "/" not in body:
         return []
-    # Pasting often brings invisible format characters along.
-    visible = "".join(character for character in body if unicodedata.category(character) != "Cf")
     found = []
     open_tags = 0
-    for text, html in _lines(_MARKDOWN.parse(visible)):
+    for text, html in _lines(_MARKDOWN.parse(_visible(body))):
         line = " ".join(text.split())
         if line.startswith("/") and not open_tags:
             found.append(line)
         for closes in _QUOTING_TAG.findall(html):
             open_tags = max(open_tags + (-1 if closes else 1), 0)
     return list(dict.fromkeys(found))
+
+
+def plain_lines(body: str) -> list[str]:
+    """Return every line, spelt as `command_lines` would spell it."""
+    return [" ".join(line.split()) for line in unify_line_ends(_visible(body)).split("\n")]
+
+
+def _visible(body: str) -> str:
+    # Pasting often brings invisible format characters along.
+    if body.isascii():
+        return body
+    return "".join(character for character in body if unicodedata.category(character) != "Cf")
 
 
 def _lines(tokens: Sequence[Token]) -> Iterator[tuple[str, str]]:

@@ -104,6 +104,47 @@ def test_on_an_edit_the_editor_is_the_actor_and_only_a_changed_line_counts(app):
     assert len(run.reruns) == 2
 
 
+def test_a_maintainer_who_tidies_a_comment_gives_no_command(app):
+    pull, run = failed_pull(app)
+    waiver = "/skipwarden waive silent-skip it is"
+    comment = pull.comment(f"```\nlog\n{TAG}\n{RERUN}\n{waiver} ment", by=AUTHOR)
+    comment.edit(comment.body.replace("log", "log\n```"), by=WRITER)
+    app.settle()
+    assert (comment.reactions, replies(pull)) == ([], [])
+
+    comment.edit(comment.body.replace("ment", "meant").replace(RERUN, f"{RERUN}."), by=WRITER)
+    app.settle()
+    (reply,) = replies(pull)
+    assert "post it in a new comment" in reply.body
+    assert (comment.reactions, pull.labels, run.reruns) == (["confused"], [], [])
+    assert not any("waived" in each.body for each in pull.bot_comments)
+
+
+def test_a_line_that_was_put_in_ones_own_comment_starts_no_cooldown(app):
+    pull, run = failed_pull(app)
+    comment = pull.comment("Flaky?", by=AUTHOR)
+    comment.edit(f"Flaky?\n{RERUN} soon", by=WRITER)
+    app.settle()
+    run.finish("failure")
+    comment.edit(f"Flaky?\n{RERUN}", by=AUTHOR)
+    app.settle()
+    assert len(run.reruns) == 1
+    assert say(app, pull, RERUN, by=AUTHOR).reactions == ["+1"]
+
+
+@pytest.mark.parametrize(("is_erased", "reruns"), [(False, 2), (True, 1)])
+def test_editing_ones_own_line_repeats_it_while_the_history_shows_whose_it_is(app, is_erased, reruns):
+    pull, run = failed_pull(app)
+    comment = pull.comment(RERUN, by=WRITER)
+    app.settle()
+    run.finish("failure")
+    if is_erased:
+        comment.first_body = None
+    comment.edit(f"{RERUN} again")
+    app.settle()
+    assert len(run.reruns) == reruns
+
+
 def test_these_comments_are_left_alone(app):
     pull, run = failed_pull(app)
     app.settle()

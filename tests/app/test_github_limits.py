@@ -9,6 +9,7 @@ from bot.github.ci_outputs import Need, list_outputs
 from bot.github.client import GitHub, Token, connect
 from bot.github.errors import RateLimitError
 from bot.github.files import RemoteFiles
+from bot.github.history import Version, versions_up_to
 from bot.github.issue_states import issue_states
 from bot.github.pulls import get_ancestry, get_pull
 from bot.github.repository import load_config
@@ -79,6 +80,19 @@ async def test_a_list_that_is_refused_is_unknown_and_says_why(github, repo, clie
     unknown = [output for output in outputs if output.source.state is SourceState.UNKNOWN]
     assert len(unknown) == (1 if listed == "runs" else 2)
     assert all(each.need is Need.CURRENT and f"its {listed}" in each.source.why for each in unknown)
+
+
+@pytest.mark.parametrize(("edits", "size", "known"), [(3, 1, 4), (25, 1, 20), (5, 40_000, 3)])
+async def test_a_long_history_is_cut_and_then_has_no_first_writer(repo, client, edits, size, known):
+    comment = repo.open_issue().comment("0" * size, by="writer")
+    for n in range(1, edits + 1):
+        before = comment.body
+        comment.edit(str(n) * size)
+    versions = await versions_up_to(
+        client, {"node_id": f"IC_{comment.id}"}, before, Version("writer", comment.body)
+    )
+    first = "writer" if known == edits + 1 else None
+    assert [version.editor for version in versions] == [first, *["writer"] * (known - 1)]
 
 
 async def test_an_organisations_config_that_is_refused_is_not_taken_for_none(github, repo, client):

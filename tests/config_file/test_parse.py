@@ -93,6 +93,8 @@ BROKEN = {
     "line 1: `version` must be a version such as 1.4.0, not `next`": "version: next",
     "line 3: `checklist[2]` must be text, not a mapping; put text with": "checklist:\n - a\n - Docs: done",
     "line 2: `commands.cooldown_minutes` must be at least 0": "commands:\n  cooldown_minutes: -1",
+    "must be keyed by single words, such as `extra`, not `a b`": "commands:\n  further_labels: {a b: c}",
+    "`commands.further_labels.extra` must be a list, not empty": "commands:\n  further_labels:\n    extra:",
     "must be a number, not `.nan`": "commands:\n  cooldown_minutes: .nan",
     "line 2: not valid YAML at `names: [a`": "fail_on: note\nnames: [a\nversion: 1\n",
     "starts with `*` in quotes": "exclude:\n  - *.py",
