@@ -8,7 +8,7 @@ import re
 import signal
 import socket
 import threading
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from dataclasses import replace
 from functools import partial
@@ -166,7 +166,7 @@ def make_app(settings: Settings, replica: Replica) -> web.Application:
 
 
 @asynccontextmanager
-async def running(settings: Settings) -> AsyncIterator[str]:
+async def running(settings: Settings, pages: Iterable[web.RouteDef] = ()) -> AsyncIterator[str]:
     """Serve until the block ends, and give the address. On the way out, running jobs may finish."""
     jobs = settings.jobs
     async with AsyncExitStack() as stack:
@@ -182,7 +182,9 @@ async def running(settings: Settings) -> AsyncIterator[str]:
         runner = JobRunner(JOBS, app, await stack.enter_async_context(sandbox), jobs)
         address = f"{socket.gethostname()}/{settings.host}:{port}"
         replica = await stack.enter_async_context(open_replica(runner, settings.database_url, address))
-        http = web.AppRunner(make_app(settings, replica), access_log=None, shutdown_timeout=_CLOSE_SECONDS)
+        site = make_app(settings, replica)
+        site.add_routes(pages)
+        http = web.AppRunner(site, access_log=None, shutdown_timeout=_CLOSE_SECONDS)
         await http.setup()
         stack.push_async_callback(http.cleanup)
         await web.SockSite(http, listener, backlog=1024).start()
@@ -191,13 +193,14 @@ async def running(settings: Settings) -> AsyncIterator[str]:
         yield f"http://{f'[{settings.host}]' if ':' in settings.host else settings.host}:{port}"
 
 
-async def serve(settings: Settings) -> None:
+async def serve(settings: Settings, pages: Iterable[web.RouteDef] = ()) -> None:
+    """`pages` are what stays of the set-up page, where this process has just served it."""
     configure_logging(settings.log_level, _secrets(settings))
     stopping = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         with suppress(NotImplementedError):  # Windows
             asyncio.get_running_loop().add_signal_handler(number, stopping.set)
-    async with running(settings) as address:
+    async with running(settings, pages) as address:
         logger.info("Listening on %s%s", address, WEBHOOK_PATH)
         await stopping.wait()
         logger.info("Stopping; running jobs have %g s to finish", settings.jobs.drain)

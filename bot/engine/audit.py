@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from bot.config.model import Config
+from bot.engine.unread import passed_over
 from bot.engine.verdict import Waived, fails, run_rules, settle
 from bot.model import Declared, Finding, IssueRef, IssueState, Versions
 from bot.rules.base import Facts
@@ -29,7 +30,12 @@ class Audit:
 
     @property
     def fails(self) -> bool:
-        return fails(self.findings, self.survey.config)
+        return fails(self.findings, self.survey.config) or self.fails_on_unread
+
+    @property
+    def fails_on_unread(self) -> bool:
+        found = self.survey.found
+        return self.survey.config.fail_on_unread and bool(found.not_analysed or found.not_understood)
 
 
 def survey(
@@ -39,9 +45,10 @@ def survey(
     vocabulary = config.full_vocabulary
     prefix = f"{folder.strip('/')}/" if folder else ""
     paths = [path for path in tree.entries if path.startswith(prefix) and not config.excludes(path)]
-    return Survey(
-        config, scan(tree, paths, vocabulary), read_versions(tree, config, vocabulary, branch, tags)
-    )
+    found, versions = scan(tree, paths, vocabulary), read_versions(tree, config, vocabulary, branch, tags)
+    named = {file.path for file in found.not_analysed}
+    more = [file for file in passed_over(tree, versions, config, prefix) if file.path not in named]
+    return Survey(config, replace(found, not_analysed=(*found.not_analysed, *sorted(more))), versions)
 
 
 def audit(

@@ -14,6 +14,7 @@ from bot.engine.flows import unedited_moves
 from bot.engine.outdated import outdated_elsewhere
 from bot.engine.renames import Moves, find_moves
 from bot.engine.stale import stale_exclusions
+from bot.engine.unread import passed_over
 from bot.logic import evaluate, simplify
 from bot.model import Change, Finding, Flaw, NotAnalysed, NotUnderstood, Site, TestId, Versions
 from bot.scan.scanners import also_affected, idle_exclusions, scan
@@ -108,7 +109,15 @@ def compare(snapshot: Snapshot) -> Comparison:
         new_tests=tuple(test.id for test in head.tests if test.id not in kept),
         versions=after,
         outdated=outdated,
-        not_analysed=_once_each((*not_analysed, *too_many, *unsearched, *unread)),
+        not_analysed=_once_each(
+            (
+                *not_analysed,
+                *too_many,
+                *unsearched,
+                *unread,
+                *passed_over(snapshot.head, after, snapshot.config),
+            )
+        ),
         not_understood=changed_unknowns(base.not_understood, head.not_understood, moves.successors),
     )
 
