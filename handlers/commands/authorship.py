@@ -10,12 +10,23 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from bot.github.history import Version
+from bot.github.client import GitHub
+from bot.github.edits import edit_history
+from bot.github.errors import ForbiddenError
+from bot.text import unify_line_ends
 from handlers.commands.matching import Request, requests_on
 from handlers.commands.parser import command_lines, plain_lines
 
 # With this share of a name's characters in someone else's text, the editor only mended it.
 _MENDED = 2 / 3
+# Each version is parsed, which can take a second for 65,536 characters.
+_VERSIONS, _CHARACTERS = 20, 100_000
+
+
+class CommentVersion(NamedTuple):
+    editor: str | None
+    """None where anyone may have written it."""
+    body: str
 
 
 class EditedCommands(NamedTuple):
@@ -37,8 +48,42 @@ class _Text(NamedTuple):
         )
 
 
-def last_edit(versions: Sequence[Version]) -> EditedCommands:
-    """Replay a comment's versions, oldest first. An editor of None is nobody whom we know."""
+async def versions_up_to(
+    github: GitHub, node_id: str, before: str, edit: CommentVersion
+) -> list[CommentVersion]:
+    """Return a comment's versions up to this edit, oldest first. After a gap, the first has no editor."""
+    try:
+        revisions, is_cut = await edit_history(github, node_id, _VERSIONS)
+    except ForbiddenError:
+        revisions, is_cut = (), True
+    versions: list[CommentVersion] = []
+    for editor, text in reversed(revisions):
+        if text is None:
+            versions, is_cut = [], True
+        elif (
+            versions
+            and editor == edit.editor
+            and _is_same(text, edit.body)
+            and _is_same(versions[-1].body, before)
+        ):
+            return [*_newest(versions), edit]
+        else:
+            versions.append(CommentVersion(None if is_cut and not versions else editor, text))
+    return [CommentVersion(None, before), edit]
+
+
+def _newest(versions: list[CommentVersion]) -> list[CommentVersion]:
+    while len(versions) > 1 and sum(len(version.body) for version in versions) > _CHARACTERS:
+        versions = [CommentVersion(None, versions[1].body), *versions[2:]]
+    return versions
+
+
+def _is_same(one: str, other: str) -> bool:
+    return unify_line_ends(one).strip() == unify_line_ends(other).strip()
+
+
+def last_edit(versions: Sequence[CommentVersion]) -> EditedCommands:
+    """Replay a comment's versions, oldest first."""
     replay = _Replay()
     return [replay.step(version) for version in versions][-1]
 
@@ -51,7 +96,7 @@ class _Replay:
         """The lines and commands that each person has written."""
         self._dropped: set[str] = set()
 
-    def step(self, version: Version) -> EditedCommands:
+    def step(self, version: CommentVersion) -> EditedCommands:
         before, after = self._text, _Text.of(version.body)
         self._text = after
         self._editors.add(version.editor)

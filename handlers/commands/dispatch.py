@@ -7,7 +7,6 @@ from hashlib import sha256
 
 from bot.config.model import CONFIG_PATH, Config
 from bot.github.client import Payload
-from bot.github.history import Version, versions_up_to
 from bot.github.reactions import has_reacted, react
 from bot.github.repository import load_config
 from bot.queue.context import Context
@@ -15,7 +14,7 @@ from bot.report.markdown import prose
 from bot.text import quote
 from handlers.commands import help
 from handlers.commands.access import Access
-from handlers.commands.authorship import last_edit
+from handlers.commands.authorship import CommentVersion, last_edit, versions_up_to
 from handlers.commands.base import Command, Invocation
 from handlers.commands.catalogue import COMMANDS
 from handlers.commands.matching import Request, once_each, requests_on
@@ -101,22 +100,22 @@ def requests_in(event: Payload) -> list[Request]:
         return []
     if event["action"] == "edited":
         before, edit = _edit(event)
-        written, reworded = last_edit([Version(None, before), edit])
+        written, reworded = last_edit([CommentVersion(None, before), edit])
         requests = [*written, *reworded]
     else:
         requests = [each for line in command_lines(comment.get("body") or "") for each in requests_on(line)]
     return [request for request in requests if issue.get("pull_request") or request.command.works_on_issues]
 
 
-def _edit(event: Payload) -> tuple[str, Version]:
+def _edit(event: Payload) -> tuple[str, CommentVersion]:
     """Return the text before an edit, and the version that it made."""
     body = event["comment"].get("body") or ""
     before = ((event.get("changes") or {}).get("body") or {}).get("from", body)
-    return before or "", Version(event["sender"]["login"], body)
+    return before or "", CommentVersion(event["sender"]["login"], body)
 
 
 async def _written_by_editor(context: Context, event: Payload) -> set[Request]:
-    versions = await versions_up_to(context.github, event["comment"], *_edit(event))
+    versions = await versions_up_to(context.github, event["comment"]["node_id"], *_edit(event))
     return set((await asyncio.to_thread(last_edit, versions)).written)
 
 

@@ -9,11 +9,11 @@ from bot.github.ci_outputs import Need, list_outputs
 from bot.github.client import GitHub, Token, connect
 from bot.github.errors import RateLimitError
 from bot.github.files import RemoteFiles
-from bot.github.history import Version, versions_up_to
 from bot.github.issue_states import issue_states
 from bot.github.pulls import get_ancestry, get_pull
 from bot.github.repository import load_config
 from bot.model import IssueRef
+from handlers.commands.authorship import CommentVersion, versions_up_to
 
 FILES = {f"test_{n}.py": f"x = {n}\n" for n in range(9)}
 
@@ -89,7 +89,7 @@ async def test_a_long_history_is_cut_and_then_has_no_first_writer(repo, client, 
         before = comment.body
         comment.edit(str(n) * size)
     versions = await versions_up_to(
-        client, {"node_id": f"IC_{comment.id}"}, before, Version("writer", comment.body)
+        client, f"IC_{comment.id}", before, CommentVersion("writer", comment.body)
     )
     first = "writer" if known == edits + 1 else None
     assert [version.editor for version in versions] == [first, *["writer"] * (known - 1)]

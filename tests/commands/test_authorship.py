@@ -4,8 +4,7 @@ import random
 
 import pytest
 
-from bot.github.history import Version
-from handlers.commands.authorship import last_edit
+from handlers.commands.authorship import CommentVersion, last_edit
 from handlers.commands.matching import requests_on
 from handlers.commands.parser import command_lines
 
@@ -23,7 +22,9 @@ PROSE = ["Thanks!", "The log is below.", "```", "Not /tag-run-ci-label yet.", "<
 
 def charged(*versions):
     """The names of the commands that the last editor is charged with."""
-    return [request.command.name for request in last_edit([Version(*each) for each in versions]).written]
+    return [
+        request.command.name for request in last_edit([CommentVersion(*each) for each in versions]).written
+    ]
 
 
 def is_live(body):
