@@ -168,6 +168,9 @@ class GitHub:
     async def patch(self, path: str, data: Any) -> Any:
         return await self._write("PATCH", path, data)
 
+    async def put(self, path: str, data: Any) -> Any:
+        return await self._write("PUT", path, data)
+
     async def delete(self, path: str) -> None:
         await self._write("DELETE", path, None)
 

@@ -210,7 +210,14 @@ def _repository(call: Call, repo: Repo) -> Json:
 
 
 def _ref(repo: Repo, prefix: str, name: str) -> Json:
-    return {"name": name, "prefix": prefix, "target": lambda _: _object(repo, repo.refs[prefix + name])}
+    # Only a classic protection shows here, and unlike `branchProtectionRule` it takes no right to administer.
+    is_protected = repo.hub.settings.resolution_required.get(name) == "protection"
+    return {
+        "name": name,
+        "prefix": prefix,
+        "target": lambda _: _object(repo, repo.refs[prefix + name]),
+        "refUpdateRule": {"requiresConversationResolution": True} if is_protected else None,
+    }
 
 
 def _object(repo: Repo, sha: str | None, path: str = "") -> Json | None:
@@ -294,6 +301,7 @@ def _issue(call: Call, issue: Issue) -> Json:
         "merged": issue.merged_by is not None,
         "mergedAt": iso(issue.closed_at) if issue.merged_by else None,
         "isDraft": issue.draft,
+        "baseRef": _ref(issue.repo, "refs/heads/", issue.base),
         "baseRefName": issue.base,
         "baseRefOid": issue.base_sha,
         "headRefName": issue.branch,
@@ -328,7 +336,16 @@ def _remark(call: Call, remark: Remark) -> Json:
         "lastEditedAt": iso(last.at) if last else None,
     }
     if not isinstance(remark, Comment):
-        return shape | {"__typename": "PullRequestReviewComment", "id": f"PRRC_{remark.id}"}
+
+        def reactions(_: object, content: str | None = None) -> Json:
+            name = {"THUMBS_UP": "+1", "THUMBS_DOWN": "-1"}.get(content or "", (content or "").lower())
+            return {"totalCount": sum(name in ("", each) for each in remark.reactions)}
+
+        return shape | {
+            "__typename": "PullRequestReviewComment",
+            "id": f"PRRC_{remark.id}",
+            "reactions": reactions,
+        }
     # Newest first, down to the first version; `diff` is the whole text. An unedited comment has none.
     history = (
         [*reversed(remark.edits), Edit(remark.user, remark.created_at, remark.first_body)] if last else []

@@ -1,6 +1,6 @@
 """GitHub's limits, which a test may lower at any time to reach them cheaply."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(slots=True)
@@ -20,6 +20,8 @@ class Settings:
     download_link_seconds: float = 60
     clock_skew: float = 0  # how far GitHub's clock is ahead of ours, for JWTs and the Date header
     label_lag: int = 0  # how many reads miss a label after it is added
+    # The branches that require conversation resolution, and by what: "protection" or "ruleset".
+    resolution_required: dict[str, str] = field(default_factory=dict)
     # github.com allows both of these. The fake refuses, so that a forgotten header fails a test.
     anonymous_reads: bool = False
     unversioned_requests: bool = False

@@ -106,6 +106,16 @@ def plan_edits(review: Review, posted: Sequence[Posted], head: str) -> list[Edit
     return edits
 
 
+def after_edits(posted: Sequence[Posted], edits: Sequence[Edit]) -> list[Posted]:
+    bodies = dict(edits)
+    return [
+        replace(comment, body=body, marker=read_inline(body) or comment.marker)
+        if (body := bodies.get(comment.id))
+        else comment
+        for comment in posted
+    ]
+
+
 def unposted(review: Review, posted: Sequence[Posted]) -> list[Finding]:
     """The findings that have never had a comment, the gravest first."""
     known = {comment.marker.fingerprint for comment in posted}

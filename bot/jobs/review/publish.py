@@ -17,7 +17,16 @@ from bot.github.pulls import Pull, get_diffs, get_pull
 from bot.jobs.review.assess import Collected
 from bot.jobs.review.conversation import Conversation, write_summary
 from bot.jobs.review.finding_counts import note_findings
-from bot.jobs.review.plan import Posted, follow_changes, plan_edits, plan_review, room_left, unposted
+from bot.jobs.review.plan import (
+    Posted,
+    after_edits,
+    follow_changes,
+    plan_edits,
+    plan_review,
+    room_left,
+    unposted,
+)
+from bot.jobs.review.threads import our_reviews, remove_settled
 from bot.jobs.review.verdicts import HeadCheck, insisting
 from bot.queue.context import Context
 from bot.report.markdown import prose
@@ -101,10 +110,12 @@ class Publisher:
         with self.tolerating():
             visible |= await self._post_review(review, posted, diffs)
         with self.tolerating():
-            for edit in plan_edits(review, posted, pull.head):
+            edits = plan_edits(review, posted, pull.head)
+            for edit in edits:
                 with suppress(NotFoundError):  # Someone has just deleted it.
                     path = f"/repos/{pull.repository}/pulls/comments/{edit.id}"
                     await github.patch(path, {"body": edit.body})
+            await remove_settled(self.context, pull, review, after_edits(posted, edits))
         return visible
 
     async def _posted(self) -> list[Posted]:
@@ -134,6 +145,5 @@ class Publisher:
 
     async def _sent(self) -> set[str]:
         """A review cannot be deleted, so it recalls comments that were: or refused, or not yet listed."""
-        reviews = await self.context.github.get_all(f"{self.pull.api_path}/reviews")
-        ours = (each["body"] or "" for each in reviews if self.context.is_ours(each))
-        return {fingerprint for body in ours for fingerprint in read_review(body)}
+        reviews = await our_reviews(self.context, self.pull)
+        return {fingerprint for each in reviews for fingerprint in read_review(each["body"])}

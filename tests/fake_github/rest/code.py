@@ -71,6 +71,22 @@ def get_branch(call: Call) -> Json:
     }
 
 
+@route("GET", REPO + "/rules/branches/{branch}", "metadata:read")
+def list_branch_rules(call: Call) -> Reply:
+    """Those of rulesets alone. A classic protection is not listed."""
+    required_by = call.hub.settings.resolution_required.get(call.params["branch"])
+    parameters = {
+        "dismiss_stale_reviews_on_push": False,
+        "require_code_owner_review": False,
+        "require_last_push_approval": False,
+        "required_approving_review_count": 0,
+        "required_review_thread_resolution": required_by == "ruleset",
+    }
+    rules = [{"type": "deletion"}, {"type": "pull_request", "parameters": parameters}]
+    source = {"ruleset_source_type": "Repository", "ruleset_source": call.repo.full_name, "ruleset_id": 1}
+    return call.page(rules, lambda rule: rule | source)
+
+
 @route("GET", REPO + "/tags", "metadata:read")
 def list_tags(call: Call) -> Reply:
     """By name, backwards: the first is not always the newest."""
