@@ -9,8 +9,12 @@ NESTING_LEVELS = 100
 PARSE_SECONDS = 5
 # GitHub lists no more files of a pull request than this.
 PULL_REQUEST_FILES = 3000
+# On each side of a review. Inheritance lets a small file hold any number, and each gets its rows.
+REVIEW_TESTS = 50_000
 # Test files that are read to find the users of a changed helper. The API serves 250 with one request.
 SEARCHED_FILES = 5000
+# Python tests of the whole tree, among which a new version may outdate some skips. They get no rows.
+SEARCHED_TESTS = 500_000
 # Files that are read to join exclusions and tests, in either direction.
 EXCLUDED_FILES = 1000
 # Test files that are searched for a use of what looks like a lost test, nearest first.

@@ -1,5 +1,6 @@
 """The heavy half of a review: read both sides of a pull request and work out what it changes."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -15,8 +16,10 @@ from bot.engine.outdated import outdated_elsewhere
 from bot.engine.renames import Moves, find_moves
 from bot.engine.stale import stale_exclusions
 from bot.engine.unread import passed_over
+from bot.errors import UnreadableError
 from bot.logic import evaluate, simplify
 from bot.model import Change, Finding, Flaw, NotAnalysed, NotUnderstood, Site, TestId, Versions
+from bot.scan.base import Allowance
 from bot.scan.scanners import also_affected, idle_exclusions, scan
 from bot.snapshot import Snapshot
 from bot.table import Table
@@ -70,8 +73,8 @@ def compare(snapshot: Snapshot) -> Comparison:
     paths = changed[: limits.PULL_REQUEST_FILES]
     paths += [path for path in affected if not snapshot.config.excludes(path)]
 
-    base = scan(snapshot.base, paths, vocabulary, snapshot.tip)
-    head = scan(snapshot.head, paths, vocabulary, snapshot.merged)
+    base = _within_the_limit(scan(snapshot.base, paths, vocabulary, snapshot.tip, limits.REVIEW_TESTS))
+    head = _within_the_limit(scan(snapshot.head, paths, vocabulary, snapshot.merged, limits.REVIEW_TESTS))
     not_analysed = _not_analysed(base, head, snapshot)
     # Half of a comparison would show every skip of the file as added or removed.
     blind = {item.path for item in not_analysed}
@@ -120,6 +123,17 @@ def compare(snapshot: Snapshot) -> Comparison:
         ),
         not_understood=changed_unknowns(base.not_understood, head.not_understood, moves.successors),
     )
+
+
+def _within_the_limit(found: Table) -> Table:
+    """Each scanner counts for itself, if at all, so their tests together may still be too many."""
+    allowance, refused = Allowance(limits.REVIEW_TESTS), []
+    for path, count in Counter(test.id.path for test in found.tests).items():
+        try:
+            allowance.spend(count)
+        except UnreadableError as error:
+            refused.append(NotAnalysed(path, str(error)))
+    return replace(found, not_analysed=(*found.not_analysed, *refused))
 
 
 def _test_versions(changes: Iterable[Change]) -> bool:

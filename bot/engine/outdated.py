@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from bot import limits
 from bot.model import Change, Finding, NotAnalysed, Site, Versions
 from bot.rules.base import Facts
 from bot.rules.catalogue import RULES
@@ -26,7 +27,7 @@ def outdated_elsewhere(
         return (), ()
 
     paths = [path for path in snapshot.merged.entries if not snapshot.config.excludes(path)]
-    found = scan(snapshot.merged, paths, vocabulary)
+    found = scan(snapshot.merged, paths, vocabulary, most_tests=limits.SEARCHED_TESTS)
     touched = {(c.site.path, c.site.line) for c in changes if c.change != "removed"}
     sites = [site for site in (*found.sites, *found.definitions) if (site.path, site.line) not in touched]
     already = {(finding.rule, finding.path, finding.line) for finding in check(sites, before)}

@@ -1,8 +1,10 @@
 """What a scanner is given, and what it must provide."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from bot.errors import UnreadableError
 from bot.model import NotAnalysed
 from bot.snapshot import Snapshot, Tree
 from bot.table import Scan
@@ -17,6 +19,8 @@ class ScanRequest:
     vocabulary: Vocabulary
     reference: Tree
     """Where to read tables that govern these files, such as suite names: the tree after the merge."""
+    most_tests: float = math.inf
+    """A scanner whose files can multiply their tests refuses those past this, before it spells them out."""
 
 
 @dataclass(frozen=True)
@@ -27,3 +31,15 @@ class Scanner:
     """Goes on past an unreadable file, so that one pass asks for all the files that it needs."""
     also_affected: Callable[[Snapshot, Vocabulary], Iterable[str | NotAnalysed]] = lambda *_: ()
     """Untouched files whose meaning the pull request changes, and any search that was cut short."""
+
+
+class Allowance:
+    """Counts the tests of a review, file by file. A file that does not fit leaves room for later ones."""
+
+    def __init__(self, most: float) -> None:
+        self.left = self._most = most
+
+    def spend(self, tests: int) -> None:
+        if tests > self.left:
+            raise UnreadableError(f"past the limit of {self._most:,} tests in one review")
+        self.left -= tests

@@ -1,5 +1,6 @@
 """The list of scanners."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -20,8 +21,15 @@ from bot.vocabulary import Vocabulary
 SCANNERS = (PYTHON, REGISTRATION, LIT, GTEST, EXCLUSIONS, NAME_TABLES)
 
 
-def scan(tree: Tree, paths: Iterable[str], vocabulary: Vocabulary, reference: Tree | None = None) -> Table:
-    request = ScanRequest(tree, sorted(path for path in paths if path in tree), vocabulary, reference or tree)
+def scan(
+    tree: Tree,
+    paths: Iterable[str],
+    vocabulary: Vocabulary,
+    reference: Tree | None = None,
+    most_tests: float = math.inf,
+) -> Table:
+    present = sorted(path for path in paths if path in tree)
+    request = ScanRequest(tree, present, vocabulary, reference or tree, most_tests)
     scans = (
         scanner.scan(replace(request, paths=wanted))
         for scanner in SCANNERS

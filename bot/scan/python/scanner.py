@@ -1,11 +1,13 @@
 """Scan Python files: find their sites, then trace every test to the sites that it passes through."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from bot.errors import NotFetchedError, UnreadableError
 from bot.model import Flaw, NotAnalysed, NotUnderstood, Site, Test
-from bot.scan.base import Scanner, ScanRequest
+from bot.scan.base import Allowance, Scanner, ScanRequest
 from bot.scan.python import doctests, silent
 from bot.scan.python.collection import Group, digest, file_id
 from bot.scan.python.drafts import Draft
@@ -48,7 +50,7 @@ def scan_python(request: ScanRequest) -> Scan:
             paths.append(path)
     if not paths:
         return Scan(sites=tuple(examples))
-    run = _Run(Project(request.tree, request.vocabulary), namings)
+    run = _Run(Project(request.tree, request.vocabulary), namings, Allowance(request.most_tests))
     for path in paths:
         run.read(path)
     return Scan.join([run.finish(set(paths)), Scan(sites=tuple(examples)), *run.uncollected])
@@ -66,9 +68,10 @@ def _imports_a_runner(data: bytes) -> bool:
 
 
 class _Run:
-    def __init__(self, project: Project, namings: Namings) -> None:
+    def __init__(self, project: Project, namings: Namings, allowance: Allowance) -> None:
         self.uncollected: list[Scan] = []
         self._project = project
+        self._namings, self._allowance = namings, allowance
         self._sites = Sites(project)
         self._reach = Reach(self._sites)
         self._sorter = Sorter(project, namings)
@@ -81,11 +84,26 @@ class _Run:
     def read(self, path: str) -> None:
         try:
             if module := self._project.module(path):
+                self._count(module)
                 self._read(module)
         except UnreadableError as error:
             self._project.unreadable[path] = str(error)
         except RecursionError:
             self._project.unreadable[path] = "its classes or helpers are nested too deeply"
+
+    def _count(self, module: Module) -> None:
+        """Go by names alone, which is quick. Those of a class that is not collected are work too."""
+        if self._allowance.left == math.inf:
+            return
+        takes = self._namings.of(module.path).takes_function
+        named = cache(
+            lambda owner: {name for name in owner.bindings if name.startswith("test") or takes(name)}
+        )
+        count = len(named(module))
+        for cls in module.classes:
+            if count <= self._allowance.left:
+                count += len(set().union(*map(named, self._project.lineage(cls))))
+        self._allowance.spend(count)
 
     def _read(self, module: Module) -> None:
         found = [self._sites.of_body(owner) for owner in (module, *module.classes)]
