@@ -3,11 +3,15 @@
 import argparse
 import asyncio
 import os
+from typing import TYPE_CHECKING
 
 from bot.queue.logs import configure_logging
 from handlers import settings
 from handlers.addresses import api_url
 from handlers.credentials import credentials_path, has_credentials, with_saved
+
+if TYPE_CHECKING:
+    from handlers.setup.page import SetupPage
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,23 +26,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     given = with_saved(settings.given_in(os.environ))
     configure_logging(settings.log_level(given), secrets=())
+    pages = []
     if not has_credentials(given):
-        port = _set_up(given)
-        if port is None:
+        page = _set_up(given)
+        if not page.is_saved:
             return 0
-        given = with_saved(given | {"PORT": str(port)})
+        given, pages = with_saved(given | {"PORT": str(page.port)}), page.last_page()
     chosen = settings.read_settings(given)
     # Slow to import, and a mistake in the settings should be reported at once.
     from handlers.server import serve
 
-    asyncio.run(serve(chosen))
+    asyncio.run(serve(chosen, pages))
     return 0
 
 
-def _set_up(given: settings.Environment) -> int | None:
+def _set_up(given: settings.Environment) -> "SetupPage":
     from handlers.setup.page import serve_setup
 
     # A mistake in these would otherwise show only once the App is registered.
     settings.check_options(given)
     settings.database_url(given)
-    return asyncio.run(serve_setup(api_url(given), credentials_path(given), settings.port(given)))
+    host = given.get("HOST", "127.0.0.1")
+    return asyncio.run(serve_setup(api_url(given), credentials_path(given), host, settings.port(given)))

@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 from bot.github.client import PAGE_SIZE, GitHub, Payload
 from bot.github.errors import NotFoundError
-from handlers.addresses import WEBHOOK_PATH, is_loopback, is_web_address
+from handlers.addresses import WEBHOOK_PATH, can_reach, is_loopback, is_web_address
 from handlers.doctor.diagnosis import Diagnosis, Severity
 from handlers.events import EVENTS
 
@@ -23,10 +23,11 @@ async def check_address(github: GitHub, page: str) -> list[Diagnosis]:
     # A password, a query and a relay's path can each be a secret.
     origin = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
     if not is_web_address(origin):
-        return [Diagnosis("webhook", "error", "The App has no webhook address.", set_address)]
+        message = "The App's webhook address is malformed." if url else "The App has no webhook address."
+        return [Diagnosis("webhook", "error", message, set_address)]
 
     faults: list[tuple[Severity, str, str]] = []
-    if is_loopback(url) and not is_loopback(github.connection.api_url):
+    if not can_reach(github.connection.api_url, origin):
         faults.append(("error", f"GitHub cannot reach {origin}.", set_address))
     if not config.get("secret"):
         remedy = f"At {page}, set the secret to the server's WEBHOOK_SECRET."

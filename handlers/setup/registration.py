@@ -2,17 +2,23 @@
 
 import re
 from typing import Any, NamedTuple
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urljoin
+
+from yarl import URL
 
 from bot.errors import InputError
 from bot.github.client import GitHub, Token, connect
 from bot.github.errors import GitHubError, NotFoundError
-from handlers.addresses import WEBHOOK_PATH, is_loopback, is_web_address, web_url
+from handlers.addresses import WEBHOOK_PATH, can_reach, is_web_address, web_url
 from handlers.manifest import read_manifest
 
 _NAME_CHARACTERS = 34
 _LOGIN = re.compile(r"\w[\w-]{0,38}", re.ASCII)
 _CODE = re.compile(r"[\w-]{1,200}", re.ASCII)
+
+
+class TryAgainError(InputError):
+    """The code may still be good."""
 
 
 class Registered(NamedTuple):
@@ -25,12 +31,16 @@ def webhook_address(typed: str, api: str) -> str:
     """Complete a bare host. An address with a path of its own, such as a relay's, stays as it is."""
     text = typed.strip()
     url = text if "://" in text else f"https://{text}"
-    if not is_web_address(url):
+    try:
+        # It spells a host or a path in another script as a URI must.
+        address = URL(url).with_fragment(None) if is_web_address(url) else None
+    except ValueError:
+        address = None
+    if address is None:
         raise InputError("Give an address such as https://skipwarden.example.com.")
-    if is_loopback(url) and not is_loopback(api):
+    if not can_reach(api, str(address)):
         raise InputError("GitHub cannot reach this machine by that name. Give its public address.")
-    parts = urlsplit(url)
-    return parts._replace(path=parts.path.rstrip("/") or WEBHOOK_PATH, fragment="").geturl()
+    return str(address.with_path(address.raw_path.rstrip("/") or WEBHOOK_PATH, encoded=True, keep_query=True))
 
 
 def organisation_login(typed: str, api: str) -> str:
@@ -69,7 +79,7 @@ async def redeem(api: str, code: str) -> Registered:
     except GitHubError as error:
         # The error's full text holds the code, which is as good as the key.
         cause = " ".join(map(str, filter(None, (error.status, error.message))))
-        raise InputError(f"GitHub did not hand over the credentials: {cause}. Reload to try again.") from None
+        raise TryAgainError(f"GitHub did not hand over the credentials: {cause}.") from None
     credentials = {
         "APP_ID": str(app["id"]),
         "PRIVATE_KEY": app["pem"],

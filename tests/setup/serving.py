@@ -4,7 +4,7 @@ import html
 import re
 from http.client import HTTPConnection
 from typing import NamedTuple
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode, urljoin, urlsplit
 
 from tests.app.forked import ForkedServer
 from tests.app.harness import RunningApp
@@ -35,6 +35,12 @@ def fetch(url, form=None, **headers):
         connection.close()
 
 
+def send(url, form):
+    """Send a form, and get the page that it leads to."""
+    answer = fetch(url, form)
+    return fetch(urljoin(url, answer.location)) if answer.location else answer
+
+
 def attribute(page, before):
     return html.unescape(re.search(f'{before}="([^"]*)"', page.text)[1])
 
@@ -54,8 +60,8 @@ class NewServer(RunningApp):
 
     def register(self, organisation=""):
         """Go through both sites' forms, and return the address that GitHub sends the browser back to."""
-        page = fetch(self.url, {"webhook": WEBHOOK, "organisation": organisation})
-        theirs = fetch(attribute(page, "action"), {"manifest": attribute(page, 'name="manifest" value')})
+        page = send(self.url, {"webhook": WEBHOOK, "organisation": organisation})
+        theirs = send(attribute(page, "action"), {"manifest": attribute(page, 'name="manifest" value')})
         return fetch(self.github.web_url + attribute(theirs, "action"), {}).location
 
     def become_app(self):

@@ -166,6 +166,8 @@ def test_each_installation_is_checked(github, environment):
     ("url", "key", "text"),
     [
         ("", "webhook error", "no webhook address"),
+        ("https://https//hooks.example", "webhook error", "is malformed"),
+        ("https://0.0.0.0:3000/api/github/webhooks", "webhook error", "cannot reach"),
         ("https://me:hunter2@relay.example/hunter2?hunter2", "webhook warning", "does not end in"),
         ("http://hooks.example/api/github/webhooks", "webhook warning", "HTTPS"),
     ],

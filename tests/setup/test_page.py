@@ -14,9 +14,9 @@ from handlers.setup.registration import manifest_for, organisation_login, webhoo
 from tests.app.samples import faulty_pull, statuses
 from tests.browser import browser  # noqa: F401
 from tests.fake_github import FakeGitHub
-from tests.setup.serving import WEBHOOK, NewServer, fetch
+from tests.setup.serving import WEBHOOK, NewServer, fetch, send
 from tests.setup.test_action import ROOT
-from tests.support import run_cli, run_installed
+from tests.support import NO_GITHUB, run_cli, run_installed
 
 API = "https://api.github.com"
 SAVED = {
@@ -54,7 +54,11 @@ def test_from_nothing_to_a_review_on_an_enterprise_server(tmp_path):
         assert server.become_app() == server.url
         assert github.webhooks.configured_url == WEBHOOK + urlsplit(github.webhooks.urls[0]).path
         assert statuses(faulty_pull(server)) == ["open"]
-        assert [fetch(url).status for url in (server.url, callback)] == [404, 404]
+        assert f"<code>{github.webhooks.urls[0]}</code>" in done.text
+        assert fetch(callback).text == done.text
+        strangers = (server.url, f"{server.url}/confirm", f"{callback}x")
+        assert [fetch(url, cookie="skipwarden-setup=guess").status for url in strangers] == [404] * 3
+        assert fetch(server.url, {"webhook": WEBHOOK}).status == 405
         assert server.stop() == 0
 
         # The file says which GitHub the App belongs to.
@@ -95,8 +99,11 @@ def test_it_listens_on_loopback_whatever_host_says(waiting):
     ],
 )
 def test_only_a_local_visitor_gets_the_state(waiting, headers):
-    answer = fetch(waiting.url, {"webhook": WEBHOOK}, **headers)
-    assert (answer.status, "state" in answer.text) == (403, False)
+    send(waiting.url, {"webhook": WEBHOOK})
+    assert fetch(waiting.url, {"webhook": "elsewhere.example"}, **headers).status == 403
+    assert "elsewhere" not in fetch(f"{waiting.url}/confirm").text
+    if "origin" not in headers:  # Another site can link to the page, but not read it.
+        assert fetch(f"{waiting.url}/confirm", **headers).status == 403
 
 
 @pytest.mark.parametrize("state", ["", "&state=", "&state=guess", "&state=%C3%A9%FF"])
@@ -108,16 +115,19 @@ def test_a_code_without_our_state_is_not_redeemed(waiting, state):
 def test_a_code_that_fails_is_explained(waiting):
     callback = waiting.register()
     waiting.github.faults.fail("POST", "conversions")
-    assert "502 (no message). Reload to try again" in fetch(callback).text
+    outage = fetch(callback).text
     waiting.github.advance(3601)
-    assert "within an hour" in fetch(callback).text
+    expired = fetch(callback).text
+    assert ("502 (no message)" in outage, "within an hour" in expired) == (True, True)
+    assert (">Try again<" in outage, ">Try again<" in expired) == (True, False)
     assert "no usable code" in fetch(callback.replace("code=", "code=../")).text
     waiting.github.log.clear()
 
 
 def test_mistakes_come_back_as_text(waiting):
-    answer = fetch(waiting.url, {"webhook": '"><b>a b', "organisation": "<i>"})
-    assert (answer.status, answer.text.count('role="alert"')) == (422, 2)
+    answer = send(waiting.url, {"webhook": '"><b>a b', "organisation": "<i>"})
+    assert answer.text.count('role="alert"') == 2
+    assert fetch(f"{waiting.url}/confirm").location == "/"
     assert 'value="&#34;&gt;&lt;b&gt;a b"' in answer.text
     assert "<i>" not in answer.text
 
@@ -129,16 +139,59 @@ def test_mistakes_come_back_as_text(waiting):
         ("HTTPS://hooks.example:8443/", "https://hooks.example:8443/api/github/webhooks"),
         ("https://hooks.example/api/github/webhooks/", "https://hooks.example/api/github/webhooks"),
         ("https://relay.example/Ab3", "https://relay.example/Ab3"),
+        ("bücher.example/ü|?a=1#b", "https://xn--bcher-kva.example/%C3%BC%7C?a=1"),
     ],
 )
 def test_the_webhook_address_is_completed(typed, meant):
     assert webhook_address(typed, API) == meant
 
 
-@pytest.mark.parametrize("typed", ["", "ftp://a.example", "localhost:3000", "http://[::1]", "a.example:x"])
-def test_an_address_that_github_cannot_use_is_refused(typed):
-    with pytest.raises(InputError):
-        webhook_address(typed, API)
+MALFORMED = (
+    *("", "ftp://a.example", "a.example:x", "a.example:", "a.example:99999", "me@a.example", "3000", "1.2.3"),
+    *("https//a.example", "htps//a.example", "https:/x", "https:a.example", "https://https://a.example"),
+    *("https:///a.example", "https://x,y", "a..example", "-a.example", "*.a.example", "a.example\\hook"),
+    *("<a.example>", "a%20b.example", "[::1", "0.0.0.0:3000", "[::]:3000", "169.254.0.1"),
+)
+LOCAL = ("localhost:3000", "127.0.0.1", "http://[::1]")
+PRIVATE = ("10.0.0.7:3000", "skipwarden", "build.local", "https://[fd00::7]")
+
+
+@pytest.mark.parametrize(
+    ("api", "refused"),
+    [
+        (API, (*MALFORMED, *LOCAL, *PRIVATE)),
+        ("https://git.example/api/v3", (*MALFORMED, *LOCAL)),
+        (NO_GITHUB, MALFORMED),
+    ],
+)
+def test_an_address_that_this_github_cannot_use_is_refused(api, refused):
+    def is_refused(typed):
+        try:
+            return not webhook_address(typed, api)
+        except InputError:
+            return True
+
+    assert tuple(filter(is_refused, (*MALFORMED, *LOCAL, *PRIVATE))) == refused
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        *(
+            {"hook_attributes": {"url": f"https://{rest}"}}
+            for rest in ("https//a.example", "x,y", "0.0.0.0:1")
+        ),
+        {"hook_attributes": {"active": False}},
+        {"url": "https://a.example/ü"},
+        {"name": "a" * 35},
+        {"default_permissions": {"checks": "write"}},
+        {"default_events": ["merge_queue"]},
+    ],
+)
+def test_the_fake_refuses_a_manifest_that_github_would(waiting, change):
+    manifest, form = manifest_for(WEBHOOK, "", waiting.url), f"{waiting.github.web_url}/settings/apps/new"
+    answers = [fetch(form, {"manifest": json.dumps(each)}) for each in (manifest, manifest | change)]
+    assert [answer.status for answer in answers] == [302, 422]
 
 
 @pytest.mark.parametrize(
@@ -187,22 +240,51 @@ def test_it_refuses_to_start_rather_than_set_up_again(tmp_path, saved, environme
 
 
 @pytest.mark.browser
-def test_a_person_sets_it_up_in_a_browser(browser, github, tmp_path):  # noqa: F811
+def test_a_person_sets_it_up_in_a_browser_with_back_and_reload(browser, github, tmp_path):  # noqa: F811
+    from selenium.webdriver.support.expected_conditions import staleness_of
     from selenium.webdriver.support.wait import WebDriverWait
 
-    def press(selector, title):
-        browser.find_element("css selector", selector).click()
-        WebDriverWait(browser, 60).until(lambda _: title in browser.title)
+    def find(selector):
+        return browser.find_element("css selector", selector)
 
+    def go(act, title):
+        """Click on a selector, or press one of the browser's own buttons. Return the new page's text."""
+        page = find("html")
+        act() if callable(act) else find(act).click()
+        WebDriverWait(browser, 60).until(staleness_of(page))
+        assert title in browser.title
+        return find("body").text
+
+    def typed():
+        return [find(field).get_attribute("value") for field in ("#webhook", "#organisation")]
+
+    ask, confirm, theirs = "Create your GitHub App", "Register it on", "Create GitHub App"
     with NewServer(github, tmp_path) as server:
         browser.get(server.url)
-        browser.find_element("id", "webhook").send_keys("hooks.example")
-        press("button", "Register it on")
-        assert "https://hooks.example/api/github/webhooks" in browser.find_element("tag name", "dl").text
-        press("button", "Create GitHub App")
-        press("#create", "Skipwarden is registered")
+        find("#webhook").send_keys("https//hooks.example")
+        find("#organisation").send_keys("acme")
+        for act in ("button", browser.refresh):
+            assert "Give an address such as" in go(act, ask)
+        find("#webhook").clear()
+        find("#webhook").send_keys("hooks.example")
+        for leave in (browser.back, "a.other"):
+            for act in ("button", browser.refresh):
+                assert "https://hooks.example/api/github/webhooks" in go(act, confirm)
+            assert "Give an address such as" not in go(leave, ask)
+            assert typed() == ["hooks.example", "acme"]
+        go("button", confirm)
+        go("button", theirs)
+        go(browser.back, confirm)
+        go("button", theirs)
         assert browser.get_log("browser") == []
+
+        github.faults.fail("POST", "conversions")
+        go("#create", "Set-up is not finished")
+        done = go(".button", "Skipwarden acme is registered")
         server.become_app()
-        press("#install", "Create GitHub App")
-        assert browser.find_element("tag name", "h1").text == "Install Skipwarden"
-        assert (github.app.owner, statuses(faulty_pull(server))) == ("maintainer", ["open"])
+        assert find("#proxy").text.split()[1::2] == [github.webhooks.configured_url, *github.webhooks.urls]
+        assert go(browser.refresh, "is registered") == done
+        assert "Install Skipwarden acme" in go("#install", theirs)
+        assert go(browser.back, "is registered") == done
+        assert go(lambda: browser.execute_script("history.go(-2)"), "is registered") == done
+        assert (github.app.owner, statuses(faulty_pull(server))) == ("acme", ["open"])

@@ -4,18 +4,44 @@ import html
 import json
 import re
 import secrets
+from ipaddress import ip_address
+from urllib.parse import urlsplit
 
+from jsonschema import Draft202012Validator
 from yarl import URL
 
 from tests.fake_github.base import MAINTAINER, Json, found, not_found
 from tests.fake_github.routing import OPEN, Call, Reply, route
 from tests.fake_github.shapes.accounts import app_json
+from tests.fake_github.webhooks import _NEEDS
 
 _CODE_SECONDS = 3600
-_FIELDS = {
-    *("name", "url", "description", "public", "hook_attributes", "default_events", "default_permissions"),
-    *("redirect_url", "callback_urls", "setup_url", "setup_on_update", "request_oauth_on_install"),
-}
+# RFC 3986's characters. GitHub's schemas give these fields the format `uri`.
+_URI = {"type": "string", "pattern": r"^https?://(?:[A-Za-z0-9._~:/?#\[\]@!$&'()*+,;=-]|%[0-9A-Fa-f]{2})+$"}
+_FLAG = {"type": "boolean"}
+_MANIFEST = Draft202012Validator(
+    {
+        "type": "object",
+        "required": ["url", "redirect_url"],
+        "dependentRequired": {"default_events": ["hook_attributes"]},
+        "additionalProperties": False,
+        "properties": {
+            "name": {"type": "string", "maxLength": 34},
+            "description": {"type": "string"},
+            **dict.fromkeys(("url", "redirect_url", "setup_url"), _URI),
+            **dict.fromkeys(("public", "setup_on_update", "request_oauth_on_install"), _FLAG),
+            "callback_urls": {"type": "array", "items": _URI, "maxItems": 10},
+            "hook_attributes": {
+                "type": "object",
+                "required": ["url"],
+                "additionalProperties": False,
+                "properties": {"url": _URI, "active": _FLAG},
+            },
+            "default_events": {"type": "array", "items": {"enum": list(_NEEDS)}},
+            "default_permissions": {"type": "object", "additionalProperties": {"enum": ["read", "write"]}},
+        },
+    }
+)
 
 
 def _page(content: str, status: int = 200) -> Reply:
@@ -25,31 +51,45 @@ def _page(content: str, status: int = 200) -> Reply:
     return Reply(text.encode(), status, {"Content-Type": "text/html; charset=utf-8"})
 
 
-def _fault_in(manifest: object) -> str | None:
-    if not isinstance(manifest, dict):
-        return "The manifest is not a JSON object"
-    if unknown := sorted(manifest.keys() - _FIELDS):
-        return f'"{unknown[0]}" is not a permitted key'
-    if missing := [name for name in ("url", "redirect_url") if not manifest.get(name)]:
-        return f'"{missing[0]}" wasn\'t supplied'
-    if manifest.get("default_events") and not manifest.get("hook_attributes", {}).get("url"):
-        return "Hook url cannot be blank"
+def _fault_in(manifest: Json, is_enterprise: bool) -> str | None:
+    if error := next(_MANIFEST.iter_errors(manifest), None):
+        return f"{error.json_path}: {error.message}"
+    permissions = manifest.get("default_permissions", {})
+    if events := [event for event in manifest.get("default_events", ()) if _NEEDS[event] not in permissions]:
+        return f"Default events are not supported by permissions: {', '.join(events)}"
+    hook = manifest.get("hook_attributes")
+    if hook and not is_enterprise and not _is_public(urlsplit(hook["url"]).hostname or ""):
+        return "Hook url is not supported because it isn't reachable over the public Internet"
     return None
+
+
+def _is_public(host: str) -> bool:
+    try:
+        return ip_address(host).is_global
+    except ValueError:
+        return re.fullmatch(r"(?:[\w-]+\.)+[a-z][\w-]*\.?", host) is not None
 
 
 @route("POST", "/settings/apps/new", OPEN, "web")
 @route("POST", "/organizations/{org}/settings/apps/new", OPEN, "web")
-def show_form(call: Call) -> Reply:
+def take_manifest(call: Call) -> Reply:
     try:
         manifest = json.loads(call.body.get("manifest", ""))
     except ValueError:
         manifest = None
-    if fault := _fault_in(manifest):
+    if fault := _fault_in(manifest, call.hub.enterprise):
         return _page(f"<h1>Invalid GitHub App configuration</h1><p>{html.escape(fault)}</p>", 422)
     draft, owner = secrets.token_hex(10), call.params.get("org", MAINTAINER)
     state = call.query.get("state", call.body.get("state"))
     call.hub.user(owner, "Organization" if "org" in call.params else "User")
     call.hub.manifests[draft] = {"manifest": manifest, "owner": owner, "state": state}
+    return Reply(None, 302, {"Location": f"/settings/apps/drafts/{draft}"})
+
+
+@route("GET", "/settings/apps/drafts/{draft}", OPEN, "web")
+def show_form(call: Call) -> Reply:
+    draft = call.params["draft"]
+    manifest, owner = (found(call.hub.manifests.get(draft))[key] for key in ("manifest", "owner"))
     return _page(
         f'<h1>Create GitHub App</h1><form method="post" action="/settings/apps/drafts/{draft}">'
         f'<label>GitHub App name <input name="name" value="{html.escape(manifest.get("name", ""))}"></label>'
