@@ -8,12 +8,17 @@ from pathlib import Path
 
 from bot.errors import InputError
 
+_WRITABLE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+
 
 def replace_file(file: Path, before: bytes, after: bytes) -> None:
     """Keep its mode and owner. Whatever goes wrong, the file is whole: the old one or the new."""
     temporary = None
     try:
         details = file.lstat()
+        # A rename asks only for the folder's permission, and root may write anything.
+        if not details.st_mode & _WRITABLE or not os.access(file, os.W_OK):
+            raise InputError(f"{file} is read-only, and was left alone")
         handle, name = tempfile.mkstemp(dir=file.parent, prefix=".skipwarden-")
         temporary = Path(name)
         with os.fdopen(handle, "wb") as stream:

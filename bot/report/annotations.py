@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from bot.config.model import CONFIG_PATH
 from bot.model import LEVELS, Finding, NotAnalysed
+from bot.report.plain import printable, without_log_commands
 from bot.text import one_line
 
 _COMMANDS = {"note": "notice", "warning": "warning", "error": "error"}
 _IN_DATA = {"%": "%25", "\r": "%0D", "\n": "%0A"}
-_IN_PROPERTY = _IN_DATA | {":": "%3A", ",": "%2C", "\x1b": "\ufffd"}
+_IN_PROPERTY = _IN_DATA | {":": "%3A", ",": "%2C"}
 
 
 def workflow_commands(
@@ -35,5 +36,7 @@ def _command(name: str, texts: Sequence[str], **properties: str | int | None) ->
         for key, value in properties.items()
         if value
     )
-    message = "\n".join(one_line(text, 2000) for text in texts if text)
-    return f"::{name} {listed}::{message.translate(str.maketrans(_IN_DATA))}"
+    # The runner decodes the message and writes it to the log, a line each.
+    message = without_log_commands("\n".join(one_line(text, 2000) for text in texts if text))
+    data = message.translate(str.maketrans(_IN_DATA))
+    return f"::{name} {without_log_commands(printable(listed))}::{data}"

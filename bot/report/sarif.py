@@ -1,15 +1,18 @@
 """Findings as SARIF 2.1.0, for code scanning and for editors."""
 
+from collections import Counter
 from collections.abc import Sequence
 from urllib.parse import quote as percent_encode
 
-from bot.model import Finding, NotAnalysed, Site, Suggestion
+from bot.model import LEVELS, Finding, NotAnalysed, Site, Suggestion
 from bot.report.json_report import Json
 from bot.rules.base import Rule
 from bot.rules.catalogue import RULES
-from bot.text import one_line
+from bot.text import join_words, one_line, plural
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+# Code scanning keeps no more of a run, and refuses one with five times as many.
+_MOST_RESULTS = 5000
 _RULE_INDEX = {rule.id: index for index, rule in enumerate(RULES)}
 
 
@@ -21,16 +24,33 @@ def sarif_log(
     anchor: Site | None = None,
 ) -> Json:
     """Code scanning refuses a result with no place: those on a whole pull request stand at `anchor`."""
-    unread = [
+    notices: list[Json] = [
         {"message": _message(f"Not analysed: {file.why}"), "locations": [_location(file.path)]}
         for file in not_analysed
     ]
+    if cut := what_is_cut(findings):
+        notices.append({"message": _message(cut)})
+        findings = _gravest_first(findings)[:_MOST_RESULTS]
     run = {
         "tool": {"driver": {"name": "Skipwarden", "version": version, "rules": list(map(_rule, RULES))}},
-        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": unread}],
+        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notices}],
         "results": [_result(finding, anchor) for finding in findings],
     }
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
+
+
+def what_is_cut(findings: Sequence[Finding]) -> str | None:
+    if not (cut := _gravest_first(findings)[_MOST_RESULTS:]):
+        return None
+    counts = [plural(count, level) for level, count in Counter(finding.level for finding in cut).items()]
+    return (
+        f"SARIF holds the {_MOST_RESULTS:,} gravest findings, as code scanning keeps no more, and leaves out"
+        f" {join_words(counts)}. --format json lists them all."
+    )
+
+
+def _gravest_first(findings: Sequence[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: -LEVELS.index(finding.level))
 
 
 def _rule(rule: Rule) -> Json:
@@ -52,7 +72,11 @@ def _result(finding: Finding, anchor: Site | None) -> Json:
         "ruleIndex": _RULE_INDEX[finding.rule],
         "level": finding.level,
         "message": _message(f"{finding.message} {finding.advice}"),
-        "partialFingerprints": {"skipwarden/v1": finding.fingerprint},
+        "partialFingerprints": {
+            "skipwarden/v1": finding.fingerprint,
+            # The only key by which code scanning knows an alert again.
+            "primaryLocationLineHash": finding.fingerprint,
+        },
     }
     if finding.path:
         result["locations"] = [_location(finding.path, finding.line or 1, finding.end_line)]

@@ -9,20 +9,15 @@ from rich.text import Text
 from bot.engine.verdict import Waived
 from bot.model import LEVELS, Finding, NotAnalysed, NotUnderstood, Site
 from bot.report.not_understood import by_name, vocabulary_for
+from bot.report.plain import printable as printable
 from bot.text import join_words, one_line, plural
 
 LEVEL_STYLES = {"note": "bold cyan", "warning": "bold yellow", "error": "bold red"}
 _NAMES_SHOWN = 20
 DIFF_STYLES = {"+": "green", "-": "red"}
 _CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)")
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _EXCERPT_LINES = 8
 _EXCERPT_COLUMNS = 200
-
-
-def printable(text: str) -> str:
-    """Unlike `one_line`, keep the spaces: this is for source code and paths."""
-    return _UNPRINTABLE.sub("\ufffd", text.expandtabs(4))
 
 
 def sentence(text: str, style: str = "") -> Text:

@@ -1,12 +1,11 @@
 """`skipwarden audit`: the ledger of a tree's skips, and the safe fixes."""
 
 import argparse
-import sys
 from datetime import UTC, date, datetime
 
 from bot.config.model import Config
 from bot.config_file.parse import config_in
-from bot.engine.audit import Survey, audit, survey
+from bot.engine.audit import Audit, Survey, audit, survey
 from bot.engine.ledger import Ages, Ledger, build_ledger
 from bot.errors import InputError
 from bot.git.audited import Audited, collect_tree
@@ -35,24 +34,52 @@ def run(options: argparse.Namespace) -> int:
         raise InputError(f"--diff prints a patch, so it cannot be used with --format {options.format}")
     today = datetime.now(UTC).date()
     if options.fix or options.diff:
-        from handlers.cli.audit_fix import apply_fixes, print_patch
+        return _fix(options, today)
+    ledger = _read_ledger(options, today)
+    _print(ledger, options)
+    return _status(ledger.audit)
 
-        with collect_tree(options.folder, options.rev) as audited:
-            result = audit(_survey(audited, options), today=today, release=options.release)
-            if options.diff:
-                output.warn_of_problems(result.survey.config)
-                print_patch(audited, result, today)
-                return int(result.fails)
-            apply_fixes(audited, result, today)
 
+def _status(result: Audit) -> int:
+    if result.fails_on_unread:
+        output.warn("`fail_on_unread` is set, and something was not analysed or not understood")
+    return int(result.fails)
+
+
+def _fix(options: argparse.Namespace, today: date) -> int:
+    from handlers.cli.audit_fix import apply_fixes, print_fixed, print_patch
+
+    with collect_tree(options.folder, options.rev) as audited:
+        result = audit(_survey(audited, options), today=today, release=options.release)
+        if options.diff:
+            output.warn_of_problems(result.survey.config)
+            _warn_of_unread(result)
+            print_patch(audited, result, today)
+            return _status(result)
+        fixed = apply_fixes(audited, result, today)
+    try:
+        ledger = _read_ledger(options, today)
+        if options.format == "text":
+            print_fixed(fixed, ledger.audit)
+        else:
+            _print(ledger, options)
+    finally:
+        # Last, where it is seen, and even if the rest cannot be printed: files have changed.
+        for remark in fixed.remarks:
+            output.warn(remark)
+    if fixed.failures:
+        raise InputError("; ".join(fixed.failures))
+    return _status(ledger.audit)
+
+
+def _read_ledger(options: argparse.Namespace, today: date) -> Ledger:
     with collect_tree(options.folder, options.rev) as audited:
         surveyed = _survey(audited, options)
         output.warn_of_problems(surveyed.config)
         issues = look_up_issues((*surveyed.found.sites, *surveyed.found.definitions), audited.repository)
         ages = _ages(audited, surveyed, today) if options.ages else None
     result = audit(surveyed, today=today, issues=issues, release=options.release)
-    _print(build_ledger(result, today=today, ages=ages, issues=issues, origin=audited.origin), options)
-    return int(result.fails)
+    return build_ledger(result, today=today, ages=ages, issues=issues, origin=audited.origin)
 
 
 def _version(text: str) -> str:
@@ -94,7 +121,6 @@ def _ages(audited: Audited, surveyed: Survey, today: date) -> Ages:
 
 
 def _print(ledger: Ledger, options: argparse.Namespace) -> None:
-    not_analysed = ledger.audit.survey.found.not_analysed
     if options.format == "text":
         from bot.report.ledger.text_report import ledger_lines
 
@@ -107,14 +133,19 @@ def _print(ledger: Ledger, options: argparse.Namespace) -> None:
 
         output.print_json(ledger_json(ledger))
     elif options.format == "sarif":
-        output.print_sarif(ledger.audit.findings, not_analysed)
+        output.print_sarif(ledger.audit.findings, ledger.audit.survey.found.not_analysed)
     elif options.format == "html":
         from bot.report.ledger.html_report import ledger_html
 
-        sys.stdout.buffer.write(ledger_html(ledger))
+        output.write(ledger_html(ledger))
     else:
         from bot.report.ledger.csv_report import ledger_csv
 
-        sys.stdout.buffer.write(ledger_csv(ledger))
-        for file in not_analysed:
-            output.warn(f"{file.path} was not analysed: {file.why}")
+        output.write(ledger_csv(ledger))
+        _warn_of_unread(ledger.audit)
+
+
+def _warn_of_unread(result: Audit) -> None:
+    """For the formats that have no place for it."""
+    for file in result.survey.found.not_analysed:
+        output.warn(f"{file.path} was not analysed: {file.why}")

@@ -6,15 +6,15 @@ is asked for is imported, so that `review` does not pay for the server's librari
 
 import argparse
 import gc
-import io
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from bot.errors import InputError
 from bot.text import one_line
+from handlers.cli.output import warn, write
 
 SUBCOMMANDS = {
     "review": "review the skips that a branch or a pull request changes",
@@ -34,24 +34,20 @@ class _ArgumentParser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (see `{self.prog} --help`)")
 
+    def print_help(self, file: Any = None) -> None:
+        write(self.format_help())
+
 
 def main(argv: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # File names need not be valid UTF-8, nor the terminal able to show every reason.
-            stream.reconfigure(errors="backslashreplace")
     arguments = sys.argv[1:] if argv is None else list(argv)
     if arguments[:1] != ["serve"]:
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     try:
         status = _run(arguments)
-        sys.stdout.flush()
     except InputError as error:
-        print(f"skipwarden: {one_line(str(error), 2000)}", file=sys.stderr)
+        warn(str(error))
         return COULD_NOT_RUN
     except BrokenPipeError:
-        # Python flushes once more at exit, which would fail again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return COULD_NOT_RUN
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -60,7 +56,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise
         # Python would exit with 1, which a script takes for a finding.
         cause = one_line(f"{type(error).__name__}: {error}", 300)
-        print(f"skipwarden: internal error ({cause}); SKIPWARDEN_DEBUG=1 shows where", file=sys.stderr)
+        warn(f"internal error ({cause}); SKIPWARDEN_DEBUG=1 shows where")
         return COULD_NOT_RUN
     gc.freeze()  # Spares the last collection, at exit.
     return status
@@ -70,7 +66,7 @@ def _run(argv: list[str]) -> int:
     if argv == ["--version"]:
         from importlib.metadata import version
 
-        print(f"skipwarden {version('skipwarden')}")
+        write(f"skipwarden {version('skipwarden')}\n")
         return 0
     parser = _ArgumentParser(prog="skipwarden", description="No test goes dark unnoticed.")
     parser.add_argument("--version", action="store_true", help="print the version")

@@ -1,15 +1,17 @@
 """Printing, and the options that the reporting subcommands share."""
 
 import argparse
+import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from bot.config.model import Config
+from bot.errors import InputError
 from bot.model import LEVELS, Finding, NotAnalysed, Site
-from bot.report.json_report import dumps
-from bot.report.sarif import sarif_log
+from bot.report.plain import without_log_commands
 from bot.text import one_line
 
 if TYPE_CHECKING:
@@ -36,8 +38,35 @@ def with_fail_on(config: Config, options: argparse.Namespace) -> Config:
     return replace(config, fail_on=options.fail_on) if options.fail_on else config
 
 
+def write(content: str | bytes) -> None:
+    """All standard output goes through here. The caller has made it safe for a CI log."""
+    if sys.stdout is None:
+        raise InputError("cannot write to standard output: it is closed")
+    try:
+        _send(sys.stdout, content)
+    except BrokenPipeError:
+        raise  # The reader has seen enough, as `head` does.
+    except OSError as error:
+        raise InputError(f"cannot write to standard output: {error.strerror}") from error
+
+
 def warn(message: str) -> None:
-    print(f"skipwarden: {one_line(message, 2000)}", file=sys.stderr)
+    if sys.stderr is not None:
+        with suppress(OSError):  # There is nowhere left to say so.
+            _send(sys.stderr, without_log_commands(f"skipwarden: {one_line(message, 2000)}\n"))
+
+
+def _send(stream: TextIO, content: str | bytes) -> None:
+    # File names need not be valid UTF-8, nor the terminal able to show every reason.
+    data = content.encode(stream.encoding, "backslashreplace") if isinstance(content, str) else content
+    try:
+        while data:  # Under PYTHONUNBUFFERED, a disk that fills up takes a part and raises nothing.
+            data = data[stream.buffer.write(data) :]
+        stream.flush()
+    except OSError:
+        # Python flushes once more at exit, which would fail again and change the status.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        raise
 
 
 def warn_of_problems(config: Config) -> None:
@@ -52,8 +81,14 @@ def warn_of_problems(config: Config) -> None:
         warn(f"{config.path} is broken in the base, so the defaults apply until this change is merged")
 
 
+def print_text(text: str) -> None:
+    write(without_log_commands(text))
+
+
 def print_json(report: Mapping[str, Any]) -> None:
-    print(dumps(report))
+    from bot.report.json_report import dumps
+
+    write(without_log_commands(f"{dumps(report)}\n", "\\u{:04x}"))
 
 
 def print_sarif(
@@ -61,7 +96,11 @@ def print_sarif(
 ) -> None:
     from importlib.metadata import version  # It takes as long to load as ten of our modules.
 
+    from bot.report.sarif import sarif_log, what_is_cut
+
     print_json(sarif_log(findings, not_analysed, version=version("skipwarden"), anchor=anchor))
+    if cut := what_is_cut(findings):
+        warn(cut)
 
 
 def print_lines(lines: Iterable["Text"]) -> None:
@@ -73,4 +112,4 @@ def print_lines(lines: Iterable["Text"]) -> None:
     with console.capture() as capture:
         for line in lines:
             console.print(line)
-    sys.stdout.write(capture.get())
+    print_text(capture.get())

@@ -1,7 +1,6 @@
 """`skipwarden results FILE`: print what a log, a JUnit file or a description shows."""
 
 import argparse
-import json
 import sys
 from collections.abc import Iterable
 from contextlib import nullcontext
@@ -15,13 +14,14 @@ from bot.evidence.read import read_stream
 from bot.limits import LOG_BYTES
 from bot.model import TestId
 from bot.report.results import to_json, to_text
+from handlers.cli import output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file", metavar="FILE", help="a log, JUnit XML, a description, or a zip or gzip; - is standard input"
     )
-    parser.add_argument("--format", choices=("text", "json"), default="text", help="default: text")
+    output.add_format(parser, ("text", "json"))
 
 
 def run(options: argparse.Namespace) -> int:
@@ -29,9 +29,9 @@ def run(options: argparse.Namespace) -> int:
     if reading.source.state is not SourceState.READ:
         raise InputError(f"cannot read {reading.source.label}: {reading.source.why}")
     if options.format == "json":
-        print(json.dumps(to_json(reading), indent=2))
+        output.print_json(to_json(reading))
     else:
-        sys.stdout.write(to_text(reading))
+        output.print_text(to_text(reading))
     return 0
 
 

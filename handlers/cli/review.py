@@ -1,6 +1,7 @@
 """`skipwarden review`: collect a change, judge it, and print the review."""
 
 import argparse
+import os
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -69,6 +70,10 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _collect_local(options: argparse.Namespace) -> Reviewed:
+    since, until = (os.environ.get(f"PRE_COMMIT_{side}_REF") for side in ("FROM", "TO"))
+    if options.staged and since and until:
+        # `pre-commit run --from-ref` and its pre-push stage ask about commits, and stage nothing.
+        options.base, options.head, options.staged = options.base or since, until, False
     with Repository(options.repo or ".") as repository:
         change = collect_change(
             repository, options.base, options.head, staged=options.staged, target_branch=options.target_branch
@@ -124,11 +129,11 @@ def _print(reviewed: Reviewed, form: str) -> None:
         for command in workflow_commands(
             review.findings, comparison.not_analysed, comparison.config.lasting_problems
         ):
-            print(command)
+            output.write(f"{command}\n")
     elif form == "markdown":
         from bot.report.review.preview import preview
 
-        print(preview(review))
+        output.print_text(f"{preview(review)}\n")
     else:
         from bot.report.review.text import review_lines
 

@@ -135,3 +135,24 @@ def test_a_file_that_was_edited_meanwhile_is_not_overwritten(tmp_path):
     with pytest.raises(InputError, match="changed during the audit"):
         replace_file(file, b"audited", b"fixed")
     assert [(path, path.read_bytes()) for path in tmp_path.iterdir()] == [(file, b"edited")]
+
+
+def test_fix_prints_what_it_changed_in_place_of_the_ledger(project):
+    done = run_cli("audit", "--fix", "--fail-on", "warning", cwd=project.path)
+    fixed, left = done.stdout.splitlines()
+    assert fixed.startswith("more tests/test_b.py:4: fixed[dead-version-guard]: ")
+    assert (done.returncode, left.startswith("Left: 1 warning and ")) == (1, True)
+    assert len(report("--fix", cwd=project.path)["sites"]) == 4
+
+
+def test_fix_leaves_a_read_only_file_alone_even_as_root(project):
+    project.write({"tests/test_c.py": GUARDED})
+    locked = project.path / "more tests/test_b.py"
+    locked.chmod(0o444)
+    done = run_cli("audit", "--fix", cwd=project.path)
+    assert (done.returncode, locked.read_text()) == (2, GUARDED)
+    assert done.stdout.startswith("tests/test_c.py:4: fixed")
+    assert done.stderr.splitlines() == [
+        "skipwarden: applied 1 safe suggestion in 1 file",
+        f"skipwarden: {locked} is read-only, and was left alone",
+    ]

@@ -275,3 +275,17 @@ def test_it_says_when_there_was_nothing_to_compare(repo):
     assert "where no file differs" in review(repo).stdout
     repo.write({"notes.txt": "new"})
     assert "where no file differs" not in review(repo).stdout
+
+
+def test_the_hook_reviews_the_commits_that_pre_commit_names(tmp_path):
+    repo = GitRepo(tmp_path)
+    start = repo.commit({"test_a.py": "import pytest\n"})
+    repo.commit({"test_a.py": "import pytest\n@pytest.mark.skip\ndef test_a(): run()\n"})
+    repo.commit({"README.md": "Words\n"})
+
+    def status(since, until):
+        refs = {"PRE_COMMIT_FROM_REF": since, "PRE_COMMIT_TO_REF": until}
+        return run_cli("review", "--staged", "--fail-on", "warning", cwd=tmp_path, env=refs).returncode
+
+    assert [status(start, "HEAD"), status("HEAD^", "HEAD"), status(start, start)] == [1, 0, 0]
+    assert [status("", ""), status("nowhere", "HEAD")] == [0, 2]

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from bot.model import Finding, NotAnalysed, Site, Suggestion
 from bot.report.annotations import workflow_commands
-from bot.report.sarif import sarif_log
+from bot.report.sarif import sarif_log, what_is_cut
 from bot.report.terminal import findings_lines
 
 SITE = Site(path="a,b: 100%\n.py", line=9, end_line=10, kind="skipTest", source="\tskip(\n\t\x1b[0m)")
@@ -58,3 +58,16 @@ def test_the_terminal_shows_source_and_suggestion_but_a_note_in_one_line():
         "",
         "a.py:9: note[stale-version]: Says `{v} [x](y) %0A`.",
     ]
+
+
+def test_code_scanning_gets_our_fingerprint_and_the_gravest_findings():
+    notes = [replace(FINDING, level="note", fingerprint=f"n{n}") for n in range(5001)]
+    (run,) = sarif_log([*notes, FINDING, WHOLE], version="1", anchor=SITE)["runs"]
+    assert [result["level"] for result in run["results"]] == ["error", "warning", *["note"] * 4998]
+    assert run["results"][1]["partialFingerprints"] == {
+        "skipwarden/v1": "f1",
+        "primaryLocationLineHash": "f1",
+    }
+    (notice,) = run["invocations"][0]["toolExecutionNotifications"]
+    assert "leaves out 3 notes" in notice["message"]["text"]
+    assert what_is_cut(notes[:5000]) is None

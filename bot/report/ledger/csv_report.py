@@ -6,6 +6,7 @@ import io
 import re
 
 from bot.engine.ledger import Ledger, LedgerRow
+from bot.report.plain import without_log_commands
 from bot.text import one_line
 
 COLUMNS = (
@@ -24,7 +25,7 @@ def ledger_csv(ledger: Ledger) -> bytes:
     writer = csv.writer(buffer)
     writer.writerow(COLUMNS)
     writer.writerows(_row(entry, ledger) for entry in ledger.entries)
-    text = buffer.getvalue()
+    text = without_log_commands(buffer.getvalue())
     # Without the mark Excel reads UTF-8 as the local code page; some scripts trip over a needless one.
     return (b"" if text.isascii() else codecs.BOM_UTF8) + text.encode()
 

@@ -10,6 +10,7 @@ from bot.engine.ledger import Ledger
 from bot.reasons.debt import DEBT_CAUSES
 from bot.report.ledger.charts import charts
 from bot.report.ledger.wording import unknowns
+from bot.report.plain import without_log_commands
 from bot.text import one_line
 from templates.environment import render
 
@@ -34,7 +35,7 @@ def ledger_html(ledger: Ledger) -> bytes:
         line=one_line,
         sentence=_sentence,
     )
-    return page.encode(errors="replace") + b"\n"
+    return without_log_commands(page, "&#{};").encode(errors="replace") + b"\n"
 
 
 def _sentence(text: str) -> Markup:
