@@ -13,12 +13,13 @@ from bot.engine.fingerprints import successors
 from bot.engine.review import Review
 from bot.github.pulls import get_pull
 from bot.jobs.review.assess import assess, collect
+from bot.jobs.review.conversation import read_conversation
 from bot.jobs.review.plan import Posted
+from bot.jobs.review.threads import removed_votes
 from bot.queue import tables
 from bot.queue.context import Context
 from bot.queue.job import Job
 from bot.queue.store import insert
-from bot.report.review.state import NO_STATE, is_summary, read_state
 from bot.rules.catalogue import RULES_BY_ID
 
 RESOLUTIONS = FIXED, WAIVED, VOTED_DOWN, IGNORED = "fixed", "waived", "voted_down", "ignored"
@@ -58,17 +59,17 @@ async def count_findings(context: Context) -> None:
     pull = await get_pull(github, job.repository, job.number)
     if pull.is_open:
         return  # Reopened. It is counted when it closes again.
-    comments = await github.get_all(pull.comments_path)
-    summary = next((each for each in comments if context.is_ours(each) and is_summary(each["body"])), None)
-    state = read_state(summary["body"]) if summary else NO_STATE
+    conversation = await read_conversation(context)
     # Judged afresh, because a fix is often merged before its review has run.
-    review = await assess(await collect(github, context.sandbox, pull), comments, state.waivers)
+    collected = await collect(github, context.sandbox, pull)
+    review = await assess(collected, conversation.comments, conversation.state.waivers)
     voted_down = {
         posted.marker.fingerprint
         for each in await github.get_all(f"{pull.api_path}/comments")
         if context.is_ours(each) and _has_thumbs_down(each) and (posted := Posted.read(each))
     }
-    if summary and _has_thumbs_down(summary):
+    voted_down |= await removed_votes(context, pull)
+    if any(map(_has_thumbs_down, conversation.summaries)):
         voted_down |= {finding.fingerprint for finding in reported if finding.path is None}
     await store.run(partial(_add, job, tally(reported, review, voted_down)))
 
