@@ -1,6 +1,7 @@
 """The App's HTTP side: verify a delivery, store its jobs, and only then answer."""
 
 import asyncio
+import gc
 import hmac
 import logging
 import os
@@ -201,6 +202,7 @@ async def serve(settings: Settings, pages: Iterable[web.RouteDef] = ()) -> None:
         with suppress(NotImplementedError):  # Windows
             asyncio.get_running_loop().add_signal_handler(number, stopping.set)
     async with running(settings, pages) as address:
+        gc.freeze()  # A collection stops the event loop, so it need not look through all that we imported.
         logger.info("Listening on %s%s", address, WEBHOOK_PATH)
         await stopping.wait()
         logger.info("Stopping; running jobs have %g s to finish", settings.jobs.drain)

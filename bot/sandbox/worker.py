@@ -4,6 +4,7 @@ It runs one function at a time for `pool`, and asks it for each blob. That tells
 which file was being read when the process died, and keeps file contents out of the task.
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -81,6 +82,9 @@ def main(memory_bytes: int) -> None:
         signal.signal(number, signal.SIG_IGN)
     sys.stdout = sys.stderr
     _limit_memory(memory_bytes)
+    # At the usual rate, looking for garbage takes a third of a large review's time.
+    gc.freeze()
+    gc.set_threshold(20_000, 2, 2)
     _send(READY)
     # The scanners' caches count files and not bytes. The pool starts another process in our place.
     while _resident_bytes() < memory_bytes / 2:
