@@ -45,7 +45,7 @@ class Config:
     problems: tuple[str, ...] = ()
     """What is wrong with the file, by key and line. With any, all else is the default."""
     is_unread: bool = False
-    """GitHub refused the organisation's file, so these defaults may not be its settings."""
+    """No file was found or could be read, so these defaults may not be the organisation's settings."""
     path: str = field(default=CONFIG_PATH, compare=False)
     """The file, as messages name it."""
     edited: "Config | None" = None

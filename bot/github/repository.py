@@ -41,8 +41,9 @@ async def _organisation_config(github: GitHub, repository: str) -> Config:
     try:
         config = await _config_at(github, shared, None)
     except (ForbiddenError, OverBudgetError):
-        return Config(is_unread=True)
-    return replace(config, path=f"{shared}/{config.path}") if config else Config()
+        config = None
+    # GitHub answers alike for a file that is not there and for one that we may no longer see.
+    return replace(config, path=f"{shared}/{config.path}") if config else Config(is_unread=True)
 
 
 async def _config_at(github: GitHub, repository: str, ref: str | None) -> Config | None:

@@ -161,7 +161,5 @@ async def _answer(command: Command, call: Invocation) -> str:
         if command.is_ci and call.config.problems:
             problem = prose(call.config.problems[0], 300)
             text += f"\n\n`{CONFIG_PATH}` is broken, so the defaults apply: {problem}"
-        elif command.is_ci and call.config.is_unread:
-            text += "\n\nThe organisation's configuration could not be read, so the defaults apply."
         await call.reply.finish(text, answer.verdict, answer.receipt)
     return answer.verdict

@@ -95,7 +95,9 @@ async def test_a_long_history_is_cut_and_then_has_no_first_writer(repo, client, 
     assert [version.editor for version in versions] == [first, *["writer"] * (known - 1)]
 
 
-async def test_an_organisations_config_that_is_refused_is_not_taken_for_none(github, repo, client):
+@pytest.mark.parametrize("status", [403, 404])
+async def test_an_organisations_config_that_is_refused_is_not_taken_for_none(github, repo, client, status):
+    github.create_repo("acme/.github", {".github/skipwarden.yml": "fail_on: note\n"})
     assert not (await load_config(client, repo.full_name)).is_unread
-    github.faults.fail("GET", r"/\.github/contents/", status=403)
+    github.faults.fail("GET", r"/\.github/contents/", status=status)
     assert (await load_config(client, repo.full_name)).is_unread

@@ -139,3 +139,16 @@ def test_a_commit_of_an_existing_clone_opens_as_a_pull_request(github, repo):
     files = Client.of(copy).get("pulls/1/files").json
     assert [file["filename"] for file in files] == ["README.md", "more.py"]
     assert sorted(repo.git_dir.rglob("*")) == before
+
+
+def test_only_the_first_page_of_a_comparison_times_out(github, repo, pull, api):
+    github.settings.max_compare_patch_bytes = 0
+    path = f"compare/main...{pull.head_sha}?per_page=1"
+    assert api.get(path).status == 500
+    assert api.get(f"{path}&page=2").json["merge_base_commit"]["sha"] == pull.merge_base
+
+
+def test_the_rules_of_a_branch_are_those_of_rulesets_alone(github, repo, api):
+    github.settings.resolution_required = {"main": "protection", "release/1": "ruleset"}
+    rules = [api.get(f"rules/branches/{branch}").json[-1] for branch in ("main", "release/1")]
+    assert [rule["parameters"]["required_review_thread_resolution"] for rule in rules] == [False, True]
