@@ -13,8 +13,9 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from benchmarks import api_reads, deliveries, inputs
+from benchmarks import api_reads, deliveries, inputs, tenants
 from benchmarks.timing import BenchmarkError, Timed, take_turns
+from bot import limits
 from tests.fake_github import FakeGitHub
 
 ROOT = Path(__file__).parents[1]
@@ -147,6 +148,58 @@ class Bench:
 
         return rows
 
+    def burst(self) -> Callable[[], Iterator[Row]]:
+        def rows() -> Iterator[Row]:
+            alone, loaded = tenants.beside_a_burst(30)
+            yield Row(
+                "A small review while another owner opens 30 pull requests",
+                f"{loaded:.1f} s, and {alone:.1f} s alone: {loaded / alone:.1f} times",
+                "at most 3 times",
+                loaded <= 3 * alone,
+            )
+
+        return rows
+
+    def stalls(self) -> Callable[[], Iterator[Row]]:
+        def rows() -> Iterator[Row]:
+            for owners, whose in ((1, "one owner"), (2, "two owners")):
+                alone, loaded = tenants.beside_slow_files(owners)
+                yield Row(
+                    f"A small review while two pull requests of {whose} hold nine stalling files each",
+                    f"{loaded:.1f} s, and {alone:.1f} s alone",
+                    f"waits one deadline ({tenants.DEADLINE:g} s) at most",
+                    loaded - alone <= tenants.DEADLINE,
+                )
+
+        return rows
+
+    def heirs(self) -> Callable[[], Iterator[Row]]:
+        def rows() -> Iterator[Row]:
+            # The second is nearly the most that is not refused.
+            for tests in (100_000, limits.REVIEW_TESTS - 1000):
+                answers = tenants.during_a_large_review(tests)
+                yield Row(
+                    f"The slowest answers while a review covers {tests:,} inherited tests",
+                    f"`/healthz` {answers.health:.2f} s, a webhook {answers.webhook:.2f} s; "
+                    f"{answers.outcome} in {answers.review:.1f} s",
+                    "within 1 s",
+                    max(answers.health, answers.webhook) <= 1,
+                )
+
+        return rows
+
+    def memory(self) -> Callable[[], Iterator[Row]]:
+        def rows() -> Iterator[Row]:
+            halfway, end = tenants.over_many_reviews(2000)
+            yield Row(
+                "Memory of the server and its workers over 2,000 reviews",
+                f"{halfway:.0f} MiB after 1,000, {end:.0f} MiB after 2,000: {end / halfway - 1:+.1%}",
+                "under 5% more",
+                end < 1.05 * halfway,
+            )
+
+        return rows
+
     def _enter(self, name: str, timed: Timed) -> Timed:
         """Rows that need the same command share its runs."""
         return self.contenders.setdefault(name, timed)
@@ -174,7 +227,10 @@ class Bench:
         raise BenchmarkError(f"there is no {name} in {self._peers}: `make bench` installs it")
 
 
-ROWS = ("audit", "peers", "tenfold", "review", "log", "reads", "deliveries")
+ROWS = (
+    *("audit", "peers", "tenfold", "review", "log"),
+    *("reads", "deliveries", "burst", "stalls", "heirs", "memory"),
+)
 
 
 def _skipwarden(*arguments: str | Path) -> list[str | Path]:
@@ -216,6 +272,7 @@ def table(rows: list[Row]) -> str:
     lines = [f"| {row.work} | {row.measured} | {row.target} | {verdicts[row.is_met]} |" for row in rows]
     method = (
         "Seconds are CPU time, children included: the median of n runs taken in turns. "
+        "The server's seconds are by the wall clock. "
         f"MB is the peak resident memory. JAX at {inputs.JAX_COMMIT[:10]}; "
         f"Python {platform.python_version()}; {platform.system()} on {platform.machine()}, "
         f"{os.cpu_count()} cores."

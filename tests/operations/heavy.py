@@ -11,12 +11,12 @@ def inherited(tests, subclasses):
     return f"import pytest\n\n\nclass Base:\n{methods}\n{heirs}"
 
 
-def deep(name, levels=900):
-    """A chain of classes, in which each set-up may skip and then calls the one above."""
-    body = (
-        "    def setUp(self):\n        if {0}_{1}():\n            self.skipTest('no')\n"
-        "        super().setUp()\n"
-        "    def test_a(self):\n        f()\n"
+def deep(name, chains=15, levels=200):
+    """Chains of classes, in which each set-up may skip and then calls the one above."""
+    classes = "".join(
+        f"class Test{n}({f'Test{n - 1}' if n % levels else 'unittest.TestCase'}):\n"
+        f"    def setUp(self):\n        if {name}_{n}():\n            self.skipTest('no')\n"
+        "        super().setUp()\n    def test_a(self):\n        f()\n"
+        for n in range(chains * levels)
     )
-    classes = "".join(f"class Test{n + 1}(Test{n}):\n{body.format(name, n)}" for n in range(levels))
-    return f"import unittest\n\n\nclass Test0(unittest.TestCase):\n    pass\n{classes}"
+    return f"import unittest\n\n\n{classes}"
