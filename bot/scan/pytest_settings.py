@@ -2,7 +2,6 @@
 
 import configparser
 import shlex
-import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ from functools import lru_cache
 
 from bot.errors import UnreadableError
 from bot.snapshot import Tree
+from bot.syntax.settings_files import parse_ini, parse_toml
 from bot.text import decode
 
 # In the order in which pytest tries them in each folder.
@@ -89,8 +89,8 @@ def _parse(path: str, data: bytes) -> PytestSettings | None:
         return None
     try:
         section = _from_toml(text, name) if name.endswith(".toml") else _from_ini(text, name)
-    except (tomllib.TOMLDecodeError, configparser.Error, RecursionError):
-        return PytestSettings(path, unread="a syntax error")
+    except UnreadableError as error:
+        return PytestSettings(path, unread=str(error))
     if section is None:
         return PytestSettings(path) if is_dedicated else None
     values = {
@@ -101,7 +101,7 @@ def _parse(path: str, data: bytes) -> PytestSettings | None:
 
 
 def _from_toml(text: str, name: str) -> Mapping[str, object] | None:
-    document = tomllib.loads(text)
+    document = parse_toml(text)
     if name != "pyproject.toml":
         return _table(document, "pytest")
     table = _table(_table(document, "tool"), "pytest")
@@ -114,8 +114,9 @@ def _table(parent: Mapping[str, object] | None, key: str) -> Mapping[str, object
 
 
 def _from_ini(text: str, name: str) -> Mapping[str, object] | None:
-    # pytest's reader has no section of defaults.
+    # pytest's reader has no section of defaults, and keeps the letter case of keys.
     parser = configparser.ConfigParser(interpolation=None, strict=False, default_section="")
-    parser.read_string(text)
+    parser.optionxform = str  # type: ignore[assignment,method-assign]
+    parse_ini(text, parser)
     section = "tool:pytest" if name == "setup.cfg" else "pytest"
     return dict(parser[section]) if parser.has_section(section) else None

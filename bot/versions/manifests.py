@@ -4,13 +4,14 @@ import ast
 import configparser
 import posixpath
 import re
-import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from bot.errors import UnreadableError
 from bot.model import NotAnalysed
 from bot.syntax.constants import UNKNOWN, Located
+from bot.syntax.settings_files import parse_ini, parse_toml
 from bot.versions.files import join
 from bot.versions.module import NOT_PYTHON, PythonFile
 from bot.versions.requirements import floor_of, lines_of
@@ -36,8 +37,8 @@ class Manifest:
 def read_pyproject(path: str, text: str) -> Manifest:
     try:
         document = _Toml(path, text)
-    except (ValueError, RecursionError) as error:
-        return _broken(path, "TOML", error)
+    except UnreadableError as error:
+        return Manifest(broken=NotAnalysed(path, str(error)))
     folder = posixpath.dirname(path)
     name = document.string("project.name") or document.string("tool.poetry.name")
     source = (
@@ -67,19 +68,13 @@ def read_pyproject(path: str, text: str) -> Manifest:
     )
 
 
-def _broken(path: str, language: str, error: Exception) -> Manifest:
-    """The parsers give the line only in their message, whose rest may quote the file."""
-    line = re.search(r"\bline:? +(\d+)", str(error))
-    return Manifest(broken=NotAnalysed(path, f"not valid {language}{f' at line {line[1]}' if line else ''}"))
-
-
 class _Toml:
     """A document whose strings know their line, which `tomllib` does not keep."""
 
     def __init__(self, path: str, text: str):
         self._path = path
         self._lines = [re.sub(r"#.*|[\s\"']", "", line) for line in text.split("\n")]
-        self._data = tomllib.loads(text)
+        self._data = parse_toml(text)
 
     def get(self, key: str) -> Any:
         value: Any = self._data
@@ -129,9 +124,9 @@ def _poetry(document: _Toml) -> Iterator[Located]:
 def read_setup_cfg(path: str, text: str) -> Manifest:
     parser = configparser.ConfigParser(interpolation=None, strict=False, inline_comment_prefixes=("#",))
     try:
-        parser.read_string(text)
-    except configparser.Error as error:
-        return _broken(path, "INI", error)
+        parse_ini(text, parser)
+    except UnreadableError as error:
+        return Manifest(broken=NotAnalysed(path, str(error)))
     folder = posixpath.dirname(path)
     manifest = Manifest(lists_dependencies=parser.has_option("options", "install_requires"))
 

@@ -54,10 +54,10 @@ def test_a_folder_that_cannot_be_read_is_listed_and_the_rest_goes_on(tmp_path, c
 @pytest.mark.parametrize(
     ("path", "text", "why"),
     [
-        ("pyproject.toml", BROKEN, "not valid TOML at line 4"),
-        ("python/pyproject.toml", BROKEN, "not valid TOML at line 4"),
-        ("pyproject_cpu.toml", BROKEN, "not valid TOML at line 4"),
-        ("setup.cfg", "[metadata]\nname gears\n", "not valid INI at line 2"),
+        ("pyproject.toml", BROKEN, "not valid TOML on line 4"),
+        ("python/pyproject.toml", BROKEN, "not valid TOML on line 4"),
+        ("pyproject_cpu.toml", BROKEN, "not valid TOML on line 4"),
+        ("setup.cfg", "[metadata]\nname gears\n", "not valid INI on line 2"),
         ("setup.py", "setup(name='gears'\n", "not Python that we can parse"),
         ("gears/version.py", "__version__ = '1.2\n", "not Python that we can parse"),
         ("requirements.txt", "#" * 300_000, "longer than the limit of 262,144 characters"),
@@ -71,6 +71,13 @@ def test_a_file_that_declares_versions_and_does_not_parse_is_named(tmp_path, pat
     for command in ("audit", "review"):
         done = run_cli(command, "--format", "json", cwd=tmp_path)
         assert unread(done) == {path: f"{why}, so the versions that it declares are unknown"}
+
+
+def test_broken_settings_of_pytest_are_named(tmp_path):
+    GitRepo(tmp_path).write({"pytest.ini": "[pytest]\npython_files\n", **TESTS})
+    assert (
+        "not valid INI on line 2" in unread(run_cli("audit", "--format", "json", cwd=tmp_path))["pytest.ini"]
+    )
 
 
 def test_a_review_says_on_which_side_the_manifest_is_broken(tmp_path):

@@ -48,3 +48,8 @@ def test_one_pass_asks_for_every_file_that_may_govern():
     blobs = FetchedBlobs()
     assert settings_for(Tree(entries, blobs), "kit/test_a.py").unread
     assert len(blobs.wanted) == 2
+
+
+def test_a_key_in_another_letter_case_is_passed_over_as_pytest_does():
+    tree = Tree.of({"pytest.ini": INI.replace("python_files", "Python_Files")})
+    assert settings_for(tree, "test_a.py").words("python_files") == ()

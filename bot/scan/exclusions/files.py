@@ -5,6 +5,7 @@ from collections.abc import Callable
 from posixpath import basename, dirname
 from typing import NamedTuple
 
+from bot.config.model import CONFIG_PATH
 from bot.errors import TooDeepError, UnreadableError
 from bot.model import NotAnalysed
 from bot.scan.exclusions import bazel, lists, pipelines, settings
@@ -12,6 +13,7 @@ from bot.scan.exclusions.commands import EXCLUDES, read_script
 from bot.scan.exclusions.commented_out import MAY_BE_COMMENTED_OUT, read_commented_out
 from bot.scan.exclusions.places import ANYWHERE, Places
 from bot.scan.exclusions.sheet import Sheet
+from bot.scan.pytest_settings import is_config, settings_in
 from bot.table import Scan
 from bot.text import decode
 
@@ -58,7 +60,9 @@ def format_of(path: str) -> Format | None:
     if found := _BY_NAME.get(name) or (dot and _BY_SUFFIX.get(suffix)):
         return found
     if suffix in ("yml", "yaml"):
-        return _YAML if _OF_CI.search(path) else None
+        # Our own config runs no tests, and has a reader of its own.
+        is_ours = path.lower().replace(".yaml", ".yml") == CONFIG_PATH
+        return _YAML if _OF_CI.search(path) and not is_ours else None
     if suffix in ("txt", "list", "lst"):
         return (
             _LIST
@@ -75,6 +79,8 @@ def read_file(path: str, places: Places) -> Scan:
         return Scan()
     try:
         text = decode(places.tree.read(path))
+        if is_config(path) and (own := settings_in(places.tree, path)) and own.unread:
+            raise UnreadableError(own.unread)  # No other reader of pytest's settings says so.
         is_other_language = kind is _SHELL and "." not in basename(path) and not re.match(r"#!.*sh\b", text)
         if is_other_language or not any(sign.search(text) for sign in kind.signs):
             return Scan()

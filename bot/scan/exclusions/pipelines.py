@@ -16,9 +16,9 @@ from bot.syntax.yaml_nodes import documents_in, items_in, line_of, node_at, pair
 
 _FALSE = r"""["']?(?:\$\{\{\s*)?(?:false\b(?:\s*&&[^|]*?)?|[^|\n]*&&\s*false)\s*(?:\}\})?["']?"""
 SWITCHES_OFF = (
-    re.compile(r"if:(?:.{0,500}&&)?[\s\"'${>|-]*false\b"),
+    re.compile(r"if:(?:.{0,500}&&)?[\s\"'${>|-]*(?i:false)\b"),
     re.compile(r"exclude:[^#]{0,2000}#"),
-    re.compile(r"skip: *[^\sf]"),
+    re.compile(r"skip: *(?!false\b)\S"),
     re.compile(r"tests?:\s*(?:#.*\s*)*+[-\[][\s\"']*\S+\.py"),
 )
 
@@ -149,4 +149,4 @@ def _is_off(key: str, value: Node) -> bool:
         return False
     if key == "skip":  # Buildkite takes `true` or a reason.
         return value.value.lower() not in ("", "false") and not re.search(r"[${]", value.value)
-    return key == "if" and bool(re.fullmatch(_FALSE, value.value.strip()))
+    return key == "if" and bool(re.fullmatch(_FALSE, value.value.strip().lower()))

@@ -1,16 +1,15 @@
 """Commands and options in INI files, TOML files and Makefiles."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from posixpath import dirname
 
-from bot.errors import TooDeepError, UnreadableError
 from bot.scan.exclusions.commands import EXCLUDES, read_arguments, read_command, read_script, split
 from bot.scan.exclusions.options import PytestCall
 from bot.scan.exclusions.places import ANYWHERE
 from bot.scan.exclusions.sheet import Sheet
 from bot.scan.pytest_settings import is_config
+from bot.syntax.settings_files import parse_toml
 from bot.syntax.shell import ShellCommand, Word
 
 DESELECTS_A_MARK = re.compile(r"""-m[\s=,"'].{0,500}?[\s"'(]{0,40}\bnot\b""")
@@ -64,7 +63,9 @@ def _ini_values(sheet: Sheet) -> Iterator[tuple[str, str, str, int]]:
                     break
                 # A comment between two continued lines must not end the command.
                 parts.append(more or "\\" * parts[-1].endswith("\\"))
-            yield section, found[1], "\n".join(parts), line
+            # tox takes a key in any letter case, and pytest does not.
+            key = found[1].lower() if section.startswith("testenv") else found[1]
+            yield section, key, "\n".join(parts), line
 
 
 def _without_tox(value: str) -> str:
@@ -73,13 +74,7 @@ def _without_tox(value: str) -> str:
 
 
 def read_toml(sheet: Sheet) -> None:
-    try:
-        values = list(_toml_values(tomllib.loads(sheet.text), ()))
-    except tomllib.TOMLDecodeError:
-        raise UnreadableError("not valid TOML") from None
-    except RecursionError:
-        raise TooDeepError from None
-    for keys, value in values:
+    for keys, value in _toml_values(parse_toml(sheet.text), ()):
         text = value if isinstance(value, str) else " ".join(value)
         is_addopts = keys[-1] == "addopts" and "pytest" in keys
         may_matter = EXCLUDES.search(text) or (sheet.is_thorough and _TASK_KEY.search(".".join(keys)))

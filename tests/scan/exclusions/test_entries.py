@@ -233,7 +233,7 @@ def test_tests_that_the_next_command_runs_are_not_certain_to_be_left_out():
         (WORKFLOW, "a: [\nrun: pytest --ignore=tests", "not valid YAML"),
         (WORKFLOW, "- " * 50_000 + "pytest --ignore=tests", "nested deeper"),
         ("ci/run.sh", "( " * 200 + "pytest --ignore=tests" + " )" * 200, "nested deeper"),
-        ("pixi.toml", "a = pytest --ignore=tests", "not valid TOML"),
+        ("pixi.toml", "a = pytest --ignore=tests", "not valid TOML on line 1"),
         ("BUILD", 'py_test(tags = ["manual"]', "a syntax error"),
     ],
     ids=range(5),
@@ -241,3 +241,25 @@ def test_tests_that_the_next_command_runs_are_not_certain_to_be_left_out():
 def test_a_file_that_cannot_be_read_is_listed(path, text, why):
     (item,) = table(path, text).not_analysed
     assert (item.path, item.why[: len(why)]) == (path, why)
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "count"),
+    [
+        (WORKFLOW, steps("- if: False\n  run: pytest tests/gpu"), 1),
+        (WORKFLOW, steps("- if: ${{ FALSE }}\n  run: pytest tests/gpu"), 1),
+        ("tox.ini", "[testenv]\nCommands = pytest --ignore=tests/gpu", 1),
+        ("tox.ini", "[pytest]\nAddOpts = --ignore=tests/gpu", 0),
+    ],
+)
+def test_letter_case_counts_only_where_it_does_for_the_files_own_program(path, text, count):
+    assert [entry[2:] for entry in entries(path, text)] == [(WIDE,)] * count
+
+
+def test_our_own_config_is_no_pipeline():
+    assert entries(".github/skipwarden.yml", "exclude:\n\t- vendor/") == []
+
+
+def test_a_reason_to_skip_a_step_may_start_like_false():
+    text = "steps:\n  - command: pytest tests/gpu\n    skip: flaky\n"
+    assert [entry[2:] for entry in entries(".buildkite/pipeline.yml", text)] == [(WIDE,)]
