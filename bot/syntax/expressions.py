@@ -12,6 +12,7 @@ from bot.syntax.python import parse_expression, statements_in
 Arguments = Mapping[str, ast.expr]
 
 _BARE_NAMES = re.compile(r"\([\w,\s]*\)", re.ASCII)
+_LOOSE = re.compile(r"\b(?:and|or|if)\b")
 _LAZY = (ast.BoolOp, ast.IfExp, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
@@ -24,6 +25,7 @@ def dotted(node: ast.expr) -> str | None:
     return node.id + attributes if isinstance(node, ast.Name) else None
 
 
+@lru_cache(maxsize=4096)
 def source_of(node: ast.expr) -> str:
     """Spell an expression free of formatting."""
     try:
@@ -167,6 +169,7 @@ def message_text(node: ast.expr, constant: Callable[[ast.expr], str | None]) -> 
     return constant(node) or f"{{{source_of(node)}}}"
 
 
+@lru_cache(maxsize=4096)
 def negated(node: ast.expr) -> ast.expr:
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
         return node.operand
@@ -183,7 +186,16 @@ def conjuncts(node: ast.expr) -> Iterator[str]:
 
 
 def spell(when: When) -> str | None:
-    return when.spell(" and ", lambda term: isinstance(parse_expression(term), ast.BoolOp | ast.IfExp))
+    return when.spell(" and ", _needs_brackets)
+
+
+def _needs_brackets(term: str) -> bool:
+    return bool(_LOOSE.search(term)) and isinstance(parse_expression(term), ast.BoolOp | ast.IfExp)
+
+
+@lru_cache(maxsize=4096)
+def names_used(node: ast.expr) -> frozenset[str]:
+    return frozenset(part.id.partition(".")[0] for part in ast.walk(node) if isinstance(part, ast.Name))
 
 
 @lru_cache(maxsize=4096)

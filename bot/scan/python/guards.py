@@ -28,6 +28,7 @@ from bot.scan.python.steps import Guard, Mentions, read_body
 from bot.syntax.expressions import (
     conjuncts,
     last_part,
+    names_used,
     negated,
     replace_names,
 )
@@ -68,7 +69,16 @@ def read_guards(guards: Iterable[Guard], scope: Scope) -> When:
 
 def read_test(node: ast.expr, scope: Scope) -> When:
     """Read an expression as it is written in `scope`."""
+    if scope.arguments or not scope.variables.keys().isdisjoint(names_used(node)):
+        return _read_test(node, scope)
+    # Equal text parses to one node, so a guard that a file repeats is read once.
+    known, key = scope.project.guards, (node, scope.module)
+    if key not in known:
+        known[key] = _read_test(node, Scope(scope.project, scope.module))
+    return known[key]
 
+
+def _read_test(node: ast.expr, scope: Scope) -> When:
     def flag(name: str) -> ast.expr | None:
         value = scope.variable(name)
         tested = atoms(_InScope(scope).read(scope.qualify(value))) if value else ()

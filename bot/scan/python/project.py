@@ -1,10 +1,12 @@
 """The Python files of one tree, and what a name in one of them refers to."""
 
+import ast
 import re
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from bot.conditions import When
 from bot.errors import UnreadableError
 from bot.scan.python.layout import Packages, is_test_code
 from bot.scan.python.outline import Assignment, Binding, Class, Function, Import, Module, outline
@@ -43,6 +45,7 @@ class Project:
         self.vocabulary = vocabulary
         self.packages = Packages(tree)
         self.unreadable: dict[str, str] = {}
+        self.guards: dict[tuple[ast.expr, Module], When] = {}
         self._known = {
             *vocabulary.skips,
             *vocabulary.implicit_skips,
