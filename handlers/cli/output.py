@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from io import StringIO
 from typing import TYPE_CHECKING, Any, TextIO
 
 from bot.config.model import Config
@@ -107,9 +108,8 @@ def print_lines(lines: Iterable["Text"]) -> None:
     """Print in colour on a terminal, unless NO_COLOR is set. Wrapping is left to the terminal."""
     from rich.console import Console
 
-    console = Console(soft_wrap=True)
-    # rich would end the process with status 1 on a closed pipe, which means a finding here.
-    with console.capture() as capture:
-        for line in lines:
-            console.print(line)
-    print_text(capture.get())
+    # rich would handle a failed write its own way, such as with status 1, which means a finding here.
+    console = Console(file=(text := StringIO()), force_terminal=Console().is_terminal, soft_wrap=True)
+    for line in lines:
+        console.print(line)
+    print_text(text.getvalue())

@@ -6,6 +6,7 @@ import os
 import re
 import resource
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -99,6 +100,12 @@ def test_a_full_standard_output_is_named(tmp_path, args, unbuffered):
     done = run_into(tmp_path / "out", *args, room=20, unbuffered=unbuffered)
     assert done.returncode == 2
     assert done.stderr == "skipwarden: cannot write to standard output: File too large\n"
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs Linux's /dev/full")
+def test_a_device_that_refuses_even_an_empty_write():
+    done = run_into(Path("/dev/full"), "explain", room=0, unbuffered="1")
+    assert done.stderr == "skipwarden: cannot write to standard output: No space left on device\n"
 
 
 def test_a_full_standard_error_keeps_the_status(tmp_path):

@@ -109,7 +109,10 @@ def left(stored_in, tmp_path_factory):
         assert "Traceback" not in old.log
         github.faults.clear()
         left.late_run.finish("failure")
-        left.deliveries = [each for each in github.webhooks.deliveries if each.status == 202]
+        # The release had no job for a run that starts.
+        left.deliveries = [
+            each for each in github.webhooks.deliveries if each.status == 202 and each.action != "requested"
+        ]
         left.credentials = old.saved.read_bytes()
 
         held = github.faults.hold("POST", f"/{left.unposted.repo.full_name}/.*/reviews$")
