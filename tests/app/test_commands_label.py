@@ -13,6 +13,7 @@ from tests.app.commanding import (
     WRITER,
     failed_pull,
     open_pull,
+    quietly,
     replies,
     say,
 )
@@ -44,7 +45,8 @@ def test_a_broken_configuration_is_named_in_the_reply(app):
 def test_the_rerun_waits_until_the_label_can_be_read_back(app):
     app.github.settings.label_lag = 2
     pull = open_pull(app)
-    run = pull.run_ci("skipped")
+    # A review after the run would read the pull request, and so use up the lag.
+    run = quietly(app, lambda: pull.run_ci("skipped"))
 
     said = say(app, pull, BOTH)
 

@@ -73,6 +73,18 @@ def test_a_finding_that_was_reworded_before_its_fix_comes_back_too(app, pull):
     assert pushed(app, pull, FAULTY) == ["open"]
 
 
+def test_a_vote_outlives_its_comment(app, pull):
+    def votes():
+        return app.metric("findings_total").get(("voted_down", "disabled-but-timed"), 0)
+
+    earlier = votes()
+    pull.review_comments[0].react("-1")
+    assert pushed(app, pull, FIXED) == []
+    pull.merge()
+    app.settle()
+    assert votes() == earlier + 1
+
+
 @pytest.mark.faults
 @pytest.mark.parametrize("fault", FAULTS)
 def test_whichever_call_fails_a_finding_that_comes_back_has_one_comment(app, pull, fault):

@@ -84,7 +84,7 @@ def test_old_rows_are_pruned_but_not_within_the_time_for_a_redelivery(github, st
     old, recent = faulty_pull(app), faulty_pull(app)
     app.kill()
     for pull, job_days, finding_days in ((old, 9, 800), (recent, 7, 300)):
-        name = f"{pull.repo.full_name}#1"
+        name = f"{pull.repo.id}#1"
         age_job = (
             "UPDATE workflow_status SET completed_at = completed_at - :by WHERE queue_partition_key = :name"
         )

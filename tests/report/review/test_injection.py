@@ -111,7 +111,7 @@ def structure(markdown):
 
 def posts_with(text):
     review, inline = review_with(text), inline_comment(finding_with(text))
-    run = WorkflowRun(id=1, workflow=1, name=text, url=SOURCE_URL, attempt=1, state=RunState.STARTED)
+    run = WorkflowRun(id=1, lineage=(1, "push"), name=text, url=SOURCE_URL, attempt=1, state=RunState.STARTED)
     runs = [
         replace(run, failed=FailedTests((text,), (text,))),
         replace(run, state=RunState.REFUSED, refusal=text),
