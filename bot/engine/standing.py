@@ -50,6 +50,11 @@ class Standing:
 NOT_FAILING = Standing()
 
 
+def unreviewed(*, is_config_known: bool) -> Standing:
+    """For a review that could not be finished. Any that can will lift it."""
+    return Standing((Ground(UNREAD),), frozenset(() if is_config_known else [_digest(_CONFIG)]))
+
+
 def uphold(review: Review, earlier: Standing, unread: Iterable[str] = ()) -> tuple[Review, Standing]:
     """Keep the earlier grounds that this review could not look at. `unread` names what else it lacked."""
     gaps = {_digest(name): name for name in (*_gaps(review), *unread)}

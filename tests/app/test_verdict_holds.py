@@ -150,6 +150,16 @@ def test_fail_on_unread_fails_a_review_that_cannot_be_finished(app, config, expe
     assert verdict(app, pull) == "success"
 
 
+def test_a_review_that_cannot_even_read_the_configuration_fails_until_one_can(app):
+    app.github.faults.fail("GET", "/git/trees/|/contents/", status=403, times=None)
+    pull = app.create_repo().open_pull({"README.md": "Better words\n"})
+    assert (verdict(app, pull), pull.check.output["title"]) == ("failure", "Not reviewed")
+
+    app.github.faults.clear()
+    pull.check.rerequest()
+    assert verdict(app, pull) == "success"
+
+
 def test_fail_on_unread_fails_on_a_log_that_may_show_the_test(app):
     app.github.faults.fail("GET", "/logs$", status=403, times=None)
     pull = failing.enabling(app, "fail_on_unread: true")

@@ -13,6 +13,8 @@ from tests.contract.download import npm_file
 
 Json = dict[str, Any]
 _DESCRIPTION = "generated/api.github.com.json"
+# The description of `merge_group` asks for this permission, which its lists of permissions lack.
+_LEFT_OUT = ".permissions.merge_queues"
 
 
 class Description:
@@ -66,7 +68,7 @@ class Description:
         for name, inner in value.items():
             if known := [properties[name] for properties in declared if name in properties]:
                 yield from self._undeclared(known, inner, f"{path}.{name}")
-            elif not is_open and name not in required:
+            elif not is_open and name not in required and not f"{path}.{name}".endswith(_LEFT_OUT):
                 yield f"{path}.{name}"
 
 

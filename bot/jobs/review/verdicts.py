@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
-from bot.engine.standing import NOT_FAILING, Ground, Standing
-from bot.engine.verdict import UNREAD
+from bot.engine.standing import NOT_FAILING, Standing, unreviewed
 from bot.github.errors import TRANSIENT, GitHubError, UnavailableError, UnprocessableError
 from bot.github.pulls import Pull, get_pull
 from bot.github.repository import load_config
@@ -100,6 +99,5 @@ async def standing_of_unread(context: Context, branch: str | None) -> Standing:
     """What was not reviewed passes only where the repository is known to allow that."""
     with suppress(GitHubError):
         config = await load_config(context.github, context.repository, branch)
-        if not config.fail_on_unread:
-            return NOT_FAILING
-    return Standing((Ground(UNREAD),))
+        return unreviewed(is_config_known=True) if config.fail_on_unread else NOT_FAILING
+    return unreviewed(is_config_known=False)

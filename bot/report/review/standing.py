@@ -4,8 +4,7 @@ import json
 import re
 from base64 import b64decode, b64encode
 
-from bot.engine.standing import Ground, Standing
-from bot.engine.verdict import UNREAD
+from bot.engine.standing import Ground, Standing, unreviewed
 
 _MARKER = re.compile(r"<!-- skipwarden:standing v\d+ (\S+) -->")
 # The first release kept no marker, and listed its findings like this.
@@ -26,4 +25,5 @@ def read_standing(summary: str) -> Standing:
             Ground(rule, tuple(tests), workflow, job) for rule, tests, workflow, job, *_ in stored["grounds"]
         )
         return Standing(tuple(grounds), frozenset(stored["gaps"]))
-    return Standing(tuple(map(Ground, dict.fromkeys(_LISTED.findall(summary) or [UNREAD]))))
+    rules = dict.fromkeys(_LISTED.findall(summary))
+    return Standing(tuple(map(Ground, rules))) if rules else unreviewed(is_config_known=False)
