@@ -22,7 +22,7 @@ class Description:
 
     def __init__(self, package: str, version: str) -> None:
         text = npm_file(package, version, _DESCRIPTION).read_text(encoding="utf-8")
-        self.document: Json = json.loads(text, object_hook=_rewrite_nullable)
+        self.document: Json = json.loads(text, object_hook=_mended)
         self._validator = Draft202012Validator({"components": self.document["components"]})
 
     def resolve(self, node: Json) -> Json:
@@ -72,7 +72,10 @@ class Description:
                 yield f"{path}.{name}"
 
 
-def _rewrite_nullable(node: Json) -> Json:
+def _mended(node: Json) -> Json:
+    # Some lists of an App's events are older than this one, which the same description defines.
+    if isinstance(events := node.get("enum"), list) and "pull_request_review_comment" in events:
+        events.append("merge_group")
     if node.get("nullable") is True:
         return {"anyOf": [{key: value for key, value in node.items() if key != "nullable"}, {"type": "null"}]}
     return node
