@@ -136,10 +136,11 @@ def test_the_manifest_flow_gives_working_credentials_once(github, prefix, owner)
     wanted = manifest() | {
         "name": "Our <Warden>",
         "redirect_url": "http://127.0.0.1:3000/done",
-        "hook_attributes": {"url": "http://127.0.0.1:3000/hook"},
+        "hook_attributes": {"url": "https://hooks.example/hook"},
     }
     form = urlencode({"manifest": json.dumps(wanted)}).encode()
-    page = fetch("POST", f"{github.web_url}{prefix}/settings/apps/new?state=s%261", form).content.decode()
+    sent = fetch("POST", f"{github.web_url}{prefix}/settings/apps/new?state=s%261", form)
+    page = fetch("GET", github.web_url + sent.headers["Location"]).content.decode()
     assert "Our &lt;Warden&gt;" in page
     back = fetch("POST", github.web_url + re.search('action="(.*?)"', page)[1]).headers["Location"]
     query = parse_qs(urlsplit(back).query)
@@ -149,7 +150,7 @@ def test_the_manifest_flow_gives_working_credentials_once(github, prefix, owner)
     app = Client(github, None).post(exchange).json
     assert (app["slug"], app["owner"]["login"]) == ("our-warden", owner)
     assert (app["pem"], app["webhook_secret"]) == (github.app.private_key, github.app.webhook_secret)
-    assert Client(github, github.jwt()).get("/app/hook/config").json["url"] == "http://127.0.0.1:3000/hook"
+    assert Client(github, github.jwt()).get("/app/hook/config").json["url"] == "https://hooks.example/hook"
     assert Client(github, None).post(exchange).status == 404
 
 
