@@ -9,7 +9,7 @@ from rich.text import Text
 from bot.engine.verdict import Waived
 from bot.model import LEVELS, Finding, NotAnalysed, NotUnderstood, Site
 from bot.report.not_understood import by_name, vocabulary_for
-from bot.report.plain import printable as printable
+from bot.report.plain import printable
 from bot.text import join_words, one_line, plural
 
 LEVEL_STYLES = {"note": "bold cyan", "warning": "bold yellow", "error": "bold red"}

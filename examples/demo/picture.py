@@ -1,6 +1,6 @@
 """Draw the README's picture from what the server really posts: `python -m examples.demo.picture [FILE]`.
 
-It needs Chromium and ChromeDriver on PATH.
+It needs Chromium and ChromeDriver on PATH, and the font Liberation Sans or Arial.
 """
 
 import argparse

@@ -11,6 +11,7 @@ from bot.engine.review import Review
 from bot.evidence.model import Evidence, Outcome, Proof
 from bot.model import Change, Site, TestId
 from bot.report import terminal
+from bot.report.plain import printable
 from bot.report.review.grid import GridCell, coverage_grid
 from bot.report.review.headline import headline
 from bot.text import join_words, one_line, plural
@@ -116,7 +117,7 @@ def _outcomes(evidence: Evidence, proofs: Sequence[Proof]) -> Iterator[Text]:
 def _names(tests: Sequence[TestId], in_all_groups: int) -> list[Text]:
     """In a long table, a few stand for all the tests that fare alike."""
     shown = tests if in_all_groups <= _MAX_ROWS else tests[:_TESTS_IN_A_GROUP]
-    names = [Text(terminal.printable(str(test))) for test in shown]
+    names = [Text(printable(str(test))) for test in shown]
     if hidden := len(tests) - len(shown):
         names.append(Text(f"and {plural(hidden, 'more test')}", "dim"))
     return names
