@@ -41,6 +41,11 @@ def claim_sqlite(url: str) -> Iterator[None]:
         yield
 
 
+def keep_few_pages(connection: sqlite3.Connection, _: object) -> None:
+    """Each connection's cache would grow with the file, to 2 MB. The system caches the same pages."""
+    connection.execute("PRAGMA cache_size=-128")
+
+
 def cause_of(error: Exception) -> str:
     """The driver's own words. SQLAlchemy's add the statement and its values."""
     return one_line(str(getattr(error, "orig", None) or error), 500)

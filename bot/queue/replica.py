@@ -17,7 +17,7 @@ from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 
 from bot.errors import InputError
 from bot.queue import upkeep, watchdog
-from bot.queue.database import cause_of, claim_sqlite, is_sqlite
+from bot.queue.database import cause_of, claim_sqlite, is_sqlite, keep_few_pages
 from bot.queue.enqueuer import APPLICATION, APPLICATION_VERSION, QUEUE
 from bot.queue.lease import Lease
 from bot.queue.queue import JobQueue, wake
@@ -126,7 +126,8 @@ def _config(database_url: str, lease: Lease | None, lease_seconds: float) -> DBO
         # One server has the file to itself, so every unfinished job in it is its own.
         config["executor_id"] = "only"
         config["sys_db_pool_size"] = 2
-        config["db_engine_kwargs"] = {"pool_events": [(_skip_waiting_for_the_disk, "connect")]}
+        tuning = (_skip_waiting_for_the_disk, keep_few_pages)
+        config["db_engine_kwargs"] = {"pool_events": [(tune, "connect") for tune in tuning]}
     return config
 
 

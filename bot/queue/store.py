@@ -5,12 +5,12 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from sqlalchemy import Connection, Table, create_engine, func, make_url, select
+from sqlalchemy import Connection, Table, create_engine, event, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
 
 from bot.errors import InputError
 from bot.queue import tables
-from bot.queue.database import is_sqlite
+from bot.queue.database import is_sqlite, keep_few_pages
 
 T = TypeVar("T")
 
@@ -29,6 +29,7 @@ class Store:
         else:
             no_schema = {"schema_translate_map": {tables.SCHEMA: None}}
             self.engine = create_engine(url, connect_args={"timeout": 30}, execution_options=no_schema)
+            event.listen(self.engine, "connect", keep_few_pages)
         # Its own threads, because DBOS ends the loop's pool when it stops.
         self._threads = ThreadPoolExecutor(_CONNECTIONS, "store")
 
