@@ -32,7 +32,6 @@ _CASUALTIES = 8
 _START_SECONDS = 120
 # Both in deadlines: when a pass counts as long, and how long its installation then keeps to the slow lane.
 _LONG_PASS, _SLOW_FOR = 1 / 4, 3
-_PIECE_BYTES = 64 * 1024
 _PASSED_ON = ("PATH", "HOME", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONHOME", "SYSTEMROOT")
 
 
@@ -148,19 +147,14 @@ class _Worker:
         async with asyncio.timeout(self._deadline):
             self._process.stdin.write(worker.LENGTH.pack(len(message)) + message)
             await self._process.stdin.drain()
-            reply = await self._receive()
-        kind, value = (
-            await asyncio.to_thread(pickle.load, _Pieces(reply))
-            if len(reply) > _PIECE_BYTES
-            else pickle.loads(reply)
-        )
-        return kind, value
+            return await self._receive()
 
-    async def _receive(self) -> bytes:
+    async def _receive(self) -> tuple[int, Any]:
         assert self._process
         assert self._process.stdout
         header = await self._process.stdout.readexactly(worker.LENGTH.size)
-        return await self._process.stdout.readexactly(*worker.LENGTH.unpack(header))
+        kind, value = pickle.loads(await self._process.stdout.readexactly(*worker.LENGTH.unpack(header)))
+        return kind, value
 
 
 class Sandbox:
@@ -207,7 +201,7 @@ class Sandbox:
         passes = 0
         while True:
             try:
-                result: T = await self._run_once(packed, files)
+                reply = await self._run_once(packed, files)
             except WorkerError as error:
                 if error.oid is None or len(casualties) == _CASUALTIES:
                     raise WorkerError(f"the input {error}") from None
@@ -219,6 +213,8 @@ class Sandbox:
                 break
         if casualties:
             self._casualties[files.repository] = known | casualties
+        # Only now, since the results of earlier passes are not needed.
+        result: T = await asyncio.to_thread(pickle.load, _Pieces(reply))
         return result
 
     async def _run_once(self, task: bytes, files: RemoteFiles) -> Any:

@@ -20,7 +20,7 @@ from bot.errors import InputError, UnreadableError
 
 LENGTH = struct.Struct("!Q")
 
-# Each message from the worker is one of these and a value.
+# Each message from the worker is one of these and a value. That of DONE is itself a pickle.
 READY, READ, TAGS, DONE, BAD_INPUT, FAILED, OUT_OF_MEMORY = range(7)
 
 
@@ -89,7 +89,7 @@ def main(memory_bytes: int) -> None:
     # The scanners' caches count files and not bytes. The pool starts another process in our place.
     while _resident_bytes() < memory_bytes / 2:
         try:
-            _send(DONE, _receive()())
+            _send(DONE, pickle.dumps(_receive()(), pickle.HIGHEST_PROTOCOL))
         except InputError as error:
             _send(BAD_INPUT, str(error))
         except MemoryError:

@@ -175,9 +175,9 @@ async def test_time_spent_waiting_for_a_worker_or_a_write_is_not_the_jobs_own(gi
     assert (outcomes, type(stalled)) == ([None, DONE, DONE], Retry)
 
 
-async def test_a_large_value_is_packed_and_unpacked_beside_the_event_loop(tenants):
+async def test_tasks_and_results_are_packed_and_unpacked_beside_the_event_loop(tenants):
     sandbox = await tenants.sandbox()
-    sent = await sandbox.run(partial(list, [worker_tasks.Witness(), "x" * 100_000]), tenants.files("a"))
+    sent = await sandbox.run(partial(list, [worker_tasks.Witness()]), tenants.files("a"))
 
     assert sent[0] == {"packed": "off the main thread", "unpacked": "off the main thread"}
 
