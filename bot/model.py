@@ -200,6 +200,12 @@ class Site:
     details: Mapping[str, object] = field(default_factory=dict, hash=False)
     """Further keys for its JSON."""
 
+    def completed(self, **fields: object) -> "Site":
+        """As `dataclasses.replace`, which is too slow for what is done to every site."""
+        site = object.__new__(Site)
+        vars(site).update(vars(self), **fields)
+        return site
+
     @property
     def names(self) -> tuple[str, ...]:
         return names_in(self.scope)

@@ -75,7 +75,7 @@ class LedgerRow:
     def comment(self) -> str:
         """The comments beside it, less those that are a commented-out test's own code."""
         prose = tuple(text for text in self.site.comments if not _COMMENTED_CODE.match(text))
-        return remarks(replace(self.site, comments=prose))
+        return remarks(self.site.completed(comments=prose))
 
     @property
     def explanation(self) -> str:

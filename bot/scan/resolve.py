@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 
@@ -50,8 +49,7 @@ class _Index:
         # A search for words covers what it finds, and not the folder that it looks in.
         found = (self._selected(each) if each.words else [each.place] for each in site.selectors)
         places = dict.fromkeys(chain.from_iterable(found))
-        return replace(
-            site,
+        return site.completed(
             covers=site.covers or tuple(map(str, places)),
             tests=tuple(reached),
             reached_when={test: when for test, when in reached.items() if not is_always(when)},

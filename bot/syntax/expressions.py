@@ -194,11 +194,6 @@ def _needs_brackets(term: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def names_used(node: ast.expr) -> frozenset[str]:
-    return frozenset(part.id.partition(".")[0] for part in ast.walk(node) if isinstance(part, ast.Name))
-
-
-@lru_cache(maxsize=4096)
 def calls_in(node: ast.expr) -> Sequence[tuple[ast.Call, bool]]:
     """List each call, and whether it is made whenever the expression is evaluated."""
     return list(_calls_in(node, is_certain=True))

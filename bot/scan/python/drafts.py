@@ -30,7 +30,7 @@ class Draft:
         self.selectors[place] = Selector(place, when, only_members=bool(place.names))
 
     def finish(self) -> Site:
-        return replace(self.site, selectors=tuple(self.selectors.values()))
+        return self.site.completed(selectors=tuple(self.selectors.values()))
 
 
 def site_at(module: Module, scope: str, step: Step, kind: str, when: When, **details: Any) -> Site:

@@ -23,12 +23,11 @@ from bot.scan.guards.reader import ConditionReader
 from bot.scan.python.layout import is_test_code
 from bot.scan.python.outline import Assignment, Binding, Function
 from bot.scan.python.project import Target
-from bot.scan.python.scope import Scope
+from bot.scan.python.scope import OPAQUE, Scope
 from bot.scan.python.steps import Guard, Mentions, read_body
 from bot.syntax.expressions import (
     conjuncts,
     last_part,
-    names_used,
     negated,
     replace_names,
 )
@@ -36,6 +35,7 @@ from bot.syntax.python import parse_expression
 
 # These leave a function a function; any other decorator may make a value of it.
 _TRANSPARENT_DECORATOR = re.compile(r"(?:functools\.)?(?:lru_)?cache\b|staticmethod|classmethod")
+_NAME = re.compile(r"\w+")
 _SHORT_BODY_BYTES = 1200
 _COMPARISONS: dict[type[ast.cmpop], Callable[[Any, Any], object]] = {
     ast.Eq: eq,
@@ -62,23 +62,25 @@ def read_guards(guards: Iterable[Guard], scope: Scope) -> When:
             )
             when &= When(terms, Unknown(f"{guard.kind}: {spelled}"))
         else:
-            read = read_test(node if guard.holds else negated(node), scope)
+            read = _read_once(node if guard.holds else negated(node), guard.text, scope)
             when &= read if guard.kind == "if" else When((), read.meaning)
     return when
 
 
-def read_test(node: ast.expr, scope: Scope) -> When:
-    """Read an expression as it is written in `scope`."""
-    if scope.arguments or not scope.variables.keys().isdisjoint(names_used(node)):
-        return _read_test(node, scope)
-    # Equal text parses to one node, so a guard that a file repeats is read once.
-    known, key = scope.project.guards, (node, scope.module)
+def _read_once(node: ast.expr, text: str, scope: Scope) -> When:
+    """Equal text parses to one node, so a guard that a class repeats is read once."""
+    used = {name: scope.variables[name] for name in _NAME.findall(text) if name in scope.variables}
+    if scope.arguments or any(bindings is not OPAQUE for bindings in used.values()):
+        return read_test(node, scope)
+    known, key = scope.project.guards, (node, scope.owner if used and scope.owner else scope.module, *used)
     if key not in known:
-        known[key] = _read_test(node, Scope(scope.project, scope.module))
+        known[key] = read_test(node, scope._replace(variables=used))
     return known[key]
 
 
-def _read_test(node: ast.expr, scope: Scope) -> When:
+def read_test(node: ast.expr, scope: Scope) -> When:
+    """Read an expression as it is written in `scope`."""
+
     def flag(name: str) -> ast.expr | None:
         value = scope.variable(name)
         tested = atoms(_InScope(scope).read(scope.qualify(value))) if value else ()

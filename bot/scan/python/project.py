@@ -1,6 +1,5 @@
 """The Python files of one tree, and what a name in one of them refers to."""
 
-import ast
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -45,7 +44,7 @@ class Project:
         self.vocabulary = vocabulary
         self.packages = Packages(tree)
         self.unreadable: dict[str, str] = {}
-        self.guards: dict[tuple[ast.expr, Module], When] = {}
+        self.guards: dict[tuple[object, ...], When] = {}
         self._known = {
             *vocabulary.skips,
             *vocabulary.implicit_skips,
