@@ -38,7 +38,11 @@ def _pull_request_edited(event: Payload) -> Iterator[Job]:
 
 
 def _pull_request_closed(event: Payload) -> Iterator[Job]:
-    yield _job(event, COUNT_FINDINGS, event["pull_request"]["number"])
+    pull = event["pull_request"]
+    yield _job(event, COUNT_FINDINGS, pull["number"])
+    if not pull.get("merged"):
+        # Its verdict may be what another pull request of the same commit shows.
+        yield _job(event, RERUN_CHECKS, None, {**_at(event, pull["head"]["sha"]), "closed": pull["number"]})
 
 
 def _comment_changed(event: Payload) -> Iterator[Job]:

@@ -17,11 +17,13 @@ from bot.engine.verdict import (
     settle,
     waiver_in,
 )
-from bot.evidence.model import Evidence, Outcome, Proof
+from bot.evidence.model import Evidence, Outcome, Proof, SourceState
 from bot.evidence.proof import prove
 from bot.model import Finding, IssueRef, IssueState, Waiver
 from bot.rules.base import Facts
 from bot.text import plural
+
+_UNREAD = (SourceState.UNKNOWN, SourceState.EXPIRED)
 
 
 @dataclass(frozen=True)
@@ -46,13 +48,21 @@ class Review:
         comparison = self.comparison
         if not comparison.config.fail_on_unread or any(waiver.rule == UNREAD for waiver in self.waivers):
             return []
-        unread = (p for p in self.proofs if p.source and p.outcome in (Outcome.UNKNOWN, Outcome.EXPIRED))
         counts = (
             (len(comparison.not_analysed), "file", "not analysed"),
             (len(comparison.not_understood), "line", "not understood"),
-            (sum(not proof.is_read for proof in unread), "test", "with unread results"),
+            (self._tests_with_unread_results(), "test", "with unread results"),
+            (len(comparison.config.lasting_problems), "problem", "in the configuration"),
         )
         return [f"{plural(count, noun)} {what}" for count, noun, what in counts if count]
+
+    def _tests_with_unread_results(self) -> int:
+        """Count the enabled tests that CI has not settled, whatever the author says of them."""
+        sources = (reading.source for reading in self.evidence.readings) if self.evidence else ()
+        if not self.evidence or all(source.was_stopped or source.state not in _UNREAD for source in sources):
+            return 0
+        proofs = prove(self.comparison.coverage.enabled, self.evidence.from_ci, self.comparison.known_tests)
+        return sum(proof.outcome not in (Outcome.PASSED, Outcome.FAILED) for proof in proofs)
 
     @cached_property
     def proofs(self) -> Sequence[Proof]:

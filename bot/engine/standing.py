@@ -20,7 +20,7 @@ from bot.text import quote
 
 # They must fit in the check's summary. A ground with this many tests stands for all of them.
 _TESTS, _GROUNDS, _GAPS = 20, 50, 500
-_CONFIG = "the configuration"
+_CONFIG, _NO_CONFIG = "the configuration", "the organisation's configuration"
 
 
 class Ground(NamedTuple):
@@ -52,7 +52,9 @@ NOT_FAILING = Standing()
 
 def unreviewed(*, is_config_known: bool) -> Standing:
     """For a review that could not be finished. Any that can will lift it."""
-    return Standing((Ground(UNREAD),), frozenset(() if is_config_known else [_digest(_CONFIG)]))
+    return Standing(
+        (Ground(UNREAD),), frozenset(() if is_config_known else map(_digest, (_CONFIG, _NO_CONFIG)))
+    )
 
 
 def uphold(review: Review, earlier: Standing, unread: Iterable[str] = ()) -> tuple[Review, Standing]:
@@ -67,14 +69,17 @@ def uphold(review: Review, earlier: Standing, unread: Iterable[str] = ()) -> tup
     }
     held = (f"`{ground.rule}` failed this commit, and {doubt}." for ground, doubt in doubts.items())
     grounds = (*doubts, *now)[:_GROUNDS]
-    known = earlier.gaps if doubts else frozenset(sorted(gaps)[:_GAPS] if grounds else ())
+    # A repository's own file that is gone was deleted, but GitHub also hides what we may no longer read.
+    has_own_config = review.comparison.config.path.lower().startswith(".github/")
+    lacking = {*sorted(gaps)[:_GAPS], *[_digest(_NO_CONFIG)] * has_own_config}
+    known = earlier.gaps if doubts else frozenset(lacking if grounds else ())
     return replace(review, held=tuple(dict.fromkeys(held))), Standing(grounds, known)
 
 
 def _gaps(review: Review) -> Iterator[str]:
     config = review.comparison.config
     if config.is_unread or config.problems:
-        yield _CONFIG
+        yield _CONFIG if config.problems else _NO_CONFIG
     yield from (quote(item.path) for item in review.comparison.not_analysed)
     for reading in review.evidence.from_author.readings if review.evidence else ():
         if reading.source.state is not SourceState.READ:
@@ -101,8 +106,8 @@ def _doubt(ground: Ground, review: Review, new_gaps: Sequence[str]) -> str | Non
     config, rule = review.comparison.config, RULES_BY_ID.get(ground.rule)
     if any(waiver.rule == ground.rule for waiver in review.waivers):
         return None
-    if _CONFIG in new_gaps:
-        return f"{_CONFIG} cannot be read now"
+    if new_gaps and new_gaps[0] in (_CONFIG, _NO_CONFIG):
+        return f"{new_gaps[0]} cannot be read now"
     if rule is None or not is_failing(config.rules.get(rule.id, rule.level), config):
         return None
     if new_gaps:

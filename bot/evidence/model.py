@@ -103,6 +103,7 @@ class Source:
     state: SourceState = SourceState.READ
     why: str = ""  # why it was not read, or not to its end
     is_artifact: bool = False  # of CI: an uploaded report, and not a job's log
+    was_stopped: bool = False  # of CI: cancelled or timed out, so there is no more to read
 
     @property
     def identity(self) -> tuple[str, bool]:

@@ -75,6 +75,9 @@ class _IndexedReading:
     def __init__(self, reading: Reading, siblings: Siblings) -> None:
         self.source = reading.source
         self._is_cut = reading.cut
+        self.is_clean = bool(reading.runs) and not any(
+            r.failed or r.errors or r.stopped_early for r in reading.runs
+        )
         self._siblings = siblings
         self._runs = [(run, Index(run.tests), Index(run.files)) for run in reading.runs if not run.before]
         if reading.tests:
@@ -237,14 +240,32 @@ def _unless_superseded(proof: Proof, readings: Sequence[_IndexedReading]) -> Pro
 
 def _across_jobs(test: TestId, jobs: Sequence[_IndexedReading]) -> Proof | None:
     attempts: dict[tuple[str, bool], list[Proof]] = defaultdict(list)
+    ran_without = set()
     for job in jobs:
         identity = job.source.identity
+        ran_without.discard(identity)
         if proof := job.proof_of(test):
             attempts[identity].append(proof)
         elif identity in attempts and job.may_have_passed(test):
             # A quiet runner names a test when it fails, and not when the rerun passes it.
             attempts[identity].append(Proof(test, Outcome.UNKNOWN, job.source, "a later run names no tests"))
-    proofs = [_latest_attempt(proofs) for proofs in attempts.values()]
+        elif job.is_clean:
+            ran_without.add(identity)
+    latest = {identity: _latest_attempt(proofs) for identity, proofs in attempts.items()}
+    passed_at = max(
+        (p.source.time for p in latest.values() if p.source and p.outcome is Outcome.PASSED), default=None
+    )
+    # A rerun may deal the test to another shard.
+    proofs = [
+        proof
+        for identity, proof in latest.items()
+        if not (
+            identity in ran_without
+            and proof.source
+            and passed_at is not None
+            and passed_at >= proof.source.time
+        )
+    ] or list(latest.values())
     proof = min(reversed(proofs), key=lambda p: _ACROSS_JOBS.index(p.outcome), default=None)
     if proof and proof.outcome is Outcome.NOT_RUN and any(job.may_have_passed(test) for job in jobs):
         return replace(

@@ -56,10 +56,15 @@ def _on_platforms(tests: Sequence[TestId], coverage: Sequence[CoverageRow], voca
     return f" {'as in' if gains[0].lane.schedule == 'command' else 'on'} {_some(titles, len(titles))}"
 
 
-def how_to_show(tests: Sequence[TestId], coverage: Sequence[CoverageRow], vocabulary: Vocabulary) -> str:
+def how_to_show(
+    tests: Sequence[TestId],
+    coverage: Sequence[CoverageRow],
+    vocabulary: Vocabulary,
+    into: str = "the description or a comment",
+) -> str:
     """The command to run, unless a code span could not hold it exactly."""
     where = _on_platforms(tests, coverage, vocabulary)
-    rest = f"{where}, and paste the output into the description or a comment."
+    rest = f"{where}, and paste the output into {into}."
     command = command_for(tests)
     lines = command.split("\n")
     is_exact = (
@@ -74,6 +79,12 @@ def how_to_show(tests: Sequence[TestId], coverage: Sequence[CoverageRow], vocabu
 
 def how_to_overturn(proofs: Sequence[Proof], coverage: Sequence[CoverageRow], vocabulary: Vocabulary) -> str:
     """Asking for pasted output would be useless where CI gave the result, since that outranks it."""
-    if any(proof.source and proof.source.origin is Origin.CI for proof in proofs):
+    origins, tests = (
+        {proof.source.origin for proof in proofs if proof.source},
+        [proof.test for proof in proofs],
+    )
+    if Origin.CI in origins:
         return "This stands until CI shows a pass."
-    return how_to_show([proof.test for proof in proofs], coverage, vocabulary)
+    if Origin.COMMENT in origins:  # The description counts as older than any comment.
+        return how_to_show(tests, coverage, vocabulary, "a new comment")
+    return how_to_show(tests, coverage, vocabulary)

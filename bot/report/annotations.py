@@ -13,9 +13,14 @@ _IN_PROPERTY = _IN_DATA | {":": "%3A", ",": "%2C"}
 
 
 def workflow_commands(
-    findings: Sequence[Finding], not_analysed: Sequence[NotAnalysed] = (), config_problems: Sequence[str] = ()
+    findings: Sequence[Finding],
+    not_analysed: Sequence[NotAnalysed] = (),
+    config_problems: Sequence[str] = (),
+    failing_unread: Sequence[str] = (),
 ) -> Iterator[str]:
     """Yield the gravest first, since GitHub shows only the first few of a step."""
+    if failing_unread:
+        yield _command("error", failing_unread, title="Skipwarden: fail_on_unread is set")
     for finding in sorted(findings, key=lambda finding: -LEVELS.index(finding.level)):
         texts, title = [finding.message, finding.advice], f"Skipwarden: {finding.rule}"
         if finding.cause != "change":

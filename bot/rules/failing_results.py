@@ -48,7 +48,7 @@ RULE = Rule(
     details=(
         "Failures of other tests do not count, nor does output that the description labels as from before "
         "the change. A later pass replaces a pasted failure. A failure in CI stands until a later attempt "
-        "of the same job shows otherwise."
+        "or run of that job shows otherwise."
     ),
     examples=(
         Example("The enabled test fails", _ENABLED, body=_FAILURE),

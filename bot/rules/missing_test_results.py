@@ -37,8 +37,10 @@ def check(facts: Facts) -> Iterator[Finding]:
     else:
         what = f"changes {'when' if altered else 'how'} tests are skipped"
     advice = how_to_show(unshown, facts.coverage, facts.vocabulary)
-    if any(proof.outcome is Outcome.PENDING for proof in proofs):
-        advice += " CI is still running, and its results count if they show these tests."
+    if pending := [proof for proof in proofs if proof.outcome is Outcome.PENDING]:
+        # A pending job has a detail only where it has not begun.
+        state = "has yet to start" if all(proof.detail for proof in pending) else "is still running"
+        advice += f" CI {state}, and its results count if they show these tests."
     is_warning = kind is Kind.NAMES_ONLY or (kind is Kind.NONE and needs_proof)
     message = f"This pull request {what}, but {_LACKS[kind]}."
     yield RULE.finding(None, message, advice, level=None if is_warning else "note")

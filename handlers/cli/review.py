@@ -127,7 +127,10 @@ def _print(reviewed: Reviewed, form: str) -> None:
         output.print_sarif(review.findings, comparison.not_analysed, anchor)
     elif form == "github":
         for command in workflow_commands(
-            review.findings, comparison.not_analysed, comparison.config.lasting_problems
+            review.findings,
+            comparison.not_analysed,
+            comparison.config.lasting_problems,
+            review.failing_unread,
         ):
             output.write(f"{command}\n")
     elif form == "markdown":

@@ -52,7 +52,7 @@ def test_every_head_gets_a_check_and_a_fault_never_makes_it_pass(app, fault):
 
     for pull, call in with_each_call_failing(app, fault, prepare, push):
         # With these two down for good, we can learn of no commit or write no check.
-        is_hopeless = "times" in fault and ("check-runs" in call or "{pull_number} after" in call)
+        is_hopeless = "times" in fault and ("{repo}/check-runs" in call or "{pull_number} after" in call)
         assert (pull.check and pull.check.conclusion) in ("failure", *[None] * is_hopeless), call
 
 
@@ -96,7 +96,7 @@ def test_a_merge_queue_hears_of_a_failure_whatever_goes_wrong(app, fault):
 
     for pull, call in with_each_call_failing(app, fault, prepare, join):
         said = [run.conclusion for run in pull.repo.check_runs if run.head_sha == pull.queued]
-        assert said == ["failure"] or (not said and "times" in fault and "check-runs" in call), call
+        assert said == ["failure"] or (not said and "times" in fault and "{repo}/check-runs" in call), call
 
 
 @pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=SLOW) for seed in range(1, 6))])

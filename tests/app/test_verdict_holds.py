@@ -58,6 +58,7 @@ def test_a_pasted_failure_is_lifted_by_a_pasted_pass_and_not_by_deleting_it(app)
     pull = failing.failed_as_pasted(app)
     assert verdict(app, pull) == "failure"
 
+    assert "into a new comment" in summary(pull).body
     pull.comments[0].delete(by=AUTHOR)
     pull.edit(body="All tests pass locally.")
     assert verdict(app, pull) == "failure"
@@ -78,7 +79,12 @@ def test_turning_into_a_draft_lifts_nothing(app):
 def test_a_change_of_the_configuration_lifts_it_unless_it_breaks_the_file(app):
     pull = failing.unexplained(app)
     assert verdict(app, pull) == "failure"
-    for config, expected in (("fail_on: warnings", "failure"), ("fail_on: error", "neutral")):
+    for config, expected in (
+        ("fail_on: warnings", "failure"),
+        ("fail_on: error", "neutral"),
+        (STRICT, "failure"),
+        (None, "neutral"),
+    ):
         pull.repo.commit({CONFIG: config})
         review_again(app, pull)
         assert verdict(app, pull) == expected
@@ -100,13 +106,80 @@ def test_a_second_pull_request_of_the_same_commit_does_not_turn_it_green(app):
 
     first.comment(PASSED)
     app.settle()
-    assert [run.conclusion for run in first.check_runs] == ["success", "success"]
+    assert verdict(app, first) == verdict(app, second) == "success"
+
+
+def test_a_closed_pull_request_no_longer_decides_the_commit(app):
+    first = failing.unexplained(app)
+    first.repo.create_branch("lax")
+    first.repo.commit({CONFIG: None}, branch="lax")
+    app.settle()
+    first.close(by=AUTHOR)
+    second = first.repo.open_pull(None, head=first.head_sha, base="lax")
+    assert verdict(app, second) == "neutral"
+
+    second.close(by=AUTHOR)
+    first.reopen(by=AUTHOR)
+    assert verdict(app, first) == "failure"
+
+
+def test_closing_a_strangers_failing_copy_clears_the_commit(app):
+    first = failing.enabling(app, body=PASSED)
+    app.settle()
+    copy = first.repo.open_pull(None, head=first.head_sha, author="passer-by", body=FAILED)
+    assert verdict(app, first) == "failure"
+
+    copy.close()
+    assert verdict(app, first) == "success"
+
+
+@pytest.mark.parametrize("is_closed_first", [True, False])
+def test_a_new_pull_request_of_the_commit_takes_over_a_failure_in_ci(app, is_closed_first):
+    first = failing.failed_in_ci(app)
+    app.settle()
+    if is_closed_first:
+        first.close(by=AUTHOR)
+    second = first.repo.open_pull(None, head=first.head_sha, body=PASSED)
+    app.settle()
+    if not is_closed_first:
+        first.close(by=AUTHOR)
+    assert verdict(app, second) == "failure"
+
+    second.run_ci(logs={"test": PASSED})
+    assert verdict(app, second) == "success"
+
+
+def test_a_rerun_may_pass_the_test_in_another_shard(app):
+    pull, other = failing.enabling(app), "tests/test_b.py::test_b PASSED\n1 passed in 0.02s"
+    run = pull.run_ci({"one": "failure", "two": "success"}, logs={"one": FAILED, "two": other})
+    for logs, expected in (
+        ({"one": "No runner.", "two": PASSED}, "failure"),
+        ({"one": other, "two": PASSED}, "success"),
+    ):
+        app.settle()
+        run.rerun(WRITER)
+        run.finish(logs=logs)
+        assert verdict(app, pull) == expected
+
+
+def test_a_commit_whose_checks_cannot_be_listed_fails_and_keeps_its_grounds(app):
+    pull = failing.failed_as_pasted(app)
+    app.settle()
+    app.github.faults.fail("GET", "/check-runs$", times=None)
+    pull.comments[0].delete(by=AUTHOR)
+    assert (verdict(app, pull), pull.check.output["title"]) == ("failure", "Not reviewed")
+
+    app.github.faults.clear()
+    pull.check.rerequest()
+    assert verdict(app, pull) == "failure"
+    assert "the results that it rests on are gone" in pull.check.output["summary"]
 
 
 def test_a_waiver_that_a_stranger_adds_lifts_a_failure_once_a_maintainer_accepts_it(app):
     pull = failing.waived_by_its_author(app)
     assert verdict(app, pull) == "failure"
     assert "/skipwarden waive missing-reason" in pull.review_comments[0].body
+    assert "in a source comment" not in pull.review_comments[0].body
 
     say(app, pull, "/skipwarden waive missing-reason so it is")
     assert verdict(app, pull) == "success"
@@ -162,11 +235,19 @@ def test_a_review_that_cannot_even_read_the_configuration_fails_until_one_can(ap
 
 def test_fail_on_unread_fails_on_a_log_that_may_show_the_test(app):
     app.github.faults.fail("GET", "/logs$", status=403, times=None)
-    pull = failing.enabling(app, "fail_on_unread: true")
-    assert verdict(app, pull) == "neutral"
+    pull = failing.enabling(app, "fail_on_unread: true", body=PASSED)
+    pull.run_ci("cancelled", workflow="Docs")
+    assert verdict(app, pull) == "success"
     pull.run_ci(logs={"test": FAILED})
     assert verdict(app, pull) == "failure"
     assert "1 test with unread results" in pull.check.output["title"]
+
+
+def test_fail_on_unread_fails_the_change_that_would_break_it(app):
+    pull = app.create_repo({CONFIG: "fail_on_unread: true"}).open_pull(
+        {CONFIG: "fail_on_unread: true\nrulez: 1"}
+    )
+    assert (verdict(app, pull), pull.check.output["title"]) == ("failure", "1 problem in the configuration")
 
 
 def test_a_locked_conversation_gets_the_real_verdict_in_the_check(app):

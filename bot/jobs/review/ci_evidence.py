@@ -122,7 +122,9 @@ class _OutputReader:
         state, why = reading.source.state, reading.source.why
         if state is SourceState.READ and output.cut_short:
             state, why = SourceState.UNKNOWN, output.cut_short
-        return replace(reading, source=replace(output.source, state=state, why=why))
+        return replace(
+            reading, source=replace(output.source, state=state, why=why, was_stopped=bool(output.cut_short))
+        )
 
     async def _content(self, output: Output, path: str) -> Reading:
         key = (self._files.github.account, path, self._digest)

@@ -6,6 +6,7 @@ A fresh review there would lack the pull request's waivers, description and CI r
 import re
 from dataclasses import replace
 
+from bot.github.errors import UnavailableError
 from bot.github.pulls import get_pull
 from bot.jobs.review.checks import (
     IN_QUEUE,
@@ -57,9 +58,15 @@ async def _write(context: Context, output: CheckOutput) -> None:
     job, github = context.job, context.github
     head, page = job.data["head"], job.data["repository_url"]
     target = CheckTarget(head, job.number, f"{page}/pull/{job.number}" if job.number else page, IN_QUEUE)
+    try:
+        with insisting():
+            runs = await list_check_runs(github, job.repository, head, context.app.id)
+    except UnavailableError:
+        if job.failure is None:
+            raise
+        runs, output = [], replace(output, conclusion="failure")
+    run = next(filter(is_in_queue, reversed(runs)), None)
+    if run and run["conclusion"] == "failure" and job.failure is not None:
+        output = replace(output, conclusion="failure")
     with insisting():
-        runs = await list_check_runs(github, job.repository, head, context.app.id)
-        run = next(filter(is_in_queue, reversed(runs)), None)
-        if run and run["conclusion"] == "failure" and job.failure is not None:
-            output = replace(output, conclusion="failure")
         await write_check(github, job.repository, plan_check(output, run, target, rerun="rerun" in job.data))

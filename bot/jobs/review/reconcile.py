@@ -13,7 +13,7 @@ from bot.jobs.review.checks import IN_QUEUE, by_pull, is_in_queue, list_check_ru
 from bot.jobs.review.ci_runs import remember_interest
 from bot.jobs.review.conversation import read_conversation, store_waiver
 from bot.jobs.review.publish import Publisher, PullMovedError
-from bot.jobs.review.verdicts import HeadCheck, insisting
+from bot.jobs.review.verdicts import HeadCheck, insisting, report_unreviewed
 from bot.model import Waiver
 from bot.queue.context import Context
 from bot.report.review.state import NO_STATE, edited_boxes, is_summary
@@ -72,7 +72,7 @@ async def record_ticks(context: Context) -> None:
 async def rerun_checks(context: Context) -> None:
     job = replace(context.job, attempt=1)
     runs = await list_check_runs(context.github, job.repository, job.data["head"], context.app.id)
-    for number in by_pull(runs):
+    for number in by_pull(runs).keys() - {job.data.get("closed")}:
         await context.enqueue(replace(job, kind=REVIEW, number=number, data={"rerun": True}))
     for run in filter(is_in_queue, runs):
         data = {**job.data, "rerun": True}
@@ -82,7 +82,7 @@ async def rerun_checks(context: Context) -> None:
 async def report_failure(context: Context, cause: str) -> None:
     pull = await _pull(context)
     if pull.is_open:
-        await (await HeadCheck.read(context, pull)).write_failure(cause)
+        await report_unreviewed(context, pull, cause)
 
 
 async def _reconcile(context: Context, boxes: Mapping[str, bool] | None = None) -> None:

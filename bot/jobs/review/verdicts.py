@@ -15,6 +15,7 @@ from bot.jobs.review.checks import (
     by_pull,
     list_check_runs,
     plan_check,
+    pull_number,
     standing_of,
     write_check,
 )
@@ -40,12 +41,24 @@ class HeadCheck:
     context: Context
     pull: Pull
     runs: Sequence[CheckRun]
+    inherited: Standing = NOT_FAILING
+    """From an earlier pull request of this commit that was closed while it failed."""
 
     @classmethod
     async def read(cls, context: Context, pull: Pull) -> "HeadCheck":
         with insisting():
             runs = await list_check_runs(context.github, pull.repository, pull.head, context.app.id)
-        return cls(context, pull, runs)
+            check = cls(context, pull, runs)
+            # Until it has a verdict of its own, or closing one and opening another would lift a failure.
+            if check.run is None or (check.run["conclusion"] == "failure" and not check.standing.grounds):
+                for number, run in by_pull(runs).items():
+                    if (
+                        number < pull.number
+                        and standing_of(run).grounds
+                        and not await check._shares_head(number)
+                    ):
+                        return replace(check, inherited=standing_of(run))
+        return check
 
     @property
     def run(self) -> CheckRun | None:
@@ -53,14 +66,18 @@ class HeadCheck:
 
     @property
     def standing(self) -> Standing:
-        return standing_of(self.run)
+        own = [standing_of(run) for run in self.runs if pull_number(run) == self.pull.number]
+        # A run that was written without sight of the others knows nothing of their grounds.
+        while len(own) > 1 and own[-1] == unreviewed(is_config_known=False) and own[-2].grounds:
+            own.pop()
+        return own[-1] if own and own[-1].grounds else self.inherited
 
     async def write(self, output: CheckOutput) -> None:
         others = {number: run for number, run in by_pull(self.runs).items() if number != self.pull.number}
         is_failing = output.conclusion == "failure"
         with insisting():
             if not is_failing and (other := await self._first_failing(others)):
-                remark = f"#{other} has the same commit, and fails. Mend or close it, and re-run this check."
+                remark = f"#{other} has the same commit, and fails. Mend it or close it."
                 output = replace(
                     output.with_remark(remark), title=f"Fails with #{other}", conclusion="failure"
                 )
@@ -73,26 +90,42 @@ class HeadCheck:
                 job = replace(self.context.job, kind=REVIEW, number=number, attempt=1, failure=None)
                 await self.context.enqueue(replace(job, data={"shares_head_with": self.pull.number}))
 
-    async def write_failure(self, cause: str) -> None:
-        """An outage must not lift a check that was blocking this very commit."""
-        standing = self.standing
-        if not standing.grounds:
-            standing = await standing_of_unread(self.context, self.pull.target_branch)
-        await self.write(failed_check_output(cause, standing))
-
     async def _write(self, output: CheckOutput) -> None:
         pull, rerun = self.pull, bool(self.context.job.data.get("rerun"))
-        write = plan_check(output, self.run, CheckTarget(pull.head, pull.number, pull.url), rerun=rerun)
+        # GitHub goes by the commit's newest run, which may be that of another pull request.
+        is_hidden = (
+            self.runs and self.runs[-1] is not self.run and self.runs[-1]["conclusion"] != output.conclusion
+        )
+        write = plan_check(
+            output,
+            None if is_hidden else self.run,
+            CheckTarget(pull.head, pull.number, pull.url),
+            rerun=rerun,
+        )
         await write_check(self.context.github, pull.repository, write)
 
     async def _first_failing(self, others: dict[int, CheckRun]) -> int | None:
         """Otherwise a second pull request, as a draft or to a laxer branch, would turn the first green."""
         for number, run in others.items():
-            if standing_of(run).grounds:
-                other = await get_pull(self.context.github, self.pull.repository, number)
-                if other.is_open and other.head == self.pull.head:
-                    return number
+            if standing_of(run).grounds and await self._shares_head(number):
+                return number
         return None
+
+    async def _shares_head(self, number: int) -> bool:
+        other = await get_pull(self.context.github, self.pull.repository, number)
+        return other.is_open and other.head == self.pull.head
+
+
+async def report_unreviewed(context: Context, pull: Pull, cause: str) -> None:
+    """An outage must not lift a check that was blocking this very commit, or that may have been."""
+    try:
+        check = await HeadCheck.read(context, pull)
+    except UnavailableError:
+        check = HeadCheck(context, pull, (), unreviewed(is_config_known=False))
+    standing = (
+        check.standing if check.standing.grounds else await standing_of_unread(context, pull.target_branch)
+    )
+    await check.write(failed_check_output(cause, standing))
 
 
 async def standing_of_unread(context: Context, branch: str | None) -> Standing:

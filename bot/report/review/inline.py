@@ -40,6 +40,7 @@ def inline_comment(finding: Finding, with_suggestion: bool = True) -> str:
         marker=InlineMarker(finding.fingerprint, finding.rule, "open"),
         level=finding.level.capitalize(),
         rule=finding.rule,
+        awaits_maintainer=finding.awaits_maintainer,
         message=prose(finding.message),
         why=RULES_BY_ID[finding.rule].why,
         advice=prose(finding.advice),

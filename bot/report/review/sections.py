@@ -66,7 +66,7 @@ def _why_it_fails(review: Review) -> Section:
     """What fails the check and is no finding."""
     rows = [prose(sentence, 400) for sentence in review.held]
     remarks = (
-        ["That stands until a review can see that it is gone, or a maintainer waives the rule."]
+        ["Re-run this check once that is mended, or show a pass. A maintainer can also waive the rule."]
         if rows
         else []
     )
