@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: install lint test test-contract test-browser test-postgres test-faults demo bench docs
+.PHONY: install lint test test-server test-contract test-browser test-postgres test-faults demo bench docs
 
 install: $(READY)
 
@@ -20,6 +20,9 @@ lint: $(READY)
 # The server's tests often wait, so there is one more worker than a small machine has cores.
 test: $(READY)
 	$(BIN)/pytest -q -n 3 --dist worksteal
+
+test-server: $(READY)
+	$(BIN)/pytest -q -n 3 --dist worksteal -m server
 
 test-contract test-browser test-postgres test-faults: test-%: $(READY)
 	$(BIN)/pytest -q -m $*

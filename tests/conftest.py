@@ -10,6 +10,23 @@ from tests.app.harness import RunningApp
 from tests.fake_github import FakeGitHub, Settings
 from tests.fake_github.fixtures import github  # noqa: F401
 
+# A test that needs the server costs about a second, so `make test` keeps only the App's main path.
+_MAIN_PATH = ("tests/app/test_review.py", "tests/app/test_ticks.py", "tests/app/test_commands_rerun.py")
+_WITH_OWN_PROCESSES = (
+    *("tests/operations/", "tests/examples/", "tests/app/test_files.py", "tests/app/test_server.py"),
+    *("tests/setup/test_action.py", "tests/setup/test_page.py", "tests/cli/test_preview.py"),
+)
+_OTHER_TARGETS = ("contract", "browser", "postgres", "faults")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        is_slow = {"app", "start_app"} & set(item.fixturenames) or item.nodeid.startswith(_WITH_OWN_PROCESSES)
+        is_placed = item.nodeid.startswith(_MAIN_PATH) or any(map(item.get_closest_marker, _OTHER_TARGETS))
+        if is_slow and not is_placed:
+            item.add_marker("server")
+
 
 def pytest_configure():
     # Looking for garbage among all that the tests import took a tenth of their time.

@@ -21,7 +21,17 @@ def run_checked(folder: str, mode: str, log: Path) -> set[str]:
     schemas.rest(), schemas.webhooks(), schemas.graphql()  # a failed download is reported once, here
     log.touch()
     env = os.environ | {"FAKE_GITHUB_CONTRACT": mode, "FAKE_GITHUB_CONTRACT_LOG": str(log)}
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", folder]
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        "-p",
+        "no:cacheprovider",
+        "-m",
+        "not (faults or postgres)",
+        folder,
+    ]
     done = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True)
     checked = [json.loads(line) for line in log.read_text().splitlines()]
     problems = sorted({problem for each in checked for problem in each["problems"]})
