@@ -4,19 +4,17 @@ import argparse
 import asyncio
 import os
 import re
-import sys
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
 from typing import Any
 
-from bot.engine.review import Review, judge
+from bot.engine.review import Review
 from bot.errors import InputError
-from bot.evidence.model import Evidence, Reading, SourceState
+from bot.evidence.model import Reading, SourceState
 from bot.github import errors
 from bot.github.client import GitHub, Token, connect
-from bot.github.issue_states import cited_issues, issue_states, web_hosts
+from bot.github.issue_states import web_hosts
 from bot.github.pulls import Pull, get_pull, login_of
 from bot.jobs.review.assess import assess, collect
 from bot.model import Waiver
@@ -92,14 +90,12 @@ async def _review(
         config = output.with_fail_on(collected.comparison.config, options)
         collected = replace(collected, comparison=replace(collected.comparison, config=config))
         comments = await github.get_all(pull.comments_path)
-        review = await assess(collected, comments, _waivers(comments))
-        evidence = review.evidence or Evidence()
-        files = read_results(options.results, review.comparison, after=time.time())
-        readings = (*_without_our_job(evidence.readings), *files)
-        if readings != evidence.readings:
-            review = await _judged_again(review, replace(evidence, readings=readings), github, pull)
+        files = read_results(options.results, collected.comparison, after=time.time())
+        review = await assess(
+            collected, comments, _waivers(comments), lambda read: (*_without_our_job(read), *files)
+        )
     if github.account.is_over_budget:
-        print(f"skipwarden: {_left_unread(budget)}", file=sys.stderr)
+        output.warn(_left_unread(budget))
     return pull, review
 
 
@@ -155,19 +151,6 @@ def _without_our_job(readings: Sequence[Reading]) -> Sequence[Reading]:
         if reading.source.state is SourceState.PENDING and f"/actions/runs/{run}/" in f"{reading.source.url}/"
     ]
     return [reading for reading in readings if [reading] != pending]
-
-
-async def _judged_again(review: Review, evidence: Evidence, github: GitHub, pull: Pull) -> Review:
-    comparison = review.comparison
-    cited = cited_issues(comparison.touched, github.connection.api_url)
-    return judge(
-        comparison,
-        today=datetime.now(UTC).date(),
-        evidence=evidence,
-        is_draft=review.is_draft,
-        issues=await issue_states(github, pull.repository, cited),
-        waivers=review.waivers,
-    )
 
 
 def _cause(error: errors.GitHubError, api: str) -> str:

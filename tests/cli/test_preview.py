@@ -194,6 +194,18 @@ def test_the_command_line_talks_to_its_enterprise_server_only(enterprise, github
     assert github.log.all == []
 
 
+@pytest.mark.parametrize(("author", "status"), [("contributor", 1), ("maintainer", 0)])
+def test_results_from_a_file_do_not_vouch_for_a_waiver_in_the_code(github, tmp_path, author, status):
+    waived = TEST.format("# skipwarden: ignore[missing-reason] obvious\n@pytest.mark.skip\n")
+    repo = github.create_repo("acme/widgets", {"tests/test_a.py": TEST.format("")})
+    repo.open_pull({"tests/test_a.py": waived}, author=author)
+    (log := tmp_path / "run.log").write_text("===== 3 passed in 0.12s =====")
+
+    token = github.personal_token("maintainer")
+    done = preview(github, "--fail-on", "warning", "--results", str(log), GITHUB_TOKEN=token)
+    assert done.returncode == status, done.stdout + done.stderr
+
+
 def test_the_server_talks_to_its_enterprise_server_only(enterprise, github, monkeypatch, tmp_path):
     with RunningApp(enterprise, tmp_path, ForkedServer) as app:
         pull = cite_both(enterprise, github)

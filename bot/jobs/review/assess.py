@@ -5,7 +5,7 @@ collected = await collect(github, sandbox, pull)
 review = await assess(collected, await github.get_all(pull.comments_path))
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -16,6 +16,7 @@ from bot.description_template import template_in, template_paths
 from bot.engine.compare import Comparison
 from bot.engine.review import Review
 from bot.engine.standing import NOT_FAILING, Standing
+from bot.evidence.model import Reading
 from bot.github.client import GitHub
 from bot.github.errors import TRANSIENT, ForbiddenError, GitHubError
 from bot.github.files import RemoteFiles
@@ -27,6 +28,8 @@ from bot.model import Waiver
 from bot.sandbox.pool import Sandbox
 from bot.sandbox.review_tasks import Circumstances, Judged, Wanted, compare_pull, judge_pull
 from bot.snapshot import Snapshot
+
+Amend = Callable[[Sequence[Reading]], Sequence[Reading]]
 
 
 @dataclass(frozen=True)
@@ -52,10 +55,16 @@ async def collect(github: GitHub, sandbox: Sandbox, pull: Pull) -> Collected:
 
 
 async def assess(
-    collected: Collected, comments: Sequence[Mapping[str, Any]], waivers: Sequence[Waiver] = ()
+    collected: Collected,
+    comments: Sequence[Mapping[str, Any]],
+    waivers: Sequence[Waiver] = (),
+    amend: Amend = list,
 ) -> Review:
-    """Judge the files by the evidence. `comments` are all those of the pull request's conversation."""
-    return (await decide(collected, comments, waivers)).review
+    """Judge the files by the evidence. `comments` are all those of the pull request's conversation.
+
+    `amend` may add to what was read from GitHub, or take from it.
+    """
+    return (await decide(collected, comments, waivers, amend=amend)).review
 
 
 async def decide(
@@ -63,17 +72,18 @@ async def decide(
     comments: Sequence[Mapping[str, Any]] | None,
     waivers: Sequence[Waiver],
     earlier: Standing = NOT_FAILING,
+    amend: Amend = list,
 ) -> Judged:
     """As `assess`, for a check: `earlier` is what the one at this commit says."""
     pull, wanted, files, sandbox = collected.pull, collected.wanted, collected.files, collected.sandbox
-    readings = None
+    readings: Sequence[Reading] = ()
     if wanted.needs_evidence:
         template = template_in(collected.snapshot.tip)
         readings = await gather_evidence(pull, wanted, comments, template, sandbox, files)
     issues = await issue_states(files.github, pull.repository, wanted.issues, on_failure=raise_if_passing)
     given = Circumstances(
         today=datetime.now(UTC).date(),
-        readings=readings,
+        readings=amend(readings) or None,
         issues=issues,
         unread_issues=[ref for ref in wanted.issues if ref not in issues],
         waivers=waivers,
