@@ -252,20 +252,15 @@ def _across_jobs(test: TestId, jobs: Sequence[_IndexedReading]) -> Proof | None:
         elif job.is_clean:
             ran_without.add(identity)
     latest = {identity: _latest_attempt(proofs) for identity, proofs in attempts.items()}
-    passed_at = max(
-        (p.source.time for p in latest.values() if p.source and p.outcome is Outcome.PASSED), default=None
-    )
+    passes = [p.source.time for p in latest.values() if p.source and p.outcome is Outcome.PASSED]
     # A rerun may deal the test to another shard.
-    proofs = [
-        proof
-        for identity, proof in latest.items()
-        if not (
-            identity in ran_without
-            and proof.source
-            and passed_at is not None
-            and passed_at >= proof.source.time
-        )
-    ] or list(latest.values())
+    moved = {
+        identity
+        for identity, p in latest.items()
+        if identity in ran_without and p.source and p.outcome is not Outcome.PASSED
+        if any(time >= p.source.time for time in passes)
+    }
+    proofs = [proof for identity, proof in latest.items() if identity not in moved]
     proof = min(reversed(proofs), key=lambda p: _ACROSS_JOBS.index(p.outcome), default=None)
     if proof and proof.outcome is Outcome.NOT_RUN and any(job.may_have_passed(test) for job in jobs):
         return replace(

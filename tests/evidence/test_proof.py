@@ -15,6 +15,7 @@ from tests.support import node, nodes
 SAMPLES = Path(__file__).parent / "samples"
 TEST = "tests/ops_test.py::OpsTest::test_dot"
 PASS, FAIL, SKIP = (f"{TEST} {word}\n1 {word.lower()} in 1s\n" for word in ("PASSED", "FAILED", "SKIPPED"))
+OTHER_PASS = "tests/io_test.py::test_read PASSED\n1 passed in 1s\n"
 STOPPED = "FAILED tests/a.py::test_a\n!!! stopping after 1 failures !!!\n1 failed in 1s\n"
 
 
@@ -121,6 +122,7 @@ def test_every_runners_spelling(sample, test, expected):
         ([job(FAIL, time=1), unread(SourceState.PENDING, "unit", 2)], "failed"),
         ([job(FAIL, time=1), unread(SourceState.UNKNOWN, "unit", 2)], "failed"),
         ([job(FAIL, time=1), job(STOPPED, time=2)], "failed"),
+        ([job(PASS, time=1), job(SKIP, "cpu", 1), job(OTHER_PASS, time=2)], "passed"),
         ([job(SKIP, time=1), unread(SourceState.PENDING, "unit", 2)], "pending"),
         ([job(PASS + SKIP)], "passed"),
         ([job(SKIP), unread(SourceState.PENDING)], "pending"),
