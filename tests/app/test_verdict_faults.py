@@ -6,7 +6,7 @@ import pytest
 
 from bot.report.review.state import NO_STATE, is_summary, read_state
 from tests.app import failing
-from tests.app.commanding import AUTHOR, WRITER, replies
+from tests.app.commanding import AUTHOR, TAG, WRITER, open_pull, replies
 from tests.app.failing import PASSED, verdict
 from tests.app.faulting import FAULTS, with_each_call_failing
 from tests.app.samples import review_again
@@ -83,6 +83,21 @@ def test_a_tick_is_stored_or_else_never_confirmed(app, fault):
         assert ("ticked by" in pull.bot_comments[0].body) == is_stored, call
         # A 404 on a person's rights is how GitHub says that they have none.
         assert is_stored or "times" in fault or "/permission" in call, call
+
+
+@SLOW
+@pytest.mark.parametrize("fault", FAULTS)
+def test_no_fault_gives_the_authors_command_in_the_name_of_whoever_mends_it(app, fault):
+    def prepare():
+        pull = open_pull(app)
+        pull.comment("/tag-run-ci-lable")
+        return pull
+
+    def mend(pull):
+        pull.comments[0].edit(TAG, by=WRITER)
+
+    for pull, call in with_each_call_failing(app, fault, prepare, mend):
+        assert (pull.labels, "+1" in pull.comments[0].reactions) == ([], False), call
 
 
 @SLOW
