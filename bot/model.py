@@ -339,6 +339,10 @@ class Waiver:
     """The maintainer who waived it by command; None for a comment in the code."""
 
 
+def gravest_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: -LEVELS.index(finding.level))
+
+
 def names_in(scope: str) -> tuple[str, ...]:
     return tuple(filter(None, scope.split("::")))
 

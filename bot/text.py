@@ -46,3 +46,8 @@ def join_words(words: list[str] | tuple[str, ...], conjunction: str = "and") -> 
     if len(words) < 2:
         return "".join(words)
     return f"{', '.join(words[:-1])} {conjunction} {words[-1]}"
+
+
+def same_text(stored: str | None, wanted: str) -> bool:
+    """GitHub trims a body, and a browser's edit changes its line ends."""
+    return unify_line_ends(stored or "").strip() == unify_line_ends(wanted).strip()

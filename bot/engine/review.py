@@ -42,7 +42,7 @@ class Review:
     def fails(self) -> bool:
         return bool(fails(self.findings, self.comparison.config) or self.held or self.failing_unread)
 
-    @property
+    @cached_property
     def failing_unread(self) -> list[str]:
         """What `fail_on_unread` fails on, such as "2 files not analysed"."""
         comparison = self.comparison

@@ -79,10 +79,8 @@ def how_to_show(
 
 def how_to_overturn(proofs: Sequence[Proof], coverage: Sequence[CoverageRow], vocabulary: Vocabulary) -> str:
     """Asking for pasted output would be useless where CI gave the result, since that outranks it."""
-    origins, tests = (
-        {proof.source.origin for proof in proofs if proof.source},
-        [proof.test for proof in proofs],
-    )
+    origins = {proof.source.origin for proof in proofs if proof.source}
+    tests = [proof.test for proof in proofs]
     if Origin.CI in origins:
         return "This stands until CI shows a pass."
     if Origin.COMMENT in origins:  # The description counts as older than any comment.

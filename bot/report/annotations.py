@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from bot.config.model import CONFIG_PATH
-from bot.model import LEVELS, Finding, NotAnalysed
+from bot.model import Finding, NotAnalysed, gravest_first
 from bot.report.plain import printable, without_log_commands
 from bot.text import one_line
 
@@ -21,7 +21,7 @@ def workflow_commands(
     """Yield the gravest first, since GitHub shows only the first few of a step."""
     if failing_unread:
         yield _command("error", failing_unread, title="Skipwarden: fail_on_unread is set")
-    for finding in sorted(findings, key=lambda finding: -LEVELS.index(finding.level)):
+    for finding in gravest_first(findings):
         texts, title = [finding.message, finding.advice], f"Skipwarden: {finding.rule}"
         if finding.cause != "change":
             # Its line is counted in the merged tree, so it may point elsewhere in the pull request.

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from urllib.parse import quote as percent_encode
 
-from bot.model import LEVELS, Finding, NotAnalysed, Site, Suggestion
+from bot.model import Finding, NotAnalysed, Site, Suggestion, gravest_first
 from bot.report.json_report import Json
 from bot.rules.base import Rule
 from bot.rules.catalogue import RULES
@@ -30,7 +30,7 @@ def sarif_log(
     ]
     if cut := what_is_cut(findings):
         notices.append({"message": _message(cut)})
-        findings = _gravest_first(findings)[:_MOST_RESULTS]
+        findings = gravest_first(findings)[:_MOST_RESULTS]
     run = {
         "tool": {"driver": {"name": "Skipwarden", "version": version, "rules": list(map(_rule, RULES))}},
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notices}],
@@ -40,17 +40,13 @@ def sarif_log(
 
 
 def what_is_cut(findings: Sequence[Finding]) -> str | None:
-    if not (cut := _gravest_first(findings)[_MOST_RESULTS:]):
+    if not (cut := gravest_first(findings)[_MOST_RESULTS:]):
         return None
     counts = [plural(count, level) for level, count in Counter(finding.level for finding in cut).items()]
     return (
         f"SARIF holds the {_MOST_RESULTS:,} gravest findings, as code scanning keeps no more, and leaves out"
         f" {join_words(counts)}. --format json lists them all."
     )
-
-
-def _gravest_first(findings: Sequence[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda finding: -LEVELS.index(finding.level))
 
 
 def _rule(rule: Rule) -> Json:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from rich.text import Text
 
 from bot.engine.verdict import Waived
-from bot.model import LEVELS, Finding, NotAnalysed, NotUnderstood, Site
+from bot.model import LEVELS, Finding, NotAnalysed, NotUnderstood, Site, gravest_first
 from bot.report.not_understood import by_name, vocabulary_for
 from bot.report.plain import printable
 from bot.text import join_words, one_line, plural
@@ -61,7 +61,7 @@ def finding_lines(finding: Finding) -> Iterator[Text]:
 
 def findings_lines(findings: Sequence[Finding]) -> Iterator[Text]:
     """Errors, then warnings, then the notes in one block."""
-    ranked = sorted(findings, key=lambda finding: -LEVELS.index(finding.level))
+    ranked = gravest_first(findings)
     for index, finding in enumerate(ranked):
         if not index or ranked[index - 1].level != "note":
             yield Text()

@@ -13,7 +13,6 @@ from bot.evidence.model import Reading
 from bot.model import IssueRef, IssueState, TestId, Waiver
 from bot.reasons.trackers import issues_on
 from bot.report.review.check import CheckOutput, check_output
-from bot.report.review.summary import needs_summary
 from bot.snapshot import Snapshot
 
 
@@ -42,7 +41,6 @@ class Circumstances:
 class Judged(NamedTuple):
     review: Review
     check: CheckOutput
-    needs_summary: bool
 
 
 def compare_pull(snapshot: Snapshot, hosts: Collection[str]) -> tuple[Comparison, Wanted]:
@@ -63,4 +61,4 @@ def judge_pull(comparison: Comparison, given: Circumstances) -> Judged:
     )
     unread = (f"the state of issue {ref.number}" for ref in given.unread_issues)
     review, standing = uphold(review, given.earlier, unread)
-    return Judged(review, check_output(review, given.source_url, standing), needs_summary(review))
+    return Judged(review, check_output(review, given.source_url, standing))

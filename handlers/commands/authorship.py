@@ -13,7 +13,7 @@ from typing import NamedTuple
 from bot.github.client import GitHub
 from bot.github.edits import edit_history
 from bot.github.errors import ForbiddenError
-from bot.text import unify_line_ends
+from bot.text import same_text
 from handlers.commands.matching import Request, requests_on
 from handlers.commands.parser import command_lines, plain_lines
 
@@ -63,8 +63,8 @@ async def versions_up_to(
         elif (
             versions
             and editor == edit.editor
-            and _is_same(text, edit.body)
-            and _is_same(versions[-1].body, before)
+            and same_text(text, edit.body)
+            and same_text(versions[-1].body, before)
         ):
             return [*_newest(versions), edit]
         else:
@@ -76,10 +76,6 @@ def _newest(versions: list[CommentVersion]) -> list[CommentVersion]:
     while len(versions) > 1 and sum(len(version.body) for version in versions) > _CHARACTERS:
         versions = [CommentVersion(None, versions[1].body), *versions[2:]]
     return versions
-
-
-def _is_same(one: str, other: str) -> bool:
-    return unify_line_ends(one).strip() == unify_line_ends(other).strip()
 
 
 def last_edit(versions: Sequence[CommentVersion]) -> EditedCommands:

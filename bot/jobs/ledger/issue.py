@@ -5,9 +5,9 @@ from typing import Any
 
 from bot.github.client import GitHub
 from bot.github.pulls import login_of
-from bot.jobs.review.plan import same_text
 from bot.report.ledger.issue import ISSUE_TITLE
 from bot.report.ledger.memory import is_ledger_issue
+from bot.text import same_text
 
 Issue = Mapping[str, Any]
 

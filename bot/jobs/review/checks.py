@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from bot.engine.standing import NOT_FAILING, Standing
 from bot.github.client import GitHub
-from bot.jobs.review.plan import same_text
 from bot.report.review.check import CheckOutput
 from bot.report.review.standing import read_standing
+from bot.text import same_text
 
 NAME = "Skipwarden"
 IN_QUEUE = "queue"

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from bot.github.client import Payload
 from bot.github.edits import last_text_by
 from bot.github.errors import NotFoundError
-from bot.jobs.review.plan import same_text
 from bot.model import Waiver
 from bot.queue.context import Context
 from bot.report.review.state import SummaryState, is_summary, read_state, with_state
+from bot.text import same_text
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from bot.engine.fingerprints import successors
 from bot.engine.review import Review
 from bot.github.diff import Anchor, FileDiff, anchor_for, suggested_lines
-from bot.model import LEVELS, Finding
+from bot.model import Finding, gravest_first
 from bot.report.review.inline import (
     InlineMarker,
     inline_comment,
@@ -16,7 +16,7 @@ from bot.report.review.inline import (
     read_inline,
     review_body,
 )
-from bot.text import unify_line_ends
+from bot.text import same_text
 
 # More at once trips GitHub's abuse limits, and nobody reads them. The rest stand in the summary.
 INLINE_COMMENTS = 30
@@ -59,11 +59,6 @@ class Edit(NamedTuple):
 class NewReview(NamedTuple):
     request: dict[str, Any]
     fingerprints: frozenset[str]
-
-
-def same_text(stored: str | None, wanted: str) -> bool:
-    """GitHub trims a body, and a browser's edit changes its line ends."""
-    return unify_line_ends(stored or "").strip() == unify_line_ends(wanted).strip()
 
 
 def follow_changes(review: Review, posted: Sequence[Posted]) -> list[Posted]:
@@ -120,7 +115,7 @@ def unposted(review: Review, posted: Sequence[Posted]) -> list[Finding]:
     """The findings that have never had a comment, the gravest first."""
     known = {comment.marker.fingerprint for comment in posted}
     new = [finding for finding in review.findings if finding.is_inline and finding.fingerprint not in known]
-    return sorted(new, key=lambda finding: -LEVELS.index(finding.level))
+    return gravest_first(new)
 
 
 def room_left(review: Review, posted: Sequence[Posted]) -> int:

@@ -32,7 +32,7 @@ from bot.queue.context import Context
 from bot.report.markdown import prose
 from bot.report.review.inline import read_review
 from bot.report.review.state import SummaryState
-from bot.report.review.summary import summary_comment
+from bot.report.review.summary import needs_summary, summary_comment
 from bot.sandbox.review_tasks import Judged
 
 logger = logging.getLogger(__name__)
@@ -74,7 +74,7 @@ class Publisher:
         try:
             visible = await self._publish_inline(judged.review)
             is_asked_for = self.context.job.data.get("post_summary")
-            if conversation and (conversation.summaries or is_asked_for or judged.needs_summary):
+            if conversation and (conversation.summaries or is_asked_for or needs_summary(judged.review)):
                 task = partial(summary_comment, judged.review, state, visible, self.pull.source_url)
                 body = await collected.sandbox.run(task, collected.files)
                 with self.tolerating(), nullcontext() if state == conversation.state else insisting():

@@ -5,7 +5,7 @@ from typing import Literal
 
 from bot.engine.review import Review
 from bot.engine.standing import NOT_FAILING, Standing
-from bot.model import LEVELS, Finding
+from bot.model import Finding, gravest_first
 from bot.report.markdown import prose
 from bot.report.review.headline import headline
 from bot.report.review.inline import count_levels
@@ -56,8 +56,7 @@ def check_output(
         checklist=(),
     )
     # Notes on untouched sites are numbered by the lines of the merged tree, not of the head.
-    placed = [finding for finding in review.findings if finding.path and finding.cause == "change"]
-    placed.sort(key=lambda finding: -LEVELS.index(finding.level))
+    placed = gravest_first(each for each in review.findings if each.path and each.cause == "change")
     return CheckOutput(
         one_line(", ".join(concerns) or lead.removesuffix("."), TITLE_CHARACTERS),
         summary,
