@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Literal, NamedTuple, Protocol
 
-from bot.conditions import ALWAYS, Condition, all_of, any_of
+from bot.conditions import ALWAYS, NEVER, Condition, all_of, any_of
 
 Level = Literal["note", "warning", "error"]
 LEVELS: tuple[Level, ...] = ("note", "warning", "error")
@@ -174,6 +174,10 @@ class Site:
     """The form takes a reason and was given none."""
     is_indirect: bool = False
     """Its guard and reason are written in a marker or helper, and are judged there."""
+    still_runs: Literal["other parameters", "other classes", "its first part"] | None = None
+    """Where the code shows that the test does not apply here, and goes on running for the rest."""
+    is_placeholder: bool = False
+    """Its tests have no body to bring back."""
     lane: Lane | None = None
     """The one lane that it takes whole files off, as a disabled registration does."""
     left_out_of: str | None = None
@@ -269,6 +273,9 @@ class CoverageRow:
     after: State
     trend: int = 0
     """1 where it is now switched off strictly less, even from `depends` to `depends`; -1 for more."""
+    off_before: Condition = NEVER
+    off_after: Condition = NEVER
+    """When it is switched off on this lane. For `depends`, that is what it depends on."""
 
     @property
     def platform(self) -> str:
@@ -310,6 +317,8 @@ class Finding:
     message: str
     """What is wrong. Here and in `advice`, users' text stands only inside `bot.text.quote`."""
     advice: str = ""
+    command: str = ""
+    """Shell lines that the advice asks to run, to be shown where they can be copied."""
     level: Level = "warning"
     path: str | None = None
     line: int | None = None

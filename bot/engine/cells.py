@@ -53,6 +53,8 @@ class Cell(NamedTuple):
     skip_trend: int = 0
     """The same, for skips alone: a test that is expected to fail still runs."""
     differs: bool = False
+    off_before: Condition = NEVER
+    off_after: Condition = NEVER
 
 
 def switches_of(test: TestId, table: Table, versions: Versions) -> Switches:
@@ -108,10 +110,12 @@ def cell_of(
         old = old._replace(off=new.off, skipped=new.skipped)
     here = both(on_platform(lane.platform, vocabulary), in_ci(is_ci))
     before, after = (_conditions(side, lane, here) if side else None for side in (old, new))
+    off_before, off_after = (side[0] if side else NEVER for side in (before, after))
+    cell = Cell(lane, _state(before), _state(after), off_before=off_before, off_after=off_after)
     if not before or not after:
-        return Cell(lane, _state(before), _state(after))
+        return cell
     (more, less), (skips_more, skips_less) = map(_may_shift, before, after)
-    return Cell(lane, _state(before), _state(after), less - more, skips_less - skips_more, more or less)
+    return cell._replace(trend=less - more, skip_trend=skips_less - skips_more, differs=more or less)
 
 
 def _conditions(side: Switches, lane: Lane, here: Knowledge) -> tuple[Condition, Condition]:

@@ -80,7 +80,10 @@ class Tables:
         for test, old, new in listed:
             found = self._difference(old, new)
             rows += [
-                CoverageRow(test, cell.lane, cell.before, cell.after, cell.trend) for cell in found.cells
+                CoverageRow(
+                    test, cell.lane, cell.before, cell.after, cell.trend, cell.off_before, cell.off_after
+                )
+                for cell in found.cells
             ]
             gains.update((test, platform) for platform in found.enabled_on)
             is_in_listed_file = old and old.names and (old.file, test.file) in pairs

@@ -83,6 +83,7 @@ def finding_json(finding: Finding) -> Json:
         "end_line": finding.end_line,
         "message": finding.message,
         "advice": finding.advice,
+        "command": finding.command or None,
         "suggestion": asdict(finding.suggestion) if finding.suggestion else None,
         "cause": finding.cause,
         "fingerprint": finding.fingerprint,
