@@ -42,6 +42,17 @@ class TestId(NamedTuple):
         return TestId(self.runner, self.path, self.names + names)
 
 
+class Start(NamedTuple):
+    """What a command must know to start one Python test."""
+
+    keeps_name: bool = True
+    """False where a generator may put longer names in its place, as `test_dot0` for `test_dot`."""
+    main: Literal["unittest", "absltest", "other"] | None = None
+    """What its file's `__main__` block hands the command line to."""
+    has_pytest: bool = True
+    """False for a `TestCase` where neither its file nor the project's settings speak of pytest."""
+
+
 class Test(NamedTuple):
     id: TestId
     digest: str = ""
@@ -50,6 +61,7 @@ class Test(NamedTuple):
     """The devices that its imports make it a test of. With none, it is listed by operating system."""
     is_collected: bool = True
     """False where it is written and its runner passes it over, so that no skip around it applies."""
+    start: Start = Start()
 
 
 class Lane(NamedTuple):

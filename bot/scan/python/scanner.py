@@ -18,6 +18,7 @@ from bot.scan.python.outline import Module
 from bot.scan.python.project import Project
 from bot.scan.python.reach import Reach
 from bot.scan.python.sites import NOTHING, Sites
+from bot.scan.python.starts import Starts
 from bot.scan.python.uncollected.left_out import taken_or_dropped
 from bot.scan.python.uncollected.sorter import Sorter
 from bot.snapshot import Snapshot
@@ -124,8 +125,11 @@ class _Run:
             self._not_understood += part.not_understood
         self._drafts += dict.fromkeys(draft for drafts in parameters for draft in drafts)
         devices = self._devices(module) if groups else ()
+        starts = Starts(module, self._sorter.collector)
         self._tests += (
-            Test(name, digest(test), devices) for group in groups for name, test in group.tests.items()
+            Test(name, digest(test), devices, start=starts.of(test, group.cls))
+            for group in groups
+            for name, test in group.tests.items()
         )
         if groups:
             self._read_silent(module, groups, devices)

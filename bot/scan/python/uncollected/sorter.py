@@ -28,13 +28,13 @@ _SAMPLES = re.compile(
 
 class Sorter:
     def __init__(self, project: Project, namings: Namings) -> None:
-        self._collector = Collector(project, namings)
+        self.collector = Collector(project, namings)
         self._usage = Usage(project)
         self._left_out = LeftOut(project.tree, namings)
 
     def read(self, module: Module) -> tuple[list[Group], Scan]:
         """Return the collected tests, and all that is known of the others."""
-        collector, path = self._collector, module.path
+        collector, path = self.collector, module.path
         is_test_file = collector.is_test_file(module)
         has_tests = is_test_file or (is_test_code(path) and b"def test" in module.data)
         suite = Suite(module, list(collector.collect(module)) if has_tests else [], collector, self._usage)
@@ -68,7 +68,7 @@ class Sorter:
         return is_dropped and not is_script(suite.module), flaw
 
     def _knows_names(self, suite: Suite) -> bool:
-        return not self._collector.namings.of(suite.module.path).settings.unread
+        return not self.collector.namings.of(suite.module.path).settings.unread
 
     def _in_test_file(self, suite: Suite) -> Iterator[Lost | None]:
         module = suite.module
