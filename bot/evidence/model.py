@@ -121,6 +121,7 @@ class Reading:
     tests: tuple[Result, ...] = ()  # outcomes that belong to no finished run
     links: tuple[str, ...] = ()  # a user's addresses: never fetched, "linked, not verified"
     cut: bool = False  # it named more tests than were kept, so an absent name proves nothing
+    cites_a_failure: bool = False  # it quotes an error or names an issue, which is all that a new skip owes
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,16 +1,24 @@
 """Phrases that the rules about evidence share. Users' text stands only in code spans."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from bot.evidence.model import Origin, Proof, Source
 from bot.evidence.runners import command_for
 from bot.model import CoverageRow, TestId
+from bot.table import Table
 from bot.text import join_words, quote
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import title_of
 
 MAX_NAMED = 3
-MAX_COMMAND = 1_000
+
+
+class Ask(NamedTuple):
+    """As in a Finding: a sentence, and the shell lines that it speaks of."""
+
+    advice: str
+    command: str = ""
 
 
 def name_tests(tests: Sequence[TestId]) -> str:
@@ -58,31 +66,25 @@ def _on_platforms(tests: Sequence[TestId], coverage: Sequence[CoverageRow], voca
 
 def how_to_show(
     tests: Sequence[TestId],
+    table: Table,
     coverage: Sequence[CoverageRow],
     vocabulary: Vocabulary,
     into: str = "the description or a comment",
-) -> str:
-    """The command to run, unless a code span could not hold it exactly."""
+) -> Ask:
+    command = command_for(tests, table)
+    what = "the command below" if command else "the affected tests verbosely"
     where = _on_platforms(tests, coverage, vocabulary)
-    rest = f"{where}, and paste the output into {into}."
-    command = command_for(tests)
-    lines = command.split("\n")
-    is_exact = (
-        all(line.isprintable() and "  " not in line for line in lines)
-        and "".join(map(str, tests)).isprintable()
-    )
-    if not command or not is_exact or len(command) > MAX_COMMAND:
-        return f"Run the affected tests verbosely{rest}"
-    commands = join_words([quote(line, MAX_COMMAND) for line in lines])
-    return f"Run {commands}{rest}"
+    return Ask(f"Run {what}{where}, and paste the output into {into}.", command)
 
 
-def how_to_overturn(proofs: Sequence[Proof], coverage: Sequence[CoverageRow], vocabulary: Vocabulary) -> str:
+def how_to_overturn(
+    proofs: Sequence[Proof], table: Table, coverage: Sequence[CoverageRow], vocabulary: Vocabulary
+) -> Ask:
     """Asking for pasted output would be useless where CI gave the result, since that outranks it."""
     origins = {proof.source.origin for proof in proofs if proof.source}
     tests = [proof.test for proof in proofs]
     if Origin.CI in origins:
-        return "This stands until CI shows a pass."
+        return Ask("This stands until CI shows a pass.")
     if Origin.COMMENT in origins:  # The description counts as older than any comment.
-        return how_to_show(tests, coverage, vocabulary, "a new comment")
-    return how_to_show(tests, coverage, vocabulary)
+        return how_to_show(tests, table, coverage, vocabulary, "a new comment")
+    return how_to_show(tests, table, coverage, vocabulary)

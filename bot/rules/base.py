@@ -99,6 +99,7 @@ class Rule:
         *,
         level: Level | None = None,
         tests: Iterable[TestId] = (),
+        command: str = "",
     ) -> Finding:
         """Report on a site or a flaw, or with None on the whole pull request.
 
@@ -109,6 +110,7 @@ class Rule:
             level=level or self.level,
             message=message,
             advice=advice,
+            command=command,
             suggestion=suggestion,
             subject=subject,
             path=subject.path if subject else None,

@@ -14,16 +14,17 @@ def check(facts: Facts) -> Iterator[Finding]:
         # A runner without the device says nothing against a run on one.
         needs_device = facts.evidence and facts.evidence.needs_device.issuperset(tests)
         how = (
-            how_to_show(tests, facts.coverage, facts.vocabulary)
+            how_to_show(tests, facts.table, facts.coverage, facts.vocabulary)
             if needs_device
-            else how_to_overturn(skipped, facts.coverage, facts.vocabulary)
+            else how_to_overturn(skipped, facts.table, facts.coverage, facts.vocabulary)
         )
         verb = "it was" if len(tests) == 1 else "they were"
         yield RULE.finding(
             None,
             f"This pull request enables {name_tests(tests)}, but {verb} still skipped {where_seen(skipped)}.",
-            f"Look for another skip that applies, or try other hardware. {how}",
+            f"Look for another skip that applies, or try other hardware. {how.advice}",
             tests=tests,
+            command=how.command,
         )
 
 

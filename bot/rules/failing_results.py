@@ -11,21 +11,24 @@ def check(facts: Facts) -> Iterator[Finding]:
     proofs = prove(facts.enabled_tests, facts.evidence, facts.known_tests)
     if failed := [proof for proof in proofs if proof.outcome is Outcome.FAILED]:
         tests = [proof.test for proof in failed]
-        how = how_to_overturn(failed, facts.coverage, facts.vocabulary)
+        how = how_to_overturn(failed, facts.table, facts.coverage, facts.vocabulary)
         yield RULE.finding(
             None,
             f"This pull request enables {name_tests(tests)}, which failed {where_seen(failed)}.",
-            f"Fix the failure, or keep the skip and name an issue in its reason. {how}",
+            f"Fix the failure, or keep the skip and name an issue in its reason. {how.advice}",
             tests=tests,
+            command=how.command,
         )
     if unreached := [proof for proof in proofs if proof.stopped_early]:
         tests = [proof.test for proof in unreached]
+        how = how_to_show(tests, facts.table, facts.coverage, facts.vocabulary)
         yield RULE.finding(
             None,
             f"This pull request enables {name_tests(tests)}, but the run {where_seen(unreached)} stopped "
             f"early and does not show {'it' if len(tests) == 1 else 'them'}.",
-            how_to_show(tests, facts.coverage, facts.vocabulary),
+            how.advice,
             tests=tests,
+            command=how.command,
         )
 
 

@@ -1,9 +1,12 @@
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
-from bot.evidence.model import Kind, Outcome
+from bot.evidence.model import Evidence, Kind, Outcome, Proof
 from bot.evidence.proof import prove
 from bot.evidence.wording import how_to_show, name_tests
-from bot.model import Finding
+from bot.model import Change, CoverageRow, Finding, Level, Site, TestId
+from bot.reasons.debt import classify
+from bot.reasons.trackers import trackers_of
 from bot.rules.base import Example, Facts, Rule
 
 _SHOWN = (Outcome.PASSED, Outcome.FAILED, Outcome.SKIPPED)
@@ -15,35 +18,106 @@ _LACKS = {
 
 
 def check(facts: Facts) -> Iterator[Finding]:
-    changes = [change for change in facts.changes if not (change.tests_deleted or change.is_moot)]
-    if facts.evidence is None or facts.is_draft or not (changes or facts.enabled_tests):
+    if facts.evidence is None or facts.is_draft:
         return
     # CI's results count only for the tests that they show: a green build alone proves nothing.
-    kind = facts.evidence.from_author.kind
-    if kind not in _LACKS:
+    said = facts.evidence.from_author
+    if said.kind not in _LACKS:
         return
-    altered = [change for change in changes if change.alters_condition]
-    tests = facts.enabled_tests or [test for change in altered or changes for test in change.site.listed_as]
-    proofs = prove(tests, facts.evidence, facts.known_tests)
-    unshown = [proof.test for proof in proofs if proof.outcome not in _SHOWN]
-    if proofs and not unshown:
-        return
-
-    needs_proof = bool(facts.enabled_tests or altered)
-    if kind is Kind.NONE and not needs_proof and all(change.change == "removed" for change in changes):
-        return
-    if facts.enabled_tests:
-        what = f"enables {name_tests(unshown)}"
+    changes = _Changes(facts)
+    if tests := facts.enabled_tests or changes.reguarded:
+        yield from _ask_for_a_run(tests, said.kind, facts)
     else:
-        what = f"changes {'when' if altered else 'how'} tests are skipped"
-    advice = how_to_show(unshown, facts.coverage, facts.vocabulary)
+        yield from _ask_for_the_failure(changes, said, facts)
+
+
+class _Changes:
+    """The changed skips, by what could be shown of them. A test that is new has lost nothing."""
+
+    def __init__(self, facts: Facts) -> None:
+        self._new = set(facts.new_tests)
+        self._rows: dict[TestId, list[CoverageRow]] = defaultdict(list)
+        for row in facts.coverage:
+            self._rows[row.test].append(row)
+        self.added: list[Change] = []
+        self.widened: list[Change] = []
+        self.reworded: list[Change] = []
+        self.reguarded: list[TestId] = []
+        """Tests that may now run where they did not, though that cannot be proved from the guards."""
+        for change in facts.changes:
+            if change.needs_judging and not (change.is_moot or change.tests_deleted):
+                self._sort(change)
+
+    def _sort(self, change: Change) -> None:
+        tests = [test for test in change.site.listed_as if not self._is_new(test)]
+        if change.site.listed_as and not tests:
+            return
+        if change.before is None:
+            self.added.append(change)
+        elif change.before.guard == change.site.guard:
+            self.reworded.append(change)
+        elif unsure := [test for test in tests if any(map(_may_gain, self._rows[test]))]:
+            self.reguarded += unsure
+        elif any(row.trend < 0 for test in tests for row in self._rows[test]):
+            self.widened.append(change)
+
+    def _is_new(self, test: TestId) -> bool:
+        rows = self._rows[test]
+        return test in self._new or (bool(rows) and all(row.before == "absent" for row in rows))
+
+
+def _may_gain(row: CoverageRow) -> bool:
+    return row.trend >= 0 and row.off_before != row.off_after and row.after != "skipped"
+
+
+def _unshown(tests: Sequence[TestId], facts: Facts) -> list[Proof]:
+    return [proof for proof in prove(tests, facts.evidence, facts.known_tests) if proof.outcome not in _SHOWN]
+
+
+def _ask_for_a_run(tests: Sequence[TestId], kind: Kind, facts: Facts) -> Iterator[Finding]:
+    if not (proofs := _unshown(tests, facts)):
+        return
+    tests = [proof.test for proof in proofs]
+    named = name_tests(tests)
+    what = f"enables {named}" if facts.enabled_tests else f"changes the conditions for skipping {named}"
+    advice, command = how_to_show(tests, facts.table, facts.coverage, facts.vocabulary)
     if pending := [proof for proof in proofs if proof.outcome is Outcome.PENDING]:
         # A pending job has a detail only where it has not begun.
         state = "has yet to start" if all(proof.detail for proof in pending) else "is still running"
         advice += f" CI {state}, and its results count if they show these tests."
-    is_warning = kind is Kind.NAMES_ONLY or (kind is Kind.NONE and needs_proof)
+    level: Level | None = None if kind in (Kind.NONE, Kind.NAMES_ONLY) else "note"
     message = f"This pull request {what}, but {_LACKS[kind]}."
+    yield RULE.finding(None, message, advice, level=level, command=command)
+
+
+def _ask_for_the_failure(changes: _Changes, said: Evidence, facts: Facts) -> Iterator[Finding]:
+    """A run of a skipped test shows only that it is skipped."""
+    if any(reading.cites_a_failure for reading in said.readings):
+        return
+    widened = [change for change in changes.widened if _hides_a_failure(change.site)]
+    owing = [*widened, *(change for change in changes.added if _hides_a_failure(change.site))]
+    # Names with nothing beside them look like results that were forgotten.
+    is_forgotten = said.kind is Kind.NAMES_ONLY
+    reworded = [change for change in changes.reworded if is_forgotten or _hides_a_failure(change.site)]
+    listed = [test for change in owing or reworded for test in change.site.listed_as]
+    tests = [proof.test for proof in _unshown(listed, facts)]
+    if not (owing or reworded) or (listed and not tests):
+        return
+    named = name_tests(tests) or "tests"
+    if owing:
+        what = f"switches off {named}{' in more cases' if owing == widened else ''}"
+        message = f"This pull request {what}, but does not show the failure."
+        advice = "Paste the failing output, or link to a run or an issue that has it."
+    else:
+        message = f"This pull request changes the reason for skipping {named}, but {_LACKS[said.kind]}."
+        advice = "Paste the output that the new reason rests on, or link to a run or an issue that has it."
+    is_warning = is_forgotten or (bool(widened) and said.kind is Kind.NONE)
     yield RULE.finding(None, message, advice, level=None if is_warning else "note")
+
+
+def _hides_a_failure(site: Site) -> bool:
+    """A gate has no failure to show, and a skip's issue holds it already."""
+    return classify(site).is_debt and not trackers_of(site)
 
 
 _ENABLED = {
@@ -62,8 +136,11 @@ RULE = Rule(
     summary="Skips change, and nothing shows what the affected tests now do.",
     why="A green build does not show that a re-enabled test ran: another guard may still skip it.",
     details=(
-        "A warning where tests are enabled or a condition changes and there is no evidence, and where any "
-        "skip changes and the description only names tests. A note where it claims a pass with no output, "
+        "A test that is enabled, or may be, is asked for a run, with the command. A new skip, or a guard "
+        "that only widens, is asked for the failure that justifies it, unless it is a gate, its test is new, "
+        "or it or the description cites an issue.\n\n"
+        "A warning where tests are enabled or a condition changes and there is no evidence, and wherever "
+        "the description only names tests. A note where it claims a pass with no output, "
         "and for new skips or reworded reasons with no evidence.\n\n"
         "Silent on drafts, where only guards that could never fire are removed, where the author gives "
         "results or a link to a run, where CI shows every affected test, and on the command line without "
@@ -80,6 +157,12 @@ RULE = Rule(
             _ENABLED,
             fires=False,
             body="tests/test_pack.py::test_round_trip PASSED\n1 passed in 0.02s",
+        ),
+        Example(
+            "A new skip cites the issue that holds its failure",
+            {path: text.replace("-@", "+@") for path, text in _ENABLED.items()},
+            fires=False,
+            body="Skips `test_round_trip` for now.",
         ),
     ),
     check=check,

@@ -287,7 +287,7 @@ def test_a_job_on_another_platform_proves_nothing(app):
     pull = app.create_repo({PATH: before}).open_pull({PATH: after})
     pull.run_ci({"cpu": "success"}, logs={"cpu": PASSED})
     assert shown(app, pull) == (None, ["missing-test-results"])
-    assert f"Run `pytest -v {TEST}` on ROCm, and paste" in summary(pull).body
+    assert "Run the command below on ROCm, and paste" in summary(pull).body
     pull.run_ci(workflow="AMD", logs={"test": PASSED})
     assert shown(app, pull) == ("passed", [])
 

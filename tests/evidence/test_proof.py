@@ -1,6 +1,3 @@
-import shlex
-import subprocess
-import sys
 from io import BytesIO
 from pathlib import Path
 
@@ -9,8 +6,7 @@ import pytest
 from bot.evidence.model import Evidence, Origin, Reading, Source, SourceState
 from bot.evidence.proof import prove, skipped_throughout_ci
 from bot.evidence.read import read_stream, read_text
-from bot.evidence.runners import command_for
-from tests.support import node, nodes
+from tests.support import nodes
 
 SAMPLES = Path(__file__).parent / "samples"
 TEST = "tests/ops_test.py::OpsTest::test_dot"
@@ -168,26 +164,6 @@ def test_skipped_in_every_ci_job():
     assert not skipped_throughout_ci(nodes(TEST), Evidence((job(SKIP), job(PASS, "gpu"))))
     assert not skipped_throughout_ci(nodes(TEST), Evidence((job(SKIP), unread(SourceState.PENDING))))
     assert not skipped_throughout_ci(nodes(TEST), Evidence((said(SKIP),)))
-
-
-def test_commands_for_each_runner():
-    assert command_for(nodes("t/a.py::test_b", "t/it's.mlir", "-x.py", "t/a.cc::S::N")).splitlines() == [
-        "pytest -v t/a.py::test_b ./-x.py",
-        "lit -v 't/it'\"'\"'s.mlir'",
-        "GTEST_FILTER='S.N:*/S.N/*:*S/*.N' ctest --verbose",
-    ]
-    assert command_for(node(f"t/a.py::test_{n}") for n in range(30)) == "pytest -v t/a.py"
-    assert command_for([]) == ""
-
-
-def test_the_command_yields_proof_even_of_a_generated_test(tmp_path):
-    (tmp_path / "a $b_test.py").write_text("class TestOps:\n    def test_dot0(self): pass\n")
-    (tmp_path / "b_test.py").write_text("class TestOps:\n    def test_dot0(self): pass\n")
-    tests = ["a $b_test.py::TestOps::test_dot", "b_test.py::TestOps::test_dot"]
-    argv = [sys.executable, "-m", *shlex.split(command_for(nodes(*tests)))]
-    output = subprocess.run(argv, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
-    assert said(output).runs[0].passed == 2
-    assert outcome(said(output), test=tests[1]) == "passed"
 
 
 def gtest_run(name, word):

@@ -8,7 +8,7 @@ from bot.model import Change, Site, Versions
 from bot.rules import enabled_but_skipped, failing_results, missing_test_results
 from bot.rules.base import Facts
 from bot.vocabulary import load_vocabulary
-from tests.support import node
+from tests.support import node, review_diff
 
 TEST = "tests/test_a.py::test_b"
 
@@ -19,10 +19,7 @@ def site(**fields):
 
 CHANGES = {
     "enabled": Change("removed", site()),
-    "condition": Change("modified", site(condition="a or b"), site(condition="a")),
     "added": Change("added", site()),
-    "reworded": Change("modified", site(reason="new"), site(reason="old")),
-    "deleted": Change("removed", site(), tests_deleted=True),
 }
 BODIES = {
     "none": "",
@@ -51,19 +48,56 @@ def job(log, label="unit"):
     return read_stream(BytesIO(log.encode()), Source(label, Origin.CI, time=1))
 
 
+def asked(lines, body, test=" def test_b():\n     assert 1"):
+    """Return what the rule finds where these lines of a diff stand above a test."""
+    files = {"tests/test_a.py": f" import os, sys, pytest\n{lines}\n{test}\n"}
+    evidence = Evidence((read_text(body, Source("the description", Origin.DESCRIPTION)),))
+    return [f for f in review_diff(files, evidence=evidence).findings if f.rule == "missing-test-results"]
+
+
+def skip(reason):
+    return f'@pytest.mark.skip(reason="{reason}")'
+
+
+def skip_if(guard, reason="crashes"):
+    return f'@pytest.mark.skipif({guard}, reason="{reason}")'
+
+
+WINDOWS, WIDER = 'sys.platform == "win32"', 'sys.platform in ("win32", "darwin")'
+
+
 @pytest.mark.parametrize(
-    ("change", "levels"),
+    ("lines", "levels", "asks_for_a_run"),
     [
-        ("enabled", ["warning", "warning", "note", None, None]),
-        ("condition", ["warning", "warning", "note", None, None]),
-        ("added", ["note", "warning", "note", None, None]),
-        ("reworded", ["note", "warning", "note", None, None]),
-        ("deleted", [None] * 5),
+        (f"-{skip('crashes')}", "warning warning note", True),
+        (f"-{skip_if(WIDER)}\n+{skip_if(WINDOWS)}", "warning warning note", True),
+        (f"-{skip_if('os.getenv(A)')}\n+{skip_if('os.getenv(B)')}", "warning warning note", True),
+        (f"-{skip_if(WINDOWS)}\n+{skip_if(WIDER)}", "warning warning note", False),
+        (f"+{skip('crashes')}", "note warning note", False),
+        (f"-{skip('crashes')}\n+{skip('hangs')}", "note warning note", False),
+        (f"-{skip('crashes, #3')}\n+{skip('hangs, #3')}", "- warning -", False),
+        (f"+{skip('crashes, see #3')}", "- - -", False),
+        (f"+{skip_if(WINDOWS, 'needs fork')}", "- - -", False),
+        (f"-{skip_if(WINDOWS, 'needs epoll')}\n+{skip_if(WIDER, 'needs epoll')}", "- - -", False),
+        (f" {skip('crashes')}\n-{skip_if(WINDOWS)}", "- - -", False),
     ],
 )
-def test_missing_results_by_change_and_evidence(change, levels):
-    found = [[finding.level for finding in findings(body, change=change)] for body in BODIES.values()]
-    assert found == [[level] if level else [] for level in levels]
+def test_only_what_can_be_given_is_asked_for(lines, levels, asks_for_a_run):
+    found = [asked(lines, body) for body in BODIES.values()]
+    assert " ".join(each[0].level if each else "-" for each in found) == f"{levels} - -"
+    for finding in (finding for each in found for finding in each):
+        assert finding.command == ("pytest -v tests/test_a.py" if asks_for_a_run else "")
+        assert finding.advice.startswith("Run" if asks_for_a_run else "Paste")
+
+
+def test_a_new_test_with_a_skip_has_lost_nothing():
+    assert asked(f"+{skip('crashes')}", TEST, "+def test_b():\n+    assert 1") == []
+
+
+@pytest.mark.parametrize("body", [f"Skips {TEST}, see #31.", f"{TEST}\n```\nRuntimeError: out of range\n```"])
+def test_an_issue_or_an_error_justifies_a_new_skip_and_proves_no_pass(body):
+    assert asked(f"+{skip('crashes')}", body) == []
+    assert asked(f"-{skip('crashes')}", body)
 
 
 def test_drafts_and_unknown_evidence_are_asked_for_nothing():
@@ -75,7 +109,7 @@ def test_drafts_and_unknown_evidence_are_asked_for_nothing():
 def test_ci_counts_only_for_the_tests_that_it_shows():
     (finding,) = findings(TEST, job("900 passed in 1s"))
     assert (finding.rule, finding.path) == ("missing-test-results", None)
-    assert f"`pytest -v {TEST}`" in finding.advice
+    assert finding.command == f"pytest -v {TEST}"
     assert [f.rule for f in findings(TEST, job(f"{TEST} SKIPPED"))] == ["enabled-but-skipped"]
     assert [f.rule for f in findings(TEST, job(f"{TEST} FAILED"))] == ["failing-results"]
     assert findings(TEST, job(f"{TEST} PASSED")) == []

@@ -11,10 +11,15 @@ from bot.evidence.descriptions.passages import Passage, Role, split
 from bot.evidence.logs.reader import LogReader
 from bot.evidence.model import Kind, Reading, Result, Run, Source, Status
 from bot.evidence.tally import FAILURES, OpenRun, Tally
+from bot.reasons.trackers import trackers_in
 
 MAX_LINKS = 20
 _RESULTS_HEADING = re.compile(r"(?i)test|result|verif|valid|checked|\bci\b|测试|验证")
 _SAYS_RESULTS = re.compile(r"(?i)result|outcome|结果")
+_ERROR = re.compile(
+    r"(?:Error|Exception|\berror|ERROR|FATAL): \S|^Traceback \(|^E  +\S"
+    r"|Segmentation fault|: Failure$|Check failed: "
+)
 _BULLET = re.compile(r"[-*+•] +")
 
 
@@ -35,7 +40,16 @@ def read_description(text: str, source: Source, template: str = "") -> Reading:
                 loose.pop(test.name, None)
         loose |= {t.name: t for t in tally.loose if not _is_before(passage.role, t.status)}
     kind, links = _words(passages)
-    return Reading(source, Kind.RESULTS if found else kind, tuple(runs), tuple(loose.values()), links, cut)
+    written = (line.text for passage in passages if passage.role != "example" for line in passage.lines)
+    return Reading(
+        source,
+        Kind.RESULTS if found else kind,
+        tuple(runs),
+        tuple(loose.values()),
+        links,
+        cut,
+        cites_a_failure=any(_ERROR.search(text) or trackers_in(text) for text in written),
+    )
 
 
 def _gist(run: Run) -> Status:

@@ -67,5 +67,6 @@ def _remark(review: Review, proofs: Sequence[Proof]) -> str:
     # The finding gives the same advice.
     if unseen and not links and not _asks_for_results(review):
         vocabulary = review.comparison.config.full_vocabulary
-        sentences.append(prose(how_to_show(unseen, review.comparison.coverage.rows, vocabulary)))
+        how = how_to_show(unseen, review.comparison.table, review.comparison.coverage.rows, vocabulary)
+        sentences.append(prose(how.advice))
     return " ".join(sentences)

@@ -55,13 +55,17 @@ def test_it_leads_with_the_sentence_and_groups_equal_rows():
     ("body", "remark", "also"),
     [
         (None, "none were given", ""),
-        ("", "1 finding", f"`pytest -v {PATH} -k 'test_a or test_b'`"),
+        ("", "1 finding", "Run the command below"),
         (
             "Results: https://ci.example/job/7",
             "linked, not verified",
             "`https://ci.example/job/7`: linked, not",
         ),
-        (f"{PATH}::TestA::test_a PASSED\n1 passed in 0.1s", "no pass seen for 1 test", "-k test_b`"),
+        (
+            f"{PATH}::TestA::test_a PASSED\n1 passed in 0.1s",
+            "no pass seen for 1 test",
+            "Run the command below",
+        ),
         (BOTH_PASS.replace("b PASSED\n2", "b FAILED\n1 failed, 1"), "1 finding", "| **failed** |"),
     ],
 )
