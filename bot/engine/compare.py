@@ -23,6 +23,7 @@ from bot.scan.base import Allowance
 from bot.scan.scanners import also_affected, idle_exclusions, scan
 from bot.snapshot import Snapshot
 from bot.table import Table
+from bot.text import plural
 from bot.versions.floors import supported
 from bot.versions.read import may_bump, versions_around
 
@@ -47,6 +48,18 @@ class Comparison:
     not_analysed: tuple[NotAnalysed, ...]
     not_understood: tuple[NotUnderstood, ...] = ()
     """Those that the pull request adds or edits, by their lines in the head, and those that it removes."""
+    alters_registrations: bool = False
+    """A file is newly registered, or for other lanes than it was."""
+
+    @property
+    def unread(self) -> list[str]:
+        """What keeps the review from being whole, such as "2 files not analysed"."""
+        counts = (
+            (len(self.not_analysed), "file", "not analysed"),
+            (len(self.not_understood), "line", "not understood"),
+            (len(self.config.lasting_problems), "problem", "in the configuration"),
+        )
+        return [f"{plural(count, noun)} {what}" for count, noun, what in counts if count]
 
     @property
     def telling_changes(self) -> tuple[Change, ...]:
@@ -122,6 +135,9 @@ def compare(snapshot: Snapshot) -> Comparison:
             )
         ),
         not_understood=changed_unknowns(base.not_understood, head.not_understood, moves.successors),
+        alters_registrations=any(
+            each.lanes and each.lanes != base.lanes_of(each.file) for each in head.placements
+        ),
     )
 
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from bot.engine.cells import Cell, Switches, cell_of, lanes_for, switches_of
 from bot.engine.effects import Effect, EffectKind, effects_of, is_off
 from bot.engine.renames import Moves
-from bot.model import Change, CoverageRow, Lane, TestId, Versions
+from bot.model import Change, CoverageRow, Lane, Site, TestId, Versions
 from bot.table import Table
+from bot.text import plural
 from bot.vocabulary import Vocabulary
 
 
@@ -39,6 +40,23 @@ class Coverage:
     @property
     def lanes(self) -> tuple[Lane, ...]:
         return tuple(dict.fromkeys(row.lane for row in self.rows))
+
+    def count(self, tests: Sequence[TestId], adjective: str = "") -> str:
+        """Such as "25 files (80 tests) and 13 other tests"."""
+        sizes = [self.file_sizes[test] for test in tests if test in self.file_sizes]
+        if not sizes:
+            return plural(len(tests), f"{adjective}test")
+        # A file may inherit tests that we cannot see, so a count of one says too little.
+        held = f" ({plural(sum(sizes), 'test')})" if all(sizes) and sum(sizes) > len(sizes) else ""
+        files, others = plural(len(sizes), f"{adjective}file") + held, len(tests) - len(sizes)
+        return f"{files} and {plural(others, 'other test')}" if others else files
+
+
+def reach_of(site: Site) -> str:
+    """Say how much a site switches off, or nothing where that is unknown."""
+    if site.lane:
+        return "the whole file"
+    return plural(len(site.tests), "test") if site.tests else ""
 
 
 Pair = tuple[TestId | None, TestId | None]

@@ -19,9 +19,8 @@ from bot.engine.verdict import (
 )
 from bot.evidence.model import Evidence, Outcome, Proof, SourceState
 from bot.evidence.proof import prove
-from bot.model import Finding, IssueRef, IssueState, Waiver
+from bot.model import Finding, IssueRef, IssueState, TestId, Waiver
 from bot.rules.base import Facts
-from bot.text import plural
 
 _UNREAD = (SourceState.UNKNOWN, SourceState.EXPIRED)
 
@@ -48,21 +47,17 @@ class Review:
         comparison = self.comparison
         if not comparison.config.fail_on_unread or any(waiver.rule == UNREAD for waiver in self.waivers):
             return []
-        counts = (
-            (len(comparison.not_analysed), "file", "not analysed"),
-            (len(comparison.not_understood), "line", "not understood"),
-            (self._tests_with_unread_results(), "test", "with unread results"),
-            (len(comparison.config.lasting_problems), "problem", "in the configuration"),
-        )
-        return [f"{plural(count, noun)} {what}" for count, noun, what in counts if count]
+        tests = self._tests_with_unread_results()
+        results = [f"{comparison.coverage.count(tests)} with unread results"] if tests else []
+        return [*comparison.unread, *results]
 
-    def _tests_with_unread_results(self) -> int:
-        """Count the enabled tests that CI has not settled, whatever the author says of them."""
+    def _tests_with_unread_results(self) -> list[TestId]:
+        """The enabled tests that CI has not settled, whatever the author says of them."""
         sources = (reading.source for reading in self.evidence.readings) if self.evidence else ()
         if not self.evidence or all(source.was_stopped or source.state not in _UNREAD for source in sources):
-            return 0
+            return []
         proofs = prove(self.comparison.coverage.enabled, self.evidence.from_ci, self.comparison.known_tests)
-        return sum(proof.outcome not in (Outcome.PASSED, Outcome.FAILED) for proof in proofs)
+        return [proof.test for proof in proofs if proof.outcome not in (Outcome.PASSED, Outcome.FAILED)]
 
     @cached_property
     def proofs(self) -> Sequence[Proof]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from bot.config.model import CONFIG_PATH
 from bot.model import Finding, NotAnalysed, gravest_first
-from bot.report.plain import printable, without_log_commands
+from bot.report.plain import command_lines, printable, without_log_commands
 from bot.text import one_line
 
 _COMMANDS = {"note": "notice", "warning": "warning", "error": "error"}
@@ -22,7 +22,10 @@ def workflow_commands(
     if failing_unread:
         yield _command("error", failing_unread, title="Skipwarden: fail_on_unread is set")
     for finding in gravest_first(findings):
-        texts, title = [finding.message, finding.advice], f"Skipwarden: {finding.rule}"
+        texts, title = (
+            [finding.message, finding.advice, *command_lines(finding.command)],
+            f"Skipwarden: {finding.rule}",
+        )
         if finding.cause != "change":
             # Its line is counted in the merged tree, so it may point elsewhere in the pull request.
             yield _command("notice", [f"{finding.path}:{finding.line}", *texts], title=title)

@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote as percent_encode
 
+from bot.report.plain import command_lines
 from bot.text import join_words, one_line, quote
 
+_COMMAND_CHARACTERS = 4_000
 _CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)")
 _WORD = re.compile(r"""(?P<open>[("']*)(?P<word>\S+?)(?P<close>[)"'.,;:?!]*)(?!\S)""")
 # GitHub links host names, issue numbers and commit ids even where Markdown would not, and a
@@ -52,6 +54,13 @@ def link(markdown: str, url: str | None) -> str:
 def fenced(text: str, info: str = "") -> str:
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
     return f"{fence}{info}\n{text}\n{fence}" if text else f"{fence}{info}\n{fence}"
+
+
+def command_block(command: str) -> str:
+    """GitHub gives a fenced block a button that copies it."""
+    if len(command) > _COMMAND_CHARACTERS:
+        return "The command is too long to show here. `skipwarden review` prints it."
+    return fenced("\n".join(command_lines(command)), "sh") if command else ""
 
 
 def place(path: str, line: int | None = None, source_url: str | None = None) -> str:

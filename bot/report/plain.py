@@ -17,6 +17,10 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", text.expandtabs(4))
 
 
+def command_lines(command: str) -> list[str]:
+    return [printable(line) for line in command.split("\n")] if command else []
+
+
 def has_log_command(text: str) -> bool:
     return _COMMAND.search(f"\n{text}") is not None
 

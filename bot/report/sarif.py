@@ -6,6 +6,7 @@ from urllib.parse import quote as percent_encode
 
 from bot.model import Finding, NotAnalysed, Site, Suggestion, gravest_first
 from bot.report.json_report import Json
+from bot.report.plain import command_lines
 from bot.rules.base import Rule
 from bot.rules.catalogue import RULES
 from bot.text import join_words, one_line, plural
@@ -67,7 +68,7 @@ def _result(finding: Finding, anchor: Site | None) -> Json:
         "ruleId": finding.rule,
         "ruleIndex": _RULE_INDEX[finding.rule],
         "level": finding.level,
-        "message": _message(f"{finding.message} {finding.advice}"),
+        "message": _message(f"{finding.message} {finding.advice}", finding.command),
         "partialFingerprints": {
             "skipwarden/v1": finding.fingerprint,
             # The only key by which code scanning knows an alert again.
@@ -83,9 +84,10 @@ def _result(finding: Finding, anchor: Site | None) -> Json:
     return result
 
 
-def _message(text: str) -> Json:
+def _message(text: str, command: str = "") -> Json:
     """In SARIF, braces hold placeholders and `[text](target)` is a link, even in plain text."""
-    return {"text": one_line(text, 2000).replace("{", "{{").replace("}", "}}").replace("](", "] (")}
+    lines = "\n".join([one_line(text, 2000), *command_lines(command)])
+    return {"text": lines.replace("{", "{{").replace("}", "}}").replace("](", "] (")}
 
 
 def _artifact(path: str) -> Json:

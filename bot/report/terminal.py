@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from rich.text import Text
 
+from bot.engine.coverage import reach_of
 from bot.engine.verdict import Waived
 from bot.model import LEVELS, Finding, NotAnalysed, NotUnderstood, Site, gravest_first
 from bot.report.not_understood import by_name, vocabulary_for
-from bot.report.plain import printable
+from bot.report.plain import command_lines, printable
 from bot.text import join_words, one_line, plural
 
 LEVEL_STYLES = {"note": "bold cyan", "warning": "bold yellow", "error": "bold red"}
@@ -37,11 +38,11 @@ def location(path: str, line: int | None = None) -> Text:
 
 
 def finding_lines(finding: Finding) -> Iterator[Text]:
-    """A note is one line; anything graver has the source, the advice and the suggestion."""
+    """A note with no command is one line; all else has the source, the advice and the suggestion."""
     where = location(finding.path, finding.line) + ": " if finding.path else ""
     label = (f"{finding.level}[{finding.rule}]", LEVEL_STYLES[finding.level])
     yield Text.assemble(where, label, ": ", sentence(finding.message))
-    if finding.level == "note":
+    if finding.level == "note" and not finding.command:
         return
     edit, subject = finding.suggestion, finding.subject
     width = len(str(max(finding.end_line or 0, finding.line or 0))) + 2
@@ -49,6 +50,7 @@ def finding_lines(finding: Finding) -> Iterator[Text]:
         yield from _excerpt(subject.source, subject.line, width)
     if finding.advice:
         yield Text.assemble((f"{'':{width}} = ", "dim"), sentence(finding.advice))
+    yield from (Text(f"{'':{width}}   {line}", "magenta") for line in command_lines(finding.command))
     if edit:
         lines = f"line {edit.start_line}"
         if edit.end_line > edit.start_line:
@@ -77,8 +79,8 @@ def site_line(site: Site) -> Text:
         line.append_text(Text.assemble((" if ", "dim"), (one_line(site.condition, 120), "magenta")))
     if site.reason:
         line.append(f'  "{one_line(site.reason, 120)}"')
-    if site.tests:
-        line.append(f"  ({plural(len(site.tests), 'test')})", "dim")
+    if reach := reach_of(site):
+        line.append(f"  ({reach})", "dim")
     return line
 
 

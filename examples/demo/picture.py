@@ -38,16 +38,16 @@ def page(pull: PullRequest) -> str:
             pull=pull,
             path=comment.path,
             rows=[(r.new, patch[r.position]) for r in diff.rows if r.new in (*commented, commented.stop)],
-            before=_html(comment.body[: suggestion.start()]),
+            before=as_html(comment.body[: suggestion.start()]),
             replaced=[patch[r.position][1:] for r in diff.rows if r.new in commented],
             suggested=suggestion[1].splitlines(),
-            after=_html(comment.body[suggestion.end() :]),
-            summary=_html(posts.summary(pull, "ROCm").body),
+            after=as_html(comment.body[suggestion.end() :]),
+            summary=as_html(posts.summary(pull, "ROCm").body),
         )
     )
 
 
-def _html(markdown: str) -> Markup:
+def as_html(markdown: str) -> Markup:
     html = MarkdownIt("commonmark").enable("table").render(markdown)
     return Markup(_TASK.sub(lambda box: f'<li class="task{" done" * (box[1] == "x")}">', html))
 

@@ -31,6 +31,8 @@ _THEME = Theme(
 _MARKER = re.compile(r"<!--.*?-->")
 _LINK = re.compile(r"\[(`[^`]*`|[^][]*)\]\(http[^)]*\)")
 _SMALL_PRINT = re.compile(r"<sub>.*</sub>")
+_FOLD = re.compile(r"<details[^>]*><summary>(.*?)</summary>(.*?)</details>", re.DOTALL)
+_FOOTNOTE = re.compile(r"<sup>(\d+)</sup>")
 _SECTION = re.compile(r"^(?=#### )", re.MULTILINE)
 
 
@@ -56,10 +58,15 @@ class _Post(Markdown):
     }
 
 
-def excerpt(summary: str, titles: Collection[str]) -> str:
-    """Keep a summary's opening, and the sections whose titles start with one of these."""
-    opening, *sections = _SECTION.split(summary)
-    return opening + "".join(s for s in sections if s.removeprefix("#### ").startswith(tuple(titles)))
+def _with_fold(markdown: str, unfolded: Collection[str]) -> str:
+    """Show a fold's title, and those of its sections whose titles start with one of these."""
+
+    def shown(fold: re.Match[str]) -> str:
+        sections = _SECTION.split(fold[2])
+        kept = (each for each in sections if each.removeprefix("#### ").startswith(tuple(unfolded)))
+        return f"> {fold[1]}\n\n{''.join(kept)}"
+
+    return _FOLD.sub(shown, markdown)
 
 
 class Screen:
@@ -86,7 +93,8 @@ class Screen:
                 if colour := {"+": "green", "-": "red"}.get(line[:1]):
                     self._indented(Text(line, colour))
 
-    def post(self, what: str, markdown: str) -> None:
+    def post(self, what: str, markdown: str, unfolded: Collection[str] = ()) -> None:
+        markdown = _FOOTNOTE.sub(r"[\1]", _with_fold(markdown, unfolded)).replace("<br>", ", ")
         text = _LINK.sub(r"\1", _SMALL_PRINT.sub("", _MARKER.sub("", markdown)))
         title = Text.assemble(("skipwarden", "bold"), f" {what}")
         self._console.print(Panel(_Post(text), title=title, title_align="left", border_style="blue"))

@@ -1,7 +1,7 @@
 """The demo's story. Each box that it shows is read back from the fake GitHub."""
 
 from examples.demo import posts, project
-from examples.demo.screen import Screen, excerpt
+from examples.demo.screen import Screen
 from tests.app.harness import RunningApp
 from tests.fake_github import PullRequest, Repo
 
@@ -39,7 +39,7 @@ class Tour:
         self._screen.step("A test is switched back on, with no proof (missing-test-results)")
         pull = self._open(project.UNPROVEN_TEST)
         summary = posts.summary(pull, "missing-test-results").body
-        self._screen.post("sums up (an excerpt)", excerpt(summary, ["Findings", "Maintainers"]))
+        self._screen.post("sums up", summary)
         return pull
 
     def _rerun(self, pull: PullRequest) -> None:
@@ -59,7 +59,7 @@ class Tour:
         self._screen.say("The rerun passes. Skipwarden reads its log; nobody has to paste anything.")
         self._app.settle()
         summary = posts.summary(pull, "passed").body
-        self._screen.post("edits its summary (an excerpt)", excerpt(summary, ["Test results", "Maintainers"]))
+        self._screen.post("edits its summary, here unfolded", summary, unfolded=["Test results"])
         self._show_green_check(pull)
 
     def _open(self, proposal: project.Proposal) -> PullRequest:

@@ -34,8 +34,8 @@ def shown(app, pull):
     """Return the test's outcome in the summary, and the rules that fire there."""
     app.settle()
     body = summary(pull).body
-    rows = [line for line in body.partition("Test results")[2].splitlines() if line.startswith("| `")]
-    (outcome,) = [row.split(" | ")[1].partition(":")[0].strip("*") for row in rows] or [None]
+    rows = [line for line in body.partition("| Outcome |")[2].splitlines() if line.endswith("` |")]
+    (outcome,) = [row[2:].split(" | ")[0].partition(":")[0].strip("*") for row in rows] or [None]
     return outcome, [rule for rule in RULES if rule in body]
 
 

@@ -205,7 +205,10 @@ def test_a_waiver_that_was_already_there_counts_for_anyone(app):
 
 def test_fail_on_unread_fails_on_a_padded_file_until_a_maintainer_accepts_it(app):
     pull = failing.unexplained(app, "fail_on_unread: true", PADDED)
-    assert (verdict(app, pull), pull.check.output["title"]) == ("failure", "1 file not analysed")
+    assert (verdict(app, pull), pull.check.output["title"].split(".")[0]) == (
+        "failure",
+        "1 file not analysed",
+    )
     assert "/skipwarden waive unread" in pull.check.output["summary"]
 
     say(app, pull, "/skipwarden waive unread it is generated")
@@ -247,7 +250,10 @@ def test_fail_on_unread_fails_the_change_that_would_break_it(app):
     pull = app.create_repo({CONFIG: "fail_on_unread: true"}).open_pull(
         {CONFIG: "fail_on_unread: true\nrulez: 1"}
     )
-    assert (verdict(app, pull), pull.check.output["title"]) == ("failure", "1 problem in the configuration")
+    assert (verdict(app, pull), pull.check.output["title"].split(".")[0]) == (
+        "failure",
+        "1 problem in the configuration",
+    )
 
 
 def test_a_locked_conversation_gets_the_real_verdict_in_the_check(app):

@@ -89,7 +89,7 @@ def test_text_folds_a_long_table_and_keeps_expected_failures_apart(repo):
     repo.commit({FILE: tests})
     repo.write({FILE: f'import pytest\npytestmark = pytest.mark.xfail(reason="see #1")\n{tests}'})
     text = review(repo).stdout
-    assert "runs -> xfail  and 45 more tests" in text
+    assert "runs -> xfail          and 45 more tests" in text
     assert "-> skipped" not in text
 
 

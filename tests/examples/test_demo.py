@@ -77,7 +77,7 @@ def test_it_shows_what_the_bot_posted_at_each_step(tmp_path):
         ("Fixed", "turns green"),
         ("Run the command below", "[ ]"),
         ("Rerunning 1 workflow", "tests/test_hub.py::test_download"),
-        ("test_stable_sort passed CI / rocm", "[x]", "turns green"),
+        ("passed CI / rocm test_stable_sort", "[x]", "turns green"),
     ]
     for step, phrases in zip(steps, expected, strict=True):
         for phrase in phrases:

@@ -167,7 +167,7 @@ def test_it_keeps_to_its_budget_of_calls_and_says_what_it_left(github, tmp_path,
     assert len([call for call in github.log.reads if call.method == "GET"]) <= budget
     assert "failing-results" in done.stdout
     assert f"left unread, to keep to {budget} API calls" in done.stderr
-    assert re.search(rf"more runs.* \(past the budget of {budget} API calls\)", runner.summary.read_text())
+    assert re.search(rf"more runs.*: past the budget of {budget} API calls", runner.summary.read_text())
 
 
 @pytest.mark.contract  # It downloads the dependencies.

@@ -7,12 +7,13 @@ from bot.engine.review import Review
 from bot.engine.standing import NOT_FAILING, Standing
 from bot.model import Finding, gravest_first
 from bot.report.markdown import prose
+from bot.report.plain import command_lines
 from bot.report.review.headline import headline
 from bot.report.review.inline import count_levels
-from bot.report.review.sections import sections
+from bot.report.review.sections import layout
 from bot.report.review.standing import standing_marker
 from bot.report.review.summary import render_to_fit
-from bot.text import one_line, plural
+from bot.text import one_line
 
 SUMMARY_BYTES = 65_535
 TITLE_CHARACTERS = 255
@@ -20,6 +21,8 @@ TITLE_CHARACTERS = 255
 _SPARE_BYTES = 4_000
 # One request takes no more, and a second would append its annotations again on every retry.
 ANNOTATIONS = 50
+# An annotation's message holds 64 KB, and a character may take four bytes.
+_MESSAGE_CHARACTERS = 16_000
 
 Conclusion = Literal["success", "neutral", "failure"]
 _ANNOTATION_LEVELS = {"note": "notice", "warning": "warning", "error": "failure"}
@@ -49,16 +52,19 @@ def check_output(
     room = SUMMARY_BYTES - _SPARE_BYTES - len(standing_marker(standing))
     summary = render_to_fit(
         lambda text: len(text.encode()) <= room,
-        sections(review, review.proofs, (), source_url),
+        layout(review, (), source_url),
         marker=None,
         headline=lead,
         inline=None,
         checklist=(),
+        can_waive=False,
     )
     # Notes on untouched sites are numbered by the lines of the merged tree, not of the head.
     placed = gravest_first(each for each in review.findings if each.path and each.cause == "change")
+    # The concerns are short, and come first because the merge box cuts a long title.
+    title = ". ".join(filter(None, (", ".join(concerns), lead.removesuffix("."))))
     return CheckOutput(
-        one_line(", ".join(concerns) or lead.removesuffix("."), TITLE_CHARACTERS),
+        one_line(title, TITLE_CHARACTERS),
         summary,
         "failure" if review.fails else "neutral" if concerns else "success",
         tuple(map(_annotation, placed[:ANNOTATIONS])),
@@ -73,27 +79,21 @@ def failed_check_output(cause: str, standing: Standing = NOT_FAILING) -> CheckOu
 
 
 def _concerns(review: Review) -> list[str]:
-    comparison = review.comparison
     counted = [finding for finding in review.findings if finding.level != "note" or review.fails]
     concerns = [count_levels(counted)] if counted else []
     if review.held:
         concerns.append("an earlier failure stands" if concerns else "An earlier failure stands")
-    if comparison.not_analysed:
-        concerns.append(f"{plural(len(comparison.not_analysed), 'file')} not analysed")
-    if comparison.not_understood:
-        concerns.append(f"{plural(len(comparison.not_understood), 'line')} not understood")
-    if problems := comparison.config.lasting_problems:
-        concerns.append(f"{plural(len(problems), 'problem')} in the configuration")
-    return list(dict.fromkeys([*concerns, *review.failing_unread]))
+    return list(dict.fromkeys([*concerns, *review.comparison.unread, *review.failing_unread]))
 
 
 def _annotation(finding: Finding) -> dict[str, str | int]:
     line = finding.line or 1
+    lines = [prose(finding.message), prose(finding.advice), *command_lines(finding.command)]
     return {
         "path": (finding.path or "").encode(errors="replace").decode(),
         "start_line": line,
         "end_line": max(line, finding.end_line or line),
         "annotation_level": _ANNOTATION_LEVELS[finding.level],
         "title": finding.rule,
-        "message": f"{prose(finding.message)}\n{prose(finding.advice)}".strip(),
+        "message": "\n".join(filter(None, lines))[:_MESSAGE_CHARACTERS],
     }

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from bot.conditions import VersionCheck, atoms
+from bot.engine.effects import Effect, EffectKind
 from bot.engine.review import Review
 from bot.evidence.model import Kind, Outcome, Proof
-from bot.model import Change, Site, Versions
+from bot.model import Change, Finding, Site, Versions
 from bot.report.markdown import prose
 from bot.rules.base import Topic
 from bot.rules.catalogue import RULES
@@ -19,6 +20,7 @@ _ITEM_CHARACTERS = 300
 
 # An item is plain text, where a Markdown link would come out in pieces.
 _LINK = re.compile(r"\[([^][]+)\]\(([^()\s]+)\)")
+_REFERENCE = re.compile(r"#\d+|https?://\S+")
 _RELEASE_NUMBER = re.compile(r"\d\.\d")
 
 
@@ -31,8 +33,8 @@ class Item:
     """Only an item for a person has one."""
 
 
-def checklist(review: Review, proofs: Sequence[Proof], ticks: Mapping[str, str]) -> list[Item]:
-    items = [item for item in _provable(review, proofs) if item]
+def checklist(review: Review, ticks: Mapping[str, str]) -> list[Item]:
+    items = [item for item in _provable(review) if item]
     for key, text, changes in _for_a_person(review):
         item_id = _digest(key, changes)
         by = ticks.get(item_id)
@@ -40,25 +42,31 @@ def checklist(review: Review, proofs: Sequence[Proof], ticks: Mapping[str, str])
     return items
 
 
-def _provable(review: Review, proofs: Sequence[Proof]) -> Iterator[Item | None]:
+def _provable(review: Review) -> Iterator[Item | None]:
+    """An item applies by what the pull request does, not by its findings, or meeting it would remove it."""
     comparison = review.comparison
-    touched, changes = comparison.touched, comparison.changes
-    yield _judge(review, "Each skip gives a reason", "reasons", any(s.reason for s in touched))
+    touched, live = comparison.touched, [change for change in comparison.changes if not change.is_moot]
+    yield _judge(
+        review, "Each skip gives a reason", "reasons", any(s.reason or s.lacks_reason for s in touched)
+    )
 
     known = [_versions_known(site, comparison.versions) for site in touched]
     is_blind = not comparison.versions.project and any(map(_names_release, touched))
     doubt = "the project's version could not be found" if is_blind else ""
-    # A guard on a driver or a system library has no declared minimum, and nobody could ever tick it.
-    applies = True in known or is_blind
-    yield _judge(review, "Versions in skips are current", "versions", applies, doubt)
+    if True in known or is_blind:
+        yield _judge(review, "Versions in skips are current", "versions", True, doubt)
+    else:
+        # A guard on a driver or a system library has no declared minimum, only a reason to agree with.
+        yield _judge(
+            review, "Versions in reasons match their guards", "versions", any(map(_repeats_version, touched))
+        )
 
-    disabled = sum(site.lane is not None for site in touched)
-    applies = any(change.site.lane and not change.is_moot for change in changes)
-    doubt = f"{disabled:,} disabled" if disabled else ""
-    yield _judge(review, "CI registrations are valid and run", "registrations", applies, doubt)
+    applies = comparison.alters_registrations or any(change.site.lane for change in live)
+    yield _judge(review, "CI registrations are valid", "registrations", applies)
 
-    applies = bool(comparison.coverage.enabled) or any(c.alters_condition and not c.is_moot for c in changes)
-    yield _judge(review, "Test results are shown", "results", applies, _results_doubt(review, proofs))
+    doubt = _results_doubt(review, review.proofs)
+    is_owed = comparison.coverage.enabled or Effect(EffectKind.SHIFTS) in comparison.coverage.effects
+    yield _judge(review, "Test results are shown", "results", bool(is_owed or (live and not doubt)), doubt)
 
 
 def _judge(review: Review, text: str, topic: Topic, applies: bool, doubt: str = "") -> Item | None:
@@ -66,7 +74,7 @@ def _judge(review: Review, text: str, topic: Topic, applies: bool, doubt: str = 
     levels = review.comparison.config.rules
     if any(rule.settles_topic and levels.get(rule.id) == "off" for rule in rules.values()):
         return None
-    against = [f for f in review.findings if f.rule in rules and f.cause == "change"]
+    against = [f for f in review.findings if f.rule in rules and f.cause == "change" and not _is_a_cost(f)]
     if against and (applies or any(finding.level != "note" for finding in against)):
         return Item(text, False, plural(len(against), "finding"))
     is_waived = any(waived.finding.rule in rules for waived in review.waived)
@@ -75,6 +83,16 @@ def _judge(review: Review, text: str, topic: Topic, applies: bool, doubt: str = 
     if review.comparison.not_analysed:
         return Item(text, False, "some files were not analysed")
     return Item(text, True, "waived") if is_waived else Item(text, not doubt, doubt)
+
+
+def _is_a_cost(finding: Finding) -> bool:
+    """A note on what a disabled registration loses is no fault that anyone could mend."""
+    return finding.level == "note" and isinstance(finding.subject, Site) and finding.subject.lane is not None
+
+
+def _repeats_version(site: Site) -> bool:
+    has_number = any(character.isdigit() for character in _REFERENCE.sub("", site.reason or ""))
+    return has_number and any(isinstance(atom, VersionCheck) for atom in atoms(site.guard))
 
 
 def _versions_known(site: Site, versions: Versions) -> bool | None:
@@ -106,7 +124,8 @@ def _results_doubt(review: Review, proofs: Sequence[Proof]) -> str:
         return "waiting for CI"
     if review.evidence.from_author.kind is Kind.LINK:
         return "linked, not verified"
-    return f"no pass seen for {plural(len(unproven), 'test')}" if unproven else "none seen"
+    tests = [proof.test for proof in unproven]
+    return f"no pass seen for {review.comparison.coverage.count(tests)}" if tests else "none seen"
 
 
 def _for_a_person(review: Review) -> Iterator[tuple[str, str, Sequence[Change]]]:

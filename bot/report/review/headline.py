@@ -9,6 +9,7 @@ from bot.engine.effects import Effect, EffectKind
 from bot.engine.review import Review
 from bot.model import Change, Lane, TestId
 from bot.report.markdown import prose
+from bot.report.review.grid import telling_lanes
 from bot.text import join_words, plural, quote
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import lane_title
@@ -76,8 +77,11 @@ def headline(review: Review) -> str:
 def _sentences(comparison: Comparison) -> Iterator[str]:
     coverage, vocabulary = comparison.coverage, comparison.config.full_vocabulary
     groups: dict[EffectKind, defaultdict[str, Told]] = {kind: defaultdict(list) for kind in EffectKind}
-    shown = coverage.lanes
-    for effect, tests in coverage.effects.items():
+    shown = telling_lanes(coverage.rows, vocabulary)
+    for whole, tests in coverage.effects.items():
+        # Name no lane that the table leaves out.
+        kept = tuple(lane for lane in whole.lanes if lane in shown)
+        effect = whole._replace(lanes=kept) if kept and not whole.is_everywhere else whole
         groups[effect.kind][_where(effect, shown, vocabulary)] += [(effect, test) for test in tests]
     for kind, places in groups.items():
         ranked = sorted(places.items(), key=lambda place: -len(place[1]))
@@ -119,22 +123,12 @@ def _sentence(kind: EffectKind, where: str, told: Told, coverage: Coverage) -> s
     ):
         where = ""
     new = "new " if kind in (EffectKind.NEW_SKIPPED, EffectKind.NEW_XFAILS) else ""
-    subject = _count([test for _, test in told], new, coverage)
+    subject = coverage.count([test for _, test in told], new)
     text = f"{subject} {_WORDING[kind][len(told) > 1].format(where)}".rstrip()
     conditional = sum(effect.is_conditional for effect, _ in told)
     if conditional == len(told):
         return f"{text.removesuffix(f' {_EVERYWHERE}')}, under some conditions."
     return f"{text} ({conditional:,} of them under some conditions)." if conditional else f"{text}."
-
-
-def _count(tests: Sequence[TestId], new: str, coverage: Coverage) -> str:
-    """Such as "25 files (80 tests) and 13 other tests"."""
-    sizes = [coverage.file_sizes[test] for test in tests if test in coverage.file_sizes]
-    if not sizes:
-        return plural(len(tests), f"{new}test")
-    files = plural(len(sizes), f"{new}file") + (f" ({plural(sum(sizes), 'test')})" if all(sizes) else "")
-    others = len(tests) - len(sizes)
-    return f"{files} and {plural(others, 'other test')}" if others else files
 
 
 def _deletions(coverage: Coverage) -> Iterator[str]:

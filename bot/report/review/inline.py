@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple, cast
 
 from bot.model import LEVELS, Finding, Waiver
-from bot.report.markdown import fenced, prose
+from bot.report.markdown import command_block, fenced, prose
 from bot.rules.catalogue import RULES_BY_ID
 from bot.text import join_words, plural, quote, unify_line_ends
 from templates.environment import render
@@ -16,7 +16,7 @@ CommentStatus = Literal["open", "fixed", "waived"]
 # With the longest fence that it can need, this leaves a comment within GitHub's 65,536 characters.
 _SUGGESTION_CHARACTERS = 15_000
 _UNPOSTABLE = re.compile("[\0\r\ud800-\udfff]")
-# Users' text starts a line only inside the suggestion, which is cut off before these are matched.
+# Users' text starts a line only inside fenced blocks, which are cut off before these are matched.
 _MARKER = re.compile(r"^<!-- skipwarden:finding v\d+ (\w+) ([\w-]+) (open|fixed|waived)\b.*-->", re.MULTILINE)
 _REVIEW_MARKER = re.compile(r"<!-- skipwarden:review v\d+ ([\w ]*)")
 _STATEMENT = re.compile(r"^(?:> )?(\*\*(?:Error|Warning|Note):\*\* .*)", re.MULTILINE)
@@ -44,13 +44,14 @@ def inline_comment(finding: Finding, with_suggestion: bool = True) -> str:
         message=prose(finding.message),
         why=RULES_BY_ID[finding.rule].why,
         advice=prose(finding.advice),
+        command=command_block(finding.command),
         suggestion=fenced(text, "suggestion") if with_suggestion and text is not None else None,
         by_hand=fenced(text) if text and not with_suggestion else None,
     ).strip()
 
 
 def read_inline(body: str) -> InlineMarker | None:
-    match = _MARKER.search(_before_suggestion(body))
+    match = _MARKER.search(_before_fences(body))
     return InlineMarker(match[1], match[2], cast(CommentStatus, match[3])) if match else None
 
 
@@ -90,10 +91,10 @@ def _close(body: str, status: CommentStatus, verdict: str) -> str:
     if marker is None:
         return body
     parts = [str(marker._replace(status=status)), verdict]
-    if statement := _STATEMENT.search(_before_suggestion(body)):
+    if statement := _STATEMENT.search(_before_fences(body)):
         parts.append(f"> {statement[1]}")
     return "\n\n".join(parts)
 
 
-def _before_suggestion(body: str) -> str:
+def _before_fences(body: str) -> str:
     return unify_line_ends(body).partition("\n```")[0]

@@ -1,4 +1,4 @@
-"""A titled list or table, which folds when it is long and can be cut to fit."""
+"""A titled list or table, which can be cut to fit."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -14,11 +14,20 @@ class Section:
     header: str = ""
     remark: str = ""
     open_rows: int = 5
-    """With more rows than this it is folded."""
+    """With more rows than this, the ledger folds it."""
 
 
 def bullets(title: str, items: Iterable[str], *, remark: str = "", open_rows: int = 5) -> Section:
     return Section(title, [f"- {item}" for item in items], remark=remark, open_rows=open_rows)
+
+
+def nested(item: str, items: Iterable[str]) -> str:
+    return "\n  - ".join((item, *items))
+
+
+def with_block(item: str, block: str) -> str:
+    """Indented, the block belongs to the item, and no line of it can pass for one of our markers."""
+    return "\n".join((item, *(f"  {line}" for line in block.split("\n")))) if block else item
 
 
 def table(title: str, columns: Sequence[str], rows: Iterable[Sequence[str]], *, remark: str = "") -> Section:

@@ -1,65 +1,102 @@
-"""The parts of a summary, in the order in which they are read."""
+"""The parts of a summary: those in view, in the order in which they are read, and those in its fold."""
 
-import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from bot.config.model import Config
 from bot.engine.review import Review
-from bot.engine.verdict import UNREAD
-from bot.evidence.model import Proof
-from bot.model import Change, Finding, NotUnderstood
+from bot.engine.verdict import UNREAD, is_failing
+from bot.model import Finding, NotAnalysed, NotUnderstood
 from bot.report.markdown import fenced, place, prose, some
 from bot.report.not_understood import by_name, vocabulary_for
-from bot.report.review.coverage import coverage_section
-from bot.report.review.inline import waived_how
-from bot.report.review.outcomes import outcomes_section
+from bot.report.review.changes import changes_section
+from bot.report.review.coverage import CoverageSections
+from bot.report.review.findings import alike, finding_items
+from bot.report.review.inline import count_levels, waived_how
+from bot.report.review.outcomes import logs_section, outcomes_section, request_for_results, unread_logs
 from bot.report.review.section import Section, bullets
 from bot.text import join_words, plural, quote
-from bot.vocabulary import Vocabulary
-from bot.vocabulary.platforms import lane_title
 
-_VERBS = {"added": "Added", "removed": "Removed", "modified": "Changed"}
-_SHOWN_CHARACTERS = 120
-_CONTEXT_WORDS = 2
 _USES_SHOWN = 3
-# A long word counts as several, so that a difference at the end of an address is in view.
-_WORD = re.compile(r"\s*\S{1,30}")
+_FILES_SHOWN = 30
+_WARNINGS_IN_VIEW = 5
+_RULES_IN_A_TITLE = 3
+_ROWS_WITHOUT_A_FOLD = 3
 
 
-def sections(
-    review: Review, proofs: Sequence[Proof], posted: Collection[str], source_url: str | None
-) -> list[Section]:
-    comparison = review.comparison
+class SummaryParts(NamedTuple):
+    in_view: Sequence[Section]
+    folded: Sequence[Section]
+    is_open: bool
+    """The fold is short, and holds all that there is to say."""
+
+    @property
+    def fold_title(self) -> str:
+        return " · ".join(section.title[0].lower() + section.title[1:] for section in self.folded)
+
+
+def layout(review: Review, posted: Collection[str], source_url: str | None) -> SummaryParts:
+    """What fails the check, and what was not read, is never folded."""
+    comparison, coverage = review.comparison, CoverageSections(review.comparison)
     unposted = [finding for finding in review.findings if finding.fingerprint not in posted]
-    serious = sorted((f for f in unposted if f.level != "note"), key=lambda f: f.level != "error")
-    notes = [f for f in unposted if f.level == "note" and f.cause != "bump"]
-    outdated = [f for f in unposted if f.cause == "bump"]
-    unread = comparison.not_analysed
-    changes = (_change(c, source_url, comparison.config.full_vocabulary) for c in comparison.changes)
-    every = [
+    urgent, rest = _by_urgency(unposted, comparison.config)
+    in_view = [
         _why_it_fails(review),
-        bullets(
-            "Other findings" if posted else "Findings",
-            (_finding(f, source_url) for f in serious),
-            open_rows=20,
-        ),
-        bullets(_count_changes(comparison.changes), changes),
-        coverage_section(comparison),
-        outcomes_section(review, proofs),
-        bullets(plural(len(notes), "note"), (_finding(f, source_url) for f in notes)),
+        bullets("", [*finding_items(urgent, source_url), *request_for_results(review)]),
+        _config_section(comparison.config),
+        _not_analysed(comparison.not_analysed),
+        _not_understood(comparison.not_understood, source_url),
+        unread_logs(review),
+        coverage.table(),
+    ]
+    outdated = [finding for finding in rest if finding.cause == "bump"]
+    others = [finding for finding in rest if finding.cause != "bump"]
+    rules = some(list(dict.fromkeys(finding.rule for finding in others)), _RULES_IN_A_TITLE)
+    waivers = list(_waivers(review, source_url))
+    folded = [
+        bullets(f"{count_levels(others)} ({rules})", finding_items(others, source_url)),
         bullets(
             f"{plural(len({(f.path, f.line) for f in outdated}), 'untouched skip')} to look at again",
-            (_finding(f, source_url) for f in outdated),
+            finding_items(outdated, source_url),
         ),
-        bullets("Waived", _waivers(review, source_url)),
-        bullets(
-            f"{plural(len(unread), 'file')} not analysed",
-            (f"{place(item.path)}: {prose(item.why, 300)}" for item in unread),
-        ),
-        _not_understood(comparison.not_understood, source_url),
-        _config_section(comparison.config),
+        bullets(plural(len(waivers), "waiver"), waivers),
+        changes_section(comparison, source_url),
+        outcomes_section(review),
+        logs_section(review),
+        coverage.listing(),
     ]
-    return [section for section in every if section.rows]
+    in_view, folded = ([section for section in part if section.rows] for part in (in_view, folded))
+    is_open = not in_view and sum(len(section.rows) for section in folded) <= _ROWS_WITHOUT_A_FOLD
+    return SummaryParts(list(_titled(in_view)), folded, is_open)
+
+
+def _by_urgency(findings: Sequence[Finding], config: Config) -> tuple[list[Finding], list[Finding]]:
+    urgent: list[Finding] = []
+    rest: list[Finding] = []
+    for index, group in enumerate(alike(findings)):
+        level = group[0].level
+        is_urgent = is_failing(level, config) or (level != "note" and index < _WARNINGS_IN_VIEW)
+        (urgent if is_urgent else rest).extend(group)
+    return urgent, rest
+
+
+def _titled(sections: Sequence[Section]) -> Iterator[Section]:
+    """Findings and the table need no title, unless they would seem to stand under another's."""
+    is_needed = False
+    for section in sections:
+        is_needed |= bool(section.title)
+        plain = "Where the tests run" if section.header else "Findings"
+        yield replace(section, title=section.title or plain) if is_needed else section
+
+
+def _not_analysed(files: Sequence[NotAnalysed]) -> Section:
+    by_cause = defaultdict(list)
+    for file in files:
+        by_cause[file.why].append(place(file.path))
+    rows = (f"{some(paths, _FILES_SHOWN)}: {prose(why, 300)}" for why, paths in by_cause.items())
+    return bullets("Not analysed", rows)
 
 
 def _why_it_fails(review: Review) -> Section:
@@ -73,7 +110,7 @@ def _why_it_fails(review: Review) -> Section:
     if unread := review.failing_unread:
         rows.append(f"`fail_on_unread` is set: {join_words(unread)}.")
         remarks.append(f"A maintainer accepts what is unread with `/skipwarden waive {UNREAD} REASON`.")
-    return bullets("Why the check fails", rows, remark=" ".join(remarks), open_rows=20)
+    return bullets("Why the check fails", rows, remark=" ".join(remarks))
 
 
 def _not_understood(items: Sequence[NotUnderstood], source_url: str | None) -> Section:
@@ -98,75 +135,6 @@ def _config_section(config: Config) -> Section:
         return bullets("The configuration was not used, so the defaults apply", rows or [mended])
     remark = "If it is merged like this, the whole file is ignored and the defaults apply."
     return bullets("This pull request breaks the configuration", rows, remark=remark)
-
-
-def _finding(finding: Finding, source_url: str | None) -> str:
-    level = "" if finding.level == "note" else f"**{finding.level.capitalize()}** "
-    where = f" at {place(finding.path, finding.line, source_url)}" if finding.path else ""
-    advice = "" if finding.cause == "bump" else finding.advice
-    return f"{level}{quote(finding.rule)}{where}: {prose(finding.message)} {prose(advice)}".rstrip()
-
-
-def _count_changes(changes: Sequence[Change]) -> str:
-    counts = {verb: sum(change.change == kind for change in changes) for kind, verb in _VERBS.items()}
-    return "Skips: " + join_words([f"{count:,} {verb.lower()}" for verb, count in counts.items() if count])
-
-
-def _change(change: Change, source_url: str | None, vocabulary: Vocabulary) -> str:
-    site, before = change.site, change.before
-    # A removed site's line is the base's, so a link into the head would point at something else.
-    where = place(site.path, site.line, None if change.change == "removed" else source_url)
-    reach = plural(len(site.tests), "test") if site.tests else "reach unknown"
-    if change.is_moot and site.left_out_of and not site.tests:
-        reach = "changes nothing"
-    elif change.tests_deleted:
-        reach += ", deleted"
-    elif change.is_moot:
-        reach += ", switches nothing off" if change.change == "added" else ", enables nothing"
-    parts = [f"on {prose(lane_title(site.lane, vocabulary), 50)}"] if site.lane else []
-    if site.left_out_of and site.scope:
-        parts.append(quote(site.scope, _SHOWN_CHARACTERS))
-    if before and change.alters_condition:
-        parts.append(" → ".join(map(_when, _from_difference(before.condition, site.condition))))
-    elif site.condition and not (before or site.lane):
-        parts.append(_when(site.condition))
-    if before and before.reason != site.reason:
-        parts.append(" → ".join(map(_reason, _from_difference(before.reason, site.reason))))
-    elif site.reason and not before:
-        parts.append(_reason(site.reason))
-    details = f": {', '.join(parts)}" if parts else ""
-    is_plain = before or change.tests_deleted or change.is_moot
-    verb = _VERBS[change.change] if is_plain else site.form.verbs[change.change == "removed"]
-    return f"{verb} {quote(site.kind)} at {where} ({reach}){details}"
-
-
-def _from_difference(old: str | None, new: str | None) -> tuple[str | None, str | None]:
-    """Drop the words that two long texts share, or cutting their ends could leave them looking the same."""
-    if not old or not new or max(len(old), len(new)) <= _SHOWN_CHARACTERS:
-        return old, new
-    old_words, new_words = _WORD.findall(old), _WORD.findall(new)
-    start = _shared(old_words, new_words)
-    end = _shared(old_words[start:][::-1], new_words[start:][::-1])
-
-    def cut(words: list[str]) -> str:
-        return f"{'…' * bool(start)}{''.join(words[start : len(words) - end])}{' …' * bool(end)}"
-
-    return cut(old_words), cut(new_words)
-
-
-def _shared(old: Sequence[str], new: Sequence[str]) -> int:
-    """Count the leading words that both have, less a few for context."""
-    shortest = min(len(old), len(new))
-    alike = next((at for at in range(shortest) if old[at] != new[at]), shortest)
-    return max(alike - _CONTEXT_WORDS, 0)
-
-
-def _when(condition: str | None) -> str:
-    return f"if {quote(condition, _SHOWN_CHARACTERS)}" if condition else "always"
-
-
-def _reason(reason: str | None) -> str:
-    return f"“{quote(reason, _SHOWN_CHARACTERS)}”" if reason else "no reason"
 
 
 def _waivers(review: Review, source_url: str | None) -> Iterator[str]:

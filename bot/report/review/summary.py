@@ -1,25 +1,28 @@
 """The summary comment, which is edited in place."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 
 from bot.engine.review import Review
 from bot.report.review.checklist import checklist
 from bot.report.review.headline import headline
 from bot.report.review.inline import count_levels
-from bot.report.review.section import Section
-from bot.report.review.sections import sections
+from bot.report.review.sections import SummaryParts, layout
 from bot.report.review.state import NO_STATE, SummaryState
 from templates.environment import render
 
 COMMENT_CHARACTERS = 65_536
-_ROW_LIMITS = (200, 100, 50, 25, 12, 6, 3, 1)
+# How many rows each section shows: in view, and in the fold.
+_LIMITS = (
+    *((200, rows) for rows in (200, 50, 12)),
+    *((rows, min(rows, 3)) for rows in (200, 50, 12, 3, 1, 0)),
+)
 
 
 def needs_summary(review: Review) -> bool:
     """Waivers count, since the summary is where they are kept. The check run tells the rest."""
     comparison, edited = review.comparison, review.comparison.config.edited
     has_news = (
-        comparison.telling_changes
+        any(not change.tests_deleted for change in comparison.telling_changes)
         or comparison.coverage.effects
         or comparison.not_understood
         or review.findings
@@ -38,8 +41,7 @@ def summary_comment(
 
     It stores the ticks of `state` that still apply, and `review.waivers`: give `state.waivers` to `judge`.
     """
-    proofs = review.proofs
-    items = checklist(review, proofs, state.ticks)
+    items = checklist(review, state.ticks)
     ticks = {item.id: state.ticks[item.id] for item in items if item.id and item.is_ticked}
     if review.comparison.not_analysed:
         # Skips that are out of sight, as behind a passing syntax error, may be just as they were.
@@ -47,18 +49,21 @@ def summary_comment(
     posted = {finding.fingerprint for finding in review.findings if finding.is_inline}.intersection(posted)
     return render_to_fit(
         lambda text: len(text) <= COMMENT_CHARACTERS,
-        sections(review, proofs, posted, source_url),
+        layout(review, posted, source_url),
         marker=SummaryState(ticks, review.waivers).marker,
         headline=headline(review),
         inline=count_levels(finding for finding in review.findings if finding.fingerprint in posted),
         checklist=items,
+        can_waive=any(finding.level != "note" or review.fails for finding in review.findings),
     )
 
 
-def render_to_fit(fits: Callable[[str], bool], parts: Sequence[Section], **context: object) -> str:
-    """Show fewer rows of each section until the whole fits. Nothing else is ever cut."""
-    for limit in _ROW_LIMITS:
-        text = render("comments/summary.md.j2", sections=parts, limit=limit, **context).strip()
-        if fits(text):
-            return text
-    return render("comments/summary.md.j2", sections=parts, limit=0, **context).strip()
+def render_to_fit(fits: Callable[[str], bool], parts: SummaryParts, **context: object) -> str:
+    """Show fewer rows of each section until the whole fits, the fold's first. Nothing else is ever cut."""
+    for limit, folded_limit in _LIMITS:
+        text = render(
+            "comments/summary.md.j2", layout=parts, limit=limit, folded_limit=folded_limit, **context
+        )
+        if fits(text := text.strip()):
+            break
+    return text

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from bot.conditions import Unknown
 from bot.config.model import Config
 from bot.engine.coverage import Coverage
 from bot.engine.effects import Effect, EffectKind
@@ -51,6 +52,7 @@ def finding_with(text):
         rule="stale-version",
         message=f"It says {quote(text)}, which is old.",
         advice=f"Write {quote(text)}.",
+        command=f"run {text}",
         path=text,
         line=1,
         suggestion=Suggestion(1, 1, re.sub("[\0\r\udce9]", "?", text)),
@@ -64,6 +66,10 @@ def review_with(text):
     site = Site(path=text, line=1, end_line=1, kind=text, condition=text, reason=text, tests=(test,))
     lane = Lane(text, "nightly")
     effects = {Effect(EffectKind.STARTS, (lane,)): [test]}
+    rows = (
+        CoverageRow(test, lane, "skipped", "depends", 1, off_after=Unknown(text)),
+        CoverageRow(test.inner("unchanged"), lane, "runs", "runs"),
+    )
     comparison = replace(
         empty_review().comparison,
         config=Config(checklist=(text,), problems=(text,)),
@@ -71,13 +77,12 @@ def review_with(text):
             Change("removed", replace(site, lane=lane)),
             Change("modified", site, replace(site, condition="a", reason="b")),
         ),
-        coverage=Coverage(
-            (CoverageRow(test, lane, "skipped", "runs", 1),), frozenset({(test, text)}), effects
-        ),
+        coverage=Coverage(rows, frozenset({(test, text)}), effects),
         not_analysed=(NotAnalysed(text, text),),
     )
     readings = (
         Reading(Source(text, Origin.CI, state=SourceState.UNKNOWN, why=text)),
+        Reading(Source(text, Origin.CI), Kind.RESULTS),
         Reading(Source("a comment", Origin.COMMENT), Kind.LINK, links=(text,)),
     )
     return replace(
@@ -152,5 +157,5 @@ def test_no_marker_or_box_can_be_forged(text):
     assert not any(map(is_summary, (summary.partition("\n")[2], check, reply)))
     assert (read_inline(inline), read_inline(fixed).status) == (("00ff", "stale-version", "open"), "fixed")
     assert read_inline(inline.partition("\n")[2]) is None
-    (fence,) = [token for token in MARKDOWN.parse(inline) if token.type == "fence"]
+    _, fence = [token for token in MARKDOWN.parse(inline) if token.type == "fence"]
     assert fence.content == finding_with(text).suggestion.text + "\n"

@@ -46,8 +46,9 @@ def test_it_leads_with_the_sentence_and_groups_equal_rows():
     body = summary_comment(review(ENABLES, BOTH_PASS))
     assert body.split("\n\n")[1] == "**2 tests now run on Windows.**"
     assert f"- Removed `pytest.mark.skipif` at `{PATH}:2` (2 tests)" in body
-    assert "| `TestA::test_a`, `TestA::test_b` | runs | runs | skipped → **runs** |" in body
-    assert "| `TestA::test_a`, `TestA::test_b` | passed | the description |" in body
+    assert "| Tests | Linux and macOS | Windows |" in body
+    assert "| `TestA::test_a`<br>`TestA::test_b` | runs | skipped → **runs** |" in body
+    assert "| passed | the description | `TestA::test_a` and `TestA::test_b` |" in body
     assert box(body, "Test results are shown").startswith("- [x]")
 
 
@@ -113,8 +114,8 @@ def test_an_expected_failure_is_not_shown_as_skipped():
 def test_the_difference_between_long_reasons_is_in_view():
     old = ON_WINDOWS.replace("no fork, see #1", "very " * 40 + "slow")
     body = summary_comment(review([f"-{old}", f"+{old.replace('slow', 'flaky')}", ADDS[1]]))
-    assert "very slow`” → “`…" in body
-    assert "very flaky`”" in body
+    assert "very slow` → `…" in body
+    assert "very flaky`\n" in body
 
 
 def test_a_bump_gets_one_list():
@@ -122,7 +123,7 @@ def test_a_bump_gets_one_list():
     project = " [project]\n name = 'a'\n-requires-python = '>=3.9'\n+requires-python = '>=3.11'"
     body = summary_comment(review([guard, ADDS[1]], files={"pyproject.toml": project}))
     assert "**The version bump outdates 1 skip.**" in body
-    assert "#### 1 untouched skip to look at again" in body
+    assert "<details open><summary>Details: 1 untouched skip to look at again</summary>" in body
     assert "checklist" not in body
 
 
@@ -198,16 +199,35 @@ def test_a_huge_review_fits_and_keeps_its_checklist():
     [
         (["+x = 1"], Config(), "success", "No skips changed", False),
         (ADDS, Config(), "success", "1 test no longer runs on Windows", True),
-        (NO_REASON, Config(), "neutral", "1 warning", True),
+        (NO_REASON, Config(), "neutral", "1 warning. 1 test no longer runs anywhere", True),
         (
             NO_REASON,
             Config(rules={"missing-reason": "error", "untracked-skip": "off"}),
             "failure",
-            "1 error",
+            "1 error. 1 test no longer runs anywhere",
             True,
         ),
-        (["+def broken(:"], Config(), "neutral", "1 file not analysed", False),
-        (["+x = 1"], Config(problems=("line 2: bad",)), "neutral", "1 problem in the configuration", False),
+        (
+            ["+def broken(:"],
+            Config(),
+            "neutral",
+            "1 file not analysed. No skips changed in the files that were analysed",
+            False,
+        ),
+        (
+            ["+x = 1"],
+            Config(problems=("line 2: bad",)),
+            "neutral",
+            "1 problem in the configuration. No skips changed",
+            False,
+        ),
+        (
+            [f"-{ON_WINDOWS}", "-def test_a(): assert 1"],
+            Config(),
+            "success",
+            "1 test is deleted along with its skip",
+            False,
+        ),
     ],
 )
 def test_the_check_and_whether_a_summary_is_needed(lines, config, conclusion, title, is_needed):
