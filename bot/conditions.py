@@ -129,6 +129,11 @@ def _join(kind: type[AllOf] | type[AnyOf], conditions: Iterable[Condition], neut
     return operands[0] if operands else neutral
 
 
+def ways_of(condition: Condition) -> Sequence[Condition]:
+    """List the conditions of which any one makes it true."""
+    return condition.operands if isinstance(condition, AnyOf) else (condition,)
+
+
 def signed_atoms(condition: Condition) -> Sequence[tuple[Atom, bool]]:
     """List each atom, and whether its being true (not false) helps the condition to hold."""
     if isinstance(condition, _Compound):

@@ -41,6 +41,10 @@ class TestId(NamedTuple):
     def inner(self, *names: str) -> "TestId":
         return TestId(self.runner, self.path, self.names + names)
 
+    def is_within(self, path: str, scope: str) -> bool:
+        """Tell whether code in this scope is around the test or inside it."""
+        return path == self.path and all(map(str.__eq__, names_in(scope), self.names))
+
 
 class Start(NamedTuple):
     """What a command must know to start one Python test."""
@@ -154,6 +158,9 @@ class Flaw:
     scope: str = ""
     comments: tuple[str, ...] = ()
     source: str = ""
+
+    def bears_on(self, test: TestId) -> bool:
+        return test.is_within(self.path, self.scope)
 
     def at(self, path: str, text: SourceText, first: int, last: int, scope: str = "") -> "Flaw":
         comments, source = tuple(text.comments(first, last)), text.excerpt(first, last)

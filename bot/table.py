@@ -74,6 +74,13 @@ class Table(Scan):
         """The sites that leave each test out of one command."""
         return _by_row(site for site in (*self.sites, *self.context) if site.left_out_of)
 
+    def sites_over(self, test: TestId) -> list[Site]:
+        return [
+            *self.lane_sites.get(test.file, ()),
+            *self.skips.get(test, ()),
+            *self.exclusions.get(test, ()),
+        ]
+
     def __contains__(self, test: TestId) -> bool:
         return test in self.by_id or test in self.files
 

@@ -16,4 +16,5 @@ def skipped(*reasons):
 
 def ledger_of(files, *, since=None, issues=None, today=TODAY, release=None, origin=ORIGIN):
     result = audit_files(files, issues=issues, release=release)
-    return build_ledger(result, today=today, ages=since and Ages(since), issues=issues, origin=origin)
+    ledger = build_ledger(result, today=today, issues=issues, origin=origin)
+    return ledger.dated(Ages(since)) if since else ledger

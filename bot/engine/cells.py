@@ -37,6 +37,11 @@ class Switches(NamedTuple):
     def placing(self) -> object:
         return set(self.lanes or ()), set(self.closed), self.is_collected
 
+    @property
+    def for_commands(self) -> "Switches":
+        """Only what leaves it out of a command."""
+        return Switches(left_out=self.left_out)
+
     def is_on(self, lane: Lane) -> bool:
         return self.is_collected and self.belongs_to(lane)
 

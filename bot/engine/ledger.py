@@ -11,8 +11,9 @@ from urllib.parse import quote
 
 from bot.conditions import Condition
 from bot.engine.audit import Audit
+from bot.engine.gaps import Gap
 from bot.logic import evaluate, on
-from bot.model import Finding, IssueRef, IssueState, Lane, Site
+from bot.model import Finding, IssueRef, IssueState, Lane, Site, TestId
 from bot.reasons.debt import Classification, classify
 from bot.reasons.trackers import Tracker, remarks, trackers_of
 from bot.rules.catalogue import RULES_BY_ID
@@ -60,6 +61,16 @@ class Checkout:
 
 
 @dataclass(frozen=True)
+class Filter:
+    platform: str | None = None
+    runs_on: str | None = None
+    """Only what runs there, and not on `platform`."""
+    classes: Sequence[str] = ()
+    """Any of these: `due`, `debt`, `gate` or a cause."""
+    tests: Sequence[TestId] = ()
+
+
+@dataclass(frozen=True)
 class LedgerRow:
     site: Site
     classification: Classification
@@ -67,7 +78,7 @@ class LedgerRow:
     """Those that it can skip on; empty where its guard singles out none."""
     trackers: tuple[Tracker, ...]
     findings: tuple[Finding, ...]
-    since: date | None
+    since: date | None = None
     inherited: tuple[Finding, ...] = ()
     """What is due on the marker or helper that it uses."""
 
@@ -99,10 +110,17 @@ class Ledger:
     entries: tuple[LedgerRow, ...]
     """What is due, then other debt, then the gates; debt from the oldest."""
     today: date
-    ages: Ages | None
+    ages: Ages | None = None
     """None where nobody asked."""
     issues: Mapping[IssueRef, IssueState]
     origin: Checkout
+    filter: Filter = Filter()
+    gaps: tuple[Gap, ...] = ()
+    """The tests that `filter.runs_on` asks for."""
+
+    def dated(self, ages: Ages) -> "Ledger":
+        entries = (replace(e, since=ages.since.get((e.site.path, e.site.line))) for e in self.entries)
+        return replace(self, ages=ages, entries=tuple(sorted(entries, key=_urgency)))
 
     @cached_property
     def counts(self) -> Counter[Urgency]:
@@ -134,7 +152,10 @@ class Ledger:
         return len(cited.difference(self.issues))
 
     def platform_titles(self, entry: LedgerRow) -> list[str]:
-        return [title_of(platform, self.audit.survey.config.full_vocabulary) for platform in entry.platforms]
+        return list(map(self.title_of, entry.platforms))
+
+    def title_of(self, platform: str) -> str:
+        return title_of(platform, self.audit.survey.config.full_vocabulary)
 
     def state_of(self, tracker: Tracker) -> str:
         return (self.issues.get(tracker.issue) if tracker.issue else None) or "unknown"
@@ -148,7 +169,6 @@ def build_ledger(
     audit: Audit,
     *,
     today: date,
-    ages: Ages | None = None,
     issues: Mapping[IssueRef, IssueState] | None = None,
     origin: Checkout | None = None,
 ) -> Ledger:
@@ -166,21 +186,15 @@ def build_ledger(
             for finding in findings.get((site.path, site.line), ())
             if finding.subject == site or not isinstance(finding.subject, Site)
         )
-        since = ages.since.get((site.path, site.line)) if ages else None
         test = table.by_id[site.tests[0]] if site.tests else None
         where = platforms(site.guard, test and table.lanes_of(test.id), test.devices if test else ())
-        return LedgerRow(site, classify(site), where, trackers_of(site), own, since)
+        return LedgerRow(site, classify(site), where, trackers_of(site), own)
 
     entries = [entry_of(site) for site in table.sites]
     entries = list(_with_definitions(entries, map(entry_of, table.definitions)))
     entries.sort(key=_urgency)
     return Ledger(
-        audit=audit,
-        entries=tuple(entries),
-        today=today,
-        ages=ages,
-        issues=issues or {},
-        origin=origin or Checkout(),
+        audit=audit, entries=tuple(entries), today=today, issues=issues or {}, origin=origin or Checkout()
     )
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from bot.engine.review import Review
 from bot.engine.verdict import Waived
 from bot.evidence.model import Proof
-from bot.model import Change, CoverageRow, Finding, NotUnderstood, Site, Versions
+from bot.model import Change, CoverageRow, Finding, NotUnderstood, Site, State, Versions
 
 SCHEMA = 1
 Json = dict[str, Any]
@@ -105,15 +105,22 @@ def versions_json(versions: Versions) -> Json:
     }
 
 
-def _row_json(row: CoverageRow) -> Json:
+def place_json(site: Site) -> Json:
+    return {"path": site.path, "line": site.line}
+
+
+def state_json(state: State) -> str:
     """The schema counts an expected failure as skipped."""
-    before, after = ("skipped" if "xfail" in state else state for state in (row.before, row.after))
+    return "skipped" if "xfail" in state else state
+
+
+def _row_json(row: CoverageRow) -> Json:
     return {
         "test": str(row.test),
         "platform": row.platform,
         "lane": row.lane.schedule,
-        "before": before,
-        "after": after,
+        "before": state_json(row.before),
+        "after": state_json(row.after),
     }
 
 

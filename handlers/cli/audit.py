@@ -6,9 +6,12 @@ from datetime import UTC, date, datetime
 from bot.config.model import Config
 from bot.config_file.parse import config_in
 from bot.engine.audit import Audit, Survey, audit, survey
-from bot.engine.ledger import Ages, Ledger, build_ledger
+from bot.engine.filters import CLASSES, narrow, platform_meant
+from bot.engine.ledger import Ages, Filter, Ledger, build_ledger
 from bot.errors import InputError
 from bot.git.audited import Audited, collect_tree
+from bot.model import TestId
+from bot.text import plural
 from handlers.cli import output
 from handlers.cli.issue_lookup import look_up_issues
 
@@ -21,6 +24,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--ages", action="store_true", help="date each skip from git history")
     parser.add_argument("--release", metavar="VERSION", type=_version, help="what is due if this ships")
     parser.add_argument("--all", action="store_true", help="in text, list every permanent gate too")
+    only = parser.add_argument_group("list only")
+    only.add_argument(
+        "--platform", metavar="NAME", help="what is switched off on this platform, such as rocm"
+    )
+    only.add_argument("--runs-on", metavar="NAME", help="with --platform: and runs on this one, such as cuda")
+    only.add_argument(
+        "--class",
+        dest="classes",
+        metavar="CLASS",
+        type=_classes,
+        action="extend",
+        help=f"any of these, with commas between: {', '.join(CLASSES)}",
+    )
+    only.add_argument(
+        "--test",
+        metavar="TEST",
+        action="append",
+        help="what stands over this test, class or file; repeatable",
+    )
     parser.add_argument("--fix", action="store_true", help="apply the safe suggestions to the files on disk")
     parser.add_argument(
         "--diff", action="store_true", help="print what --fix would change, and write nothing"
@@ -32,8 +54,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if options.diff and options.format != "text":
         raise InputError(f"--diff prints a patch, so it cannot be used with --format {options.format}")
+    if options.runs_on and not options.platform:
+        raise InputError("--runs-on needs --platform, as in `--platform rocm --runs-on cuda`")
     today = datetime.now(UTC).date()
     if options.fix or options.diff:
+        if options.platform is not None or options.classes or options.test:
+            raise InputError("--fix and --diff take no filter: name a folder to narrow them")
         return _fix(options, today)
     ledger = _read_ledger(options, today)
     _print(ledger, options)
@@ -76,10 +102,37 @@ def _read_ledger(options: argparse.Namespace, today: date) -> Ledger:
     with collect_tree(options.folder, options.rev) as audited:
         surveyed = _survey(audited, options)
         output.warn_of_problems(surveyed.config)
+        wanted = _filter(options, audited, surveyed)
         issues = look_up_issues((*surveyed.found.sites, *surveyed.found.definitions), audited.repository)
-        ages = _ages(audited, surveyed, today) if options.ages else None
-    result = audit(surveyed, today=today, issues=issues, release=options.release)
-    return build_ledger(result, today=today, ages=ages, issues=issues, origin=audited.origin)
+        result = audit(surveyed, today=today, issues=issues, release=options.release)
+        ledger = narrow(build_ledger(result, today=today, issues=issues, origin=audited.origin), wanted)
+        return ledger.dated(_ages(audited, ledger, today)) if options.ages else ledger
+
+
+def _filter(options: argparse.Namespace, audited: Audited, surveyed: Survey) -> Filter:
+    platform, runs_on = (
+        None if typed is None else platform_meant(typed, surveyed)
+        for typed in (options.platform, options.runs_on)
+    )
+    if platform and platform == runs_on:
+        raise InputError("--platform and --runs-on name the same platform")
+    tests: list[TestId] = []
+    for typed in options.test or ():
+        from bot.engine.lookup import look_up
+        from bot.report.why.answers import how_it_was_taken
+
+        found = look_up(typed, surveyed.found, audited.tree)
+        tests += found.tests
+        if remark := how_it_was_taken(found):
+            output.warn(remark)
+    return Filter(platform, runs_on, tuple(options.classes or ()), tuple(dict.fromkeys(tests)))
+
+
+def _classes(text: str) -> list[str]:
+    words = text.lower().replace(",", " ").split()
+    if not words or not set(words) <= set(CLASSES):
+        raise argparse.ArgumentTypeError(f"'{text}' is none of {', '.join(CLASSES)}")
+    return words
 
 
 def _version(text: str) -> str:
@@ -96,13 +149,13 @@ def _survey(audited: Audited, options: argparse.Namespace) -> Survey:
     return survey(audited.tree, config, folder=audited.folder, branch=audited.branch, tags=audited.tags)
 
 
-def _ages(audited: Audited, surveyed: Survey, today: date) -> Ages:
+def _ages(audited: Audited, ledger: Ledger, today: date) -> Ages:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
     from bot.git.ages import read_ages
 
-    sites, console = surveyed.found.sites, Console(stderr=True)
+    sites, console = [entry.site for entry in ledger.entries], Console(stderr=True)
     with Progress(
         *Progress.get_default_columns(),
         MofNCompleteColumn(),
@@ -128,6 +181,10 @@ def _print(ledger: Ledger, options: argparse.Namespace) -> None:
         return
     if ledger.ages and ledger.ages.why_unknown:
         output.warn(f"{'some ' if ledger.ages.since else ''}ages are unknown: {ledger.ages.why_unknown}")
+    if options.format != "json" and (count := sum(not gap.sites for gap in ledger.gaps)):
+        output.warn(
+            f"no row stands for the {plural(count, 'test')} not registered there: see --format text or json"
+        )
     if options.format == "json":
         from bot.report.ledger.json_report import ledger_json
 

@@ -19,6 +19,7 @@ from handlers.cli.output import warn, write
 SUBCOMMANDS = {
     "review": "review the skips that a branch or a pull request changes",
     "audit": "list every skip of a tree, and what is due",
+    "why": "say where a test runs, and which lines stop it",
     "results": "read a test log, a JUnit file or a description",
     "explain": "describe the rules, or one of them",
     "serve": "run the GitHub App",

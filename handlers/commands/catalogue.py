@@ -9,6 +9,7 @@ from handlers.commands import (
     tag_and_rerun_ci,
     tag_run_ci_label,
     waive,
+    why,
 )
 
 COMMANDS = (
@@ -17,6 +18,7 @@ COMMANDS = (
     tag_and_rerun_ci.COMMAND,
     review.COMMAND,
     summary.COMMAND,
+    why.COMMAND,
     waive.COMMAND,
     audit.COMMAND,
     help.COMMAND,

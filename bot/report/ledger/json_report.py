@@ -2,12 +2,14 @@
 
 from dataclasses import asdict
 
+from bot.engine.gaps import Gap
 from bot.engine.ledger import STATUSES, Ledger, LedgerRow
 from bot.report.json_report import (
     SCHEMA,
     Json,
     finding_json,
     not_understood_json,
+    place_json,
     site_json,
     versions_json,
     waived_json,
@@ -24,6 +26,7 @@ def ledger_json(ledger: Ledger) -> Json:
         "counts": {status: ledger.counts[status] for status in STATUSES},
         "ages": {"why_unknown": ages.why_unknown} if ages else None,
         "sites": [_entry_json(entry, ledger) for entry in ledger.entries],
+        "gaps": [_gap_json(gap) for gap in ledger.gaps] if ledger.filter.runs_on else None,
         "findings": [finding_json(finding) for finding in audit.findings],
         "waived": [waived_json(waived) for waived in audit.waived],
         "versions": versions_json(audit.survey.versions),
@@ -31,6 +34,10 @@ def ledger_json(ledger: Ledger) -> Json:
         "not_understood": [not_understood_json(item) for item in audit.survey.found.not_understood],
         "config_problems": list(audit.survey.config.problems),
     }
+
+
+def _gap_json(gap: Gap) -> Json:
+    return {"test": str(gap.test), "how": gap.how, "sites": list(map(place_json, gap.sites))}
 
 
 def _entry_json(entry: LedgerRow, ledger: Ledger) -> Json:

@@ -2,16 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rich.text import Text
 
 from bot.engine.fixes import fixable
-from bot.engine.ledger import Ledger, LedgerRow, is_due
+from bot.engine.ledger import Filter, Ledger, LedgerRow, is_due
 from bot.report.ledger.wording import totals, tracker_labels, unknowns
+from bot.report.plain import printable
 from bot.report.terminal import (
     finding_lines,
     findings_lines,
     heading,
+    location,
     not_analysed_lines,
     not_understood_lines,
     sentence,
@@ -28,14 +31,18 @@ _GATES_LISTED = 30
 def ledger_lines(ledger: Ledger, *, all_gates: bool = False) -> Iterator[Text]:
     audit = ledger.audit
     yield Text(f"Skip ledger of {one_line(ledger.origin.name)}", "bold")
-    yield from _due(ledger)
+    is_whole = ledger.filter == Filter()
+    if is_whole or ledger.due:
+        yield from _due(ledger)
     if mistakes := ledger.mistakes:
         yield heading("Mistakes")
         yield from findings_lines(mistakes)
     if debt := ledger.debt:
         yield heading(f"{'Due and other debt' if ledger.counts['due'] else 'Debt'} ({len(debt):,})")
         yield from (line for entry in debt for line in _entry_lines(entry, ledger))
-    yield from _gates(ledger, all_gates)
+    # Gates are most of the ledger on any platform, unless the filter asks for them.
+    yield from _gates(ledger, all_gates or replace(ledger.filter, platform=None) != Filter())
+    yield from _unregistered(ledger)
     # The debt's own lines show which of it is untracked.
     shown = {finding for entry in debt for finding in entry.tracker_requests}
     if notes := [f for f in audit.findings if f.level == "note" and not is_due(f) and f not in shown]:
@@ -45,10 +52,11 @@ def ledger_lines(ledger: Ledger, *, all_gates: bool = False) -> Iterator[Text]:
     yield from not_analysed_lines(audit.survey.found.not_analysed)
     yield from not_understood_lines(audit.survey.found.not_understood)
     yield heading(f"{totals(ledger)}; {tally(audit.findings)}.")
+    yield from _gap_totals(ledger)
     yield from map(sentence, unknowns(ledger))
     if ledger.unknown_issues and not ledger.issues:
         yield sentence("Issues are looked up where `GITHUB_TOKEN` is set.")
-    if (count := len(fixable(audit.findings))) and not ledger.release:
+    if (count := len(fixable(audit.findings))) and is_whole and not ledger.release:
         yield sentence(f"`--fix` applies {plural(count, 'safe suggestion')}; `--diff` is the preview.")
 
 
@@ -78,6 +86,24 @@ def _gates(ledger: Ledger, all_gates: bool) -> Iterator[Text]:
         yield sentence(f"{', '.join(f'{cause} {count:,}' for cause, count in causes)}. `--all` lists them.")
 
 
+def _unregistered(ledger: Ledger) -> Iterator[Text]:
+    files = Counter(gap.test.path for gap in ledger.gaps if not gap.sites)
+    if files:
+        platform = one_line(ledger.title_of(ledger.filter.platform or ""))
+        yield heading(f"Not registered for {platform} ({plural(len(files), 'file')})")
+    for path, count in files.items():
+        yield Text.assemble(location(path), (f"  ({plural(count, 'test')})", "dim"))
+
+
+def _gap_totals(ledger: Ledger) -> Iterator[Text]:
+    if (there := ledger.filter.runs_on) and (here := ledger.filter.platform):
+        counts = Counter(gap.how for gap in ledger.gaps).most_common()
+        total = plural(len(ledger.gaps), "test")
+        lead = f"On {ledger.title_of(there)} and not on {ledger.title_of(here)}: {total}"
+        ways = ", ".join(f"{count:,} {how}" for how, count in counts)
+        yield sentence(f"{lead} ({ways})." if ways else f"{lead}.", "bold")
+
+
 def _entry_lines(entry: LedgerRow, ledger: Ledger) -> Iterator[Text]:
     facts = [Text(entry.classification.cause, "yellow" if entry.classification.is_debt else "dim")]
     if entry.status == "due":
@@ -95,3 +121,5 @@ def _entry_lines(entry: LedgerRow, ledger: Ledger) -> Iterator[Text]:
     yield Text.assemble("    ", Text("; ").join(facts))
     if not entry.site.reason and (comment := entry.comment):
         yield Text(f"    # {one_line(comment, 200)}", "dim")
+    if ledger.filter.runs_on:
+        yield from (Text(f"      {printable(place)}") for place in entry.site.covers)

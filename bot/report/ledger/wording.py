@@ -1,7 +1,7 @@
 """What every format says about the ledger in the same words."""
 
-from bot.engine.ledger import Ledger, LedgerRow
-from bot.text import plural
+from bot.engine.ledger import Filter, Ledger, LedgerRow
+from bot.text import join_words, plural
 
 
 def totals(ledger: Ledger) -> str:
@@ -14,7 +14,7 @@ def totals(ledger: Ledger) -> str:
 
 def unknowns(ledger: Ledger) -> list[str]:
     """Say what the ledger cannot know, so that its silence is not read as good news."""
-    sentences = []
+    sentences = [] if ledger.filter == Filter() else [f"Listed: only {_filtered(ledger)}."]
     if count := ledger.unknown_issues:
         sentences.append(f"The state of {plural(count, 'cited issue')} is unknown.")
     if ledger.ages and ledger.ages.why_unknown:
@@ -24,6 +24,18 @@ def unknowns(ledger: Ledger) -> list[str]:
     if ledger.entries and not ledger.audit.survey.versions.project:
         sentences.append("The project's version is unknown, so no skip was compared with it.")
     return sentences
+
+
+def _filtered(ledger: Ledger) -> str:
+    wanted = ledger.filter
+    words = [f"{join_words(list(wanted.classes), 'or')} skips" if wanted.classes else "skips"]
+    if wanted.tests:
+        words.append(f"over {plural(len(wanted.tests), 'named test')}")
+    if wanted.platform:
+        words.append(f"that act on {ledger.title_of(wanted.platform)}")
+    if wanted.runs_on:
+        words.append(f"and spare {ledger.title_of(wanted.runs_on)}")
+    return " ".join(words)
 
 
 def tracker_labels(entry: LedgerRow, ledger: Ledger) -> list[str]:
