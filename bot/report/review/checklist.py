@@ -64,9 +64,10 @@ def _provable(review: Review) -> Iterator[Item | None]:
     applies = comparison.alters_registrations or any(change.site.lane for change in live)
     yield _judge(review, "CI registrations are valid", "registrations", applies)
 
-    doubt = _results_doubt(review, review.proofs)
     is_owed = comparison.coverage.enabled or Effect(EffectKind.SHIFTS) in comparison.coverage.effects
-    yield _judge(review, "Test results are shown", "results", bool(is_owed or (live and not doubt)), doubt)
+    is_given = live and review.evidence and review.evidence.from_author.kind is Kind.RESULTS
+    doubt = _results_doubt(review, review.proofs)
+    yield _judge(review, "Test results are shown", "results", bool(is_owed or is_given), doubt)
 
 
 def _judge(review: Review, text: str, topic: Topic, applies: bool, doubt: str = "") -> Item | None:

@@ -25,7 +25,7 @@ from bot.vocabulary.platforms import lane_title
 _MAX_ROWS = 5
 _MAX_FOOTNOTES = 3
 _NEEDS_IN_A_FOOTNOTE, _NEEDS_IN_THE_FOLD = 2, 20
-_LANES_IN_A_TITLE, _GROUPS_IN_A_LINE = 8, 12
+_LANES_IN_A_TITLE, _GROUPS_IN_A_ROW = 8, 12
 _TITLE_CHARACTERS = 26
 # A comment is 800 pixels wide, and a code span does not wrap: names get the letters that verdicts leave.
 _FEW_VERDICTS_PIXELS, _LONG_NAME = 200, 64
@@ -60,11 +60,8 @@ class CoverageSections:
             cells = [[verdict(row.cells[lanes[0]]) for lanes in shown] for row in rows]
         else:
             titles = ["Where they run"]
-            lanes = list(chain(*shown))
-            cells = [
-                [self._line(GridRow(row.tests, {lane: row.cells[lane] for lane in lanes}), verdict, "<br>")]
-                for row in rows
-            ]
+            narrowed = (GridRow(row.tests, {lane: row.cells[lane] for lane in chain(*shown)}) for row in rows)
+            cells = [["<br>".join(self._lines(row, verdict))] for row in narrowed]
         remarks = [f"<sup>{n}</sup> {spell_needs(each)}" for each, n in notes.items()]
         listed = {test for row in rows for test in row.tests}
         if rest := [test for row in self._rows if row.is_changed for test in row.tests if test not in listed]:
@@ -82,7 +79,7 @@ class CoverageSections:
             and all(self._lane(lane) == self._lane(lane, is_brief=False) for lane in self._titles)
         )
         items = (
-            nested("On " + self._line(row, _explained, " · ", is_brief=False), full_names(row.tests))
+            nested(full_names(row.tests), (f"On {line}" for line in self._lines(row, _explained, is_brief=False)))
             for row in with_few_needs(self._rows, _NEEDS_IN_THE_FOLD)
         )
         return bullets("Where each test runs", () if is_told else items)
@@ -127,20 +124,16 @@ class CoverageSections:
             )
         return quote(title, 120) if lane.schedule == "command" else prose(title, 120)
 
-    def _line(
-        self, row: GridRow, spell: Callable[[GridCell], str], joint: str, *, is_brief: bool = True
-    ) -> str:
+    def _lines(self, row: GridRow, spell: Callable[[GridCell], str], *, is_brief: bool = True) -> list[str]:
         """Write a row that has no columns of its own."""
         groups = sorted(columns([row]), key=lambda lanes: not row.cells[lanes[0]].is_changed)
-        parts = [f"{self._title(lanes, is_brief=is_brief)}: {spell(row.cells[lanes[0]])}" for lanes in groups]
-        rest = sum(map(len, groups[_GROUPS_IN_A_LINE:]))
-        return joint.join(
-            [*parts[:_GROUPS_IN_A_LINE], *([f"and {plural(rest, 'more lane')}"] if rest else [])]
-        )
+        lines = [f"{self._title(lanes, is_brief=is_brief)}: {spell(row.cells[lanes[0]])}" for lanes in groups]
+        rest = sum(map(len, groups[_GROUPS_IN_A_ROW:]))
+        return [*lines[:_GROUPS_IN_A_ROW], *([f"{plural(rest, 'more lane')}: not shown"] if rest else [])]
 
 
 def _explained(cell: GridCell) -> str:
-    return f"{_verdict(cell)}: {spell_needs(cell.needs)}" if cell.needs else _verdict(cell)
+    return f"{_verdict(cell)} — {spell_needs(cell.needs)}" if cell.needs else _verdict(cell)
 
 
 def _verdict(cell: GridCell) -> str:

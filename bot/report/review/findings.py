@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from bot.model import Finding, gravest_first
-from bot.report.markdown import command_block, place, prose, some
-from bot.report.review.section import with_block
+from bot.report.markdown import place, prose, some
+from bot.report.review.section import with_command
 from bot.text import quote
 
 _PLACES = 30
@@ -31,4 +31,4 @@ def _item(group: Sequence[Finding], source_url: str | None) -> str:
     statement = f"{level}{quote(finding.rule)}{where}: {prose(finding.message)}"
     if finding.cause == "bump":
         return statement
-    return with_block(f"{statement} {prose(finding.advice)}".rstrip(), command_block(finding.command))
+    return with_command(f"{statement} {prose(finding.advice)}".rstrip(), finding.command)

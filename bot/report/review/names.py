@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from bot.engine.coverage import Coverage
 from bot.model import TestId
-from bot.report.markdown import place, some
+from bot.report.markdown import some
 from bot.text import one_line, plural, quote
 
 _NAMED_BRIEFLY, _HOLDERS = 2, 3
-_FILES_IN_FULL, _NAMES_IN_FULL = 10, 10
+_CLASSES_IN_FULL, _NAMES_IN_FULL = 10, 10
 
 
 def shorten(text: str, limit: int) -> str:
@@ -54,18 +54,18 @@ class BriefNames:
         return shorten(test.short_name if fits else test.last_name, self.limit)
 
 
-def full_names(tests: Sequence[TestId]) -> list[str]:
-    """A line for each file."""
-    by_file = defaultdict(list)
+def full_names(tests: Sequence[TestId]) -> str:
+    """A line for each class or file."""
+    by_class = defaultdict(list)
     for test in tests:
-        by_file[test.path].append(test)
+        by_class[_class_of(test)].append(test)
     lines = []
-    for path, held in list(by_file.items())[:_FILES_IN_FULL]:
-        names = [quote(test.short_name, 160) if test.names else "the whole file" for test in held]
-        lines.append(f"{place(path)}: {some(names, _NAMES_IN_FULL)}")
-    if len(by_file) > _FILES_IN_FULL:
-        lines.append(f"and {len(by_file) - _FILES_IN_FULL:,} more of their files")
-    return lines
+    for holder, held in list(by_class.items())[:_CLASSES_IN_FULL]:
+        names = [quote(test.last_name) if test.names else "the whole file" for test in held]
+        lines.append(f"{quote(str(holder), 240)}: {some(names, _NAMES_IN_FULL)}")
+    if len(by_class) > _CLASSES_IN_FULL:
+        lines.append(f"and {len(by_class) - _CLASSES_IN_FULL:,} more of their classes or files")
+    return "<br>".join(lines)
 
 
 def _itself(test: TestId) -> TestId:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from bot.engine.review import Review
 from bot.evidence.model import Evidence, Kind, Origin, Outcome, Proof, Reading, Source, SourceState
 from bot.evidence.wording import how_to_show
-from bot.report.markdown import command_block, link, prose, some
-from bot.report.review.section import Section, bullets, table, with_block
+from bot.report.markdown import link, prose, some
+from bot.report.review.section import Section, bullets, table, with_command
 from bot.rules.catalogue import RULES_BY_ID
 from bot.text import join_words, plural, quote
 
@@ -49,7 +49,7 @@ def request_for_results(review: Review) -> list[str]:
     vocabulary = comparison.config.full_vocabulary
     advice, command = how_to_show(unseen, comparison.table, comparison.coverage.rows, vocabulary)
     lead = f"No result is seen for {comparison.coverage.count(unseen)}."
-    return [with_block(f"{lead} {prose(advice)}", command_block(command))]
+    return [with_command(f"{lead} {prose(advice)}", command)]
 
 
 def sort_logs(evidence: Evidence | None) -> tuple[dict[str, list[Source]], dict[str, list[Source]]]:

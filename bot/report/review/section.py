@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from bot.report.markdown import cell
+from bot.report.markdown import cell, command_block
+
+_COMMAND_LINES_IN_VIEW = 5
 
 
 @dataclass(frozen=True)
@@ -25,9 +27,14 @@ def nested(item: str, items: Iterable[str]) -> str:
     return "\n  - ".join((item, *items))
 
 
-def with_block(item: str, block: str) -> str:
+def with_command(item: str, command: str) -> str:
     """Indented, the block belongs to the item, and no line of it can pass for one of our markers."""
-    return "\n".join((item, *(f"  {line}" for line in block.split("\n")))) if block else item
+    if not command:
+        return item
+    block, count = command_block(command), command.count("\n") + 1
+    if count > _COMMAND_LINES_IN_VIEW:
+        block = f"<details><summary>The command ({count} lines)</summary>\n\n{block}\n\n</details>"
+    return "\n".join((item, *(f"  {line}" if line else "" for line in block.split("\n"))))
 
 
 def table(title: str, columns: Sequence[str], rows: Iterable[Sequence[str]], *, remark: str = "") -> Section:

@@ -117,7 +117,7 @@ def test_tests_with_many_different_needs_share_a_row():
     body = summary_comment(review(lines))
     assert "| 7 tests in `test_a.py` | runs → **depends**<sup>1</sup> |" in body
     assert "needs 2 devices (new, 1 of 7); needs 3 devices (new, 1 of 7); and 5 other conditions" in body
-    assert f"needs 8 devices (new)\n  - `{PATH}`: `test_8`" in body
+    assert re.search(rf"- `{PATH}`: `test_8`\n  - On .* needs 8 devices \(new\)\n", body)
 
 
 def test_a_cut_table_keeps_the_losses_and_counts_the_rest():
@@ -192,6 +192,13 @@ def test_a_command_can_be_copied_from_every_format(level):
     assert sarif_log([finding], version="1")["runs"][0]["results"][0]["message"]["text"].endswith(COMMAND)
     assert next(workflow_commands([finding])).endswith("pytest -v \\%0A'tests/test_a.py::test_```'")
     assert all(f"  {line}\n" in terminal(result) for line in COMMAND.split("\n"))
+
+
+def test_a_long_command_is_folded_under_its_finding():
+    command = "\n".join(f"python3 test_{n}.py" for n in range(15))
+    finding = Finding(rule="never-runs", message="Unseen.", command=command)
+    html = as_html(summary_comment(replace(review(ADDS), findings=(finding,))))
+    assert re.search(rf"(?s)Unseen.*<details>.*15 lines.*<pre><code[^>]*>{command}\n</code></pre>\s*</details>\s*</li>", html)
 
 
 def test_a_disabled_registration_is_a_whole_file_and_leaves_no_automatic_item_open():

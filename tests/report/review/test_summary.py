@@ -56,7 +56,7 @@ def test_it_leads_with_the_sentence_and_groups_equal_rows():
     ("body", "remark", "also"),
     [
         (None, "none were given", ""),
-        ("", "1 finding", "Run the command below"),
+        ("", "1 finding", f"  ```sh\n  pytest -v {PATH}"),
         (
             "Results: https://ci.example/job/7",
             "linked, not verified",
@@ -65,7 +65,7 @@ def test_it_leads_with_the_sentence_and_groups_equal_rows():
         (
             f"{PATH}::TestA::test_a PASSED\n1 passed in 0.1s",
             "no pass seen for 1 test",
-            "Run the command below",
+            f"{PATH}::TestA::test_b\n  ```",
         ),
         (BOTH_PASS.replace("b PASSED\n2", "b FAILED\n1 failed, 1"), "1 finding", "| **failed** |"),
     ],
