@@ -7,7 +7,7 @@ from urllib.parse import quote as percent_encode
 from bot.report.plain import command_lines
 from bot.text import join_words, one_line, quote
 
-_COMMAND_CHARACTERS = 4_000
+_COMMAND_CHARACTERS = 2_000
 _CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)")
 _WORD = re.compile(r"""(?P<open>[("']*)(?P<word>\S+?)(?P<close>[)"'.,;:?!]*)(?!\S)""")
 # GitHub links host names, issue numbers and commit ids even where Markdown would not, and a

@@ -23,7 +23,9 @@ from bot.text import plural, quote
 from bot.vocabulary.platforms import lane_title
 
 _MAX_ROWS = 5
-_MAX_FOOTNOTES = 3
+_MAX_FOOTNOTES = 4
+# Lanes where nothing changes are shown only while the table has no more than these.
+_FOOTNOTES_FOR_CONTEXT = 2
 _NEEDS_IN_A_FOOTNOTE, _NEEDS_IN_THE_FOLD = 2, 20
 _LANES_IN_A_TITLE, _GROUPS_IN_A_ROW = 8, 12
 _TITLE_CHARACTERS = 26
@@ -79,7 +81,9 @@ class CoverageSections:
             and all(self._lane(lane) == self._lane(lane, is_brief=False) for lane in self._titles)
         )
         items = (
-            nested(full_names(row.tests), (f"On {line}" for line in self._lines(row, _explained, is_brief=False)))
+            nested(
+                full_names(row.tests), (f"On {line}" for line in self._lines(row, _explained, is_brief=False))
+            )
             for row in with_few_needs(self._rows, _NEEDS_IN_THE_FOLD)
         )
         return bullets("Where each test runs", () if is_told else items)
@@ -92,17 +96,13 @@ class CoverageSections:
             with_few_needs(changed, _NEEDS_IN_A_FOOTNOTE),
             *(joined[:count] for count in range(min(len(joined), _MAX_ROWS), 0, -1)),
         ]
-        views = [
-            _View(rows, columns(rows, only_changed=only_changed))
-            for rows in choices
-            if len(rows) <= _MAX_ROWS
-            for only_changed in (False, True)
-        ]
-        for view in views:
-            is_narrow = self._fits(view.columns) or view.columns == columns(view.rows, only_changed=True)
-            if is_narrow and len(footnotes(*view)) <= _MAX_FOOTNOTES:
-                return view
-        return views[-1]
+        for rows in (rows for rows in choices if len(rows) <= _MAX_ROWS):
+            whole, view = (_View(rows, columns(rows, only_changed=flag)) for flag in (False, True))
+            if self._fits(whole.columns) and len(footnotes(*whole)) <= _FOOTNOTES_FOR_CONTEXT:
+                return whole
+            if len(footnotes(*view)) <= _MAX_FOOTNOTES:
+                break
+        return view
 
     def _fits(self, shown: Sequence[Sequence[Lane]]) -> bool:
         return len(shown) < 2 or self._pixels(shown) <= _VERDICTS_PIXELS

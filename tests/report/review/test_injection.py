@@ -52,7 +52,7 @@ def finding_with(text):
         rule="stale-version",
         message=f"It says {quote(text)}, which is old.",
         advice=f"Write {quote(text)}.",
-        command=f"run {text}",
+        command="run\n" * 5 + text,
         path=text,
         line=1,
         suggestion=Suggestion(1, 1, re.sub("[\0\r\udce9]", "?", text)),
@@ -66,6 +66,7 @@ def review_with(text):
     site = Site(path=text, line=1, end_line=1, kind=text, condition=text, reason=text, tests=(test,))
     lane = Lane(text, "nightly")
     effects = {Effect(EffectKind.STARTS, (lane,)): [test]}
+    short = replace(finding, level="note", command="\n".join(["run", *text.split("\n")[:3]]))
     rows = (
         CoverageRow(test, lane, "skipped", "depends", 1, off_after=Unknown(text)),
         CoverageRow(test.inner("unchanged"), lane, "runs", "runs"),
@@ -88,7 +89,7 @@ def review_with(text):
     return replace(
         empty_review(),
         comparison=comparison,
-        findings=(finding, replace(finding, level="note"), replace(finding, level="note", cause="bump")),
+        findings=(finding, short, replace(finding, level="note", cause="bump")),
         waived=(Waived(finding, Waiver("stale-version", text)),),
         waivers=(Waiver("missing-reason", text, "ada"),),
         evidence=Evidence(readings),

@@ -198,7 +198,10 @@ def test_a_long_command_is_folded_under_its_finding():
     command = "\n".join(f"python3 test_{n}.py" for n in range(15))
     finding = Finding(rule="never-runs", message="Unseen.", command=command)
     html = as_html(summary_comment(replace(review(ADDS), findings=(finding,))))
-    assert re.search(rf"(?s)Unseen.*<details>.*15 lines.*<pre><code[^>]*>{command}\n</code></pre>\s*</details>\s*</li>", html)
+    assert re.search(
+        rf"(?s)Unseen.*<details>.*15 lines.*<pre><code[^>]*>{command}\n</code></pre>\s*</details>\s*</li>",
+        html,
+    )
 
 
 def test_a_disabled_registration_is_a_whole_file_and_leaves_no_automatic_item_open():
