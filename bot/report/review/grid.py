@@ -50,7 +50,8 @@ class GridCell(NamedTuple):
 
     @property
     def is_loss(self) -> bool:
-        return self.is_changed and (self.trend == _TRENDS[-1] or self.after not in ("runs", "depends"))
+        runs_less = self.trend == _TRENDS[-1] or self.before == "runs"
+        return self.is_changed and (runs_less or self.after not in ("runs", "depends"))
 
 
 class GridRow(NamedTuple):

@@ -120,7 +120,8 @@ def test_tests_with_many_different_needs_share_a_row():
     assert re.search(rf"- `{PATH}`: `test_8`\n  - On .* needs 8 devices \(new\)\n", body)
 
 
-def test_a_cut_table_keeps_the_losses_and_counts_the_rest():
+@pytest.mark.parametrize("loss", ["skipped", "depends"])
+def test_a_cut_table_keeps_the_losses_and_counts_the_rest(loss):
     lanes = [Lane(name) for name in ("linux", "macos", "windows")]
     rows = [
         CoverageRow(node(f"a.py::test_{n}"), lane, "skipped" if n >> at & 1 else "runs", "runs")
@@ -128,7 +129,7 @@ def test_a_cut_table_keeps_the_losses_and_counts_the_rest():
         for at, lane in enumerate(lanes)
     ]
     shown = in_view(
-        summary_comment(with_rows([*rows, CoverageRow(node("a.py::test_z"), lanes[0], "runs", "skipped")]))
+        summary_comment(with_rows([*rows, CoverageRow(node("a.py::test_z"), lanes[0], "runs", loss)]))
     )
     assert re.findall(r"(?m)^\| `(\w+)", shown) == ["test_z", "test_1", "test_2", "test_3", "test_4"]
     assert "what changes for another 3 tests" in shown
