@@ -87,6 +87,9 @@ def agrees(check: VersionCheck, claim: Claim) -> bool:
     shared = min(len(said), len(bound)) if check.digits or check.scale == "generation" else len(said)
     if point(said[:shared]) == point(bound[:shared]):
         return True
+    # A bound of 2.3.99 lets the pre-releases of 2.4 count as 2.4.
+    if len(bound) > 1 and bound[-1] in (99, 999, 9999) and point(said) == point(following(bound[:-1])):
+        return True
     # "3.13 and older" and "< 3.14" are one boundary, as are "<= 3.10" and "needs 3.11".
     is_first_that_works = claim.stance == "needs" and check.operator in ("<", "<=")
     names_the_last = claim.direction in ("<=", ">") or (claim.direction is None and not is_first_that_works)

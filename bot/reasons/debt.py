@@ -46,7 +46,7 @@ _DEBT_WORDS: dict[Cause, re.Pattern[str]] = {
     "waiting": _words(
         r"todo|fixme|until|yet|for now|temporar(?:y|ily)|re-?enable\w*|pending|waiting|blocked (?:on|by)|wip",
         r"enable (?:this |it )?(?:test )?(?:after|once|when)|investigat\w+|not currently|currently not",
-        r"(?:un|not )implemented|missing implementation|deferred",
+        r"(?:un|not )implemented|missing implementation|deferred|revisit\w*",
     ),
 }
 # Words of breakage that here describe the test's subject, or an environment that lacks something.
@@ -56,13 +56,18 @@ _NOT_BREAKAGE = _words(
     r"(?:linear|logistic) regression|(?:oom|crash|failure|race|deadlock) tests|only a bug|can only fail",
     r"(?:(?:tests?|checks?) (?:for|that)|covers) [^.;]*|(?<=--)[\w-]+ [^.;]*|unavailable (?:/|or) failed",
 )
-_BY_DESIGN = _words(
-    r"helpers?|fixtures?|support module|not a test|no tests|(?:base|abstract) (?:test )?class|standalone",
+_ON_PURPOSE = _words(
     r"manual(?:ly)?|by design|on purpose|intentional(?:ly)?|deliberate(?:ly)?|self-skips|negative test",
     r"not (?:applicable|relevant|meaningful|intended)|n/a|irrelevant|(?:not|n't) (?:apply|make sense)",
     r"(?:already )?(?:covered|tested|executed) (?:by|in|elsewhere)|split into|moved? to|superseded|redundant",
     r"(?:local(?:ly)?|debugging|benchmarking) only|for (?:local|debugging|benchmarking)",
 )
+_BY_DESIGN = _words(
+    r"helpers?|fixtures?|support module|not a test|no tests|(?:base|abstract) (?:test )?class|standalone",
+    _ON_PURPOSE.pattern,
+)
+# Nothing was asserted before such a return, so only the author can say that getting there is the test.
+_RUNNING_IS_THE_CHECK = _words(r"(?:not|\w+n't|without) (?:rais|crash|throw|fail|error)\w*|smoke")
 _OLD_RELEASE = _words(
     r"too old|(?:old|older|earlier) (?:versions?|releases?)|(?:on|with|in) older(?! [cgt]pus?\b)",
     r"(?:build|version|release) (?:lacks|predates|does not (?:include|have))",
@@ -80,7 +85,12 @@ _GATE_WORDS: dict[Cause, re.Pattern[str]] = {
     ),
     "design": _BY_DESIGN,
 }
-_LACKING = _words(r"not installed|(?:not |un)available")
+_LACKING = _words(
+    r"not installed|(?:not |un)available|ha(?:s|ve) no|lack(?:s|ing| of)|do(?:es)? ?n[o']t have"
+)
+_FAILS = _words(r"fail\w*")
+_SAYS_NOTHING = re.compile(r"\b(?:noqa|(?:type|pragma|pylint|pyright|ruff|fmt|skipwarden):)[^#]*|TODO\S*")
+_WORD = re.compile(r"[^\W\d]{2,}")
 _ONE_DEVICE = re.compile(r"(?:\w+ )?(?:[cgtxn]pu|cuda|rocm|nvidia|amd)[- ]only\.?")
 _HAS_FLAG = re.compile(r"not (?:\w+\.)*_?ha(?:s|ve)_\w+", re.IGNORECASE)
 # Why people keep a test out of CI on purpose: what it costs there, or what CI lacks.
@@ -96,23 +106,34 @@ def classify(site: Site) -> Classification:
         return Classification("dependency")
     if ends_with_an_upgrade(site.guard):
         return Classification("version")
-    only_in_ci = _fires_in_ci(site)
-    always = only_in_ci or is_unconditional(site)
+    always = _fires_in_ci(site) or is_unconditional(site)
     if not always and _OLD_RELEASE.search(reason):
         return Classification("version")
     # Beside a reason, a comment is as often about the test as about the skip, unless it is a to-do.
     is_comment_relevant = always or not reason or "TODO" in comments or "FIXME" in comments
     texts = [site.reason or "", comments] if is_comment_relevant else [site.reason or ""]
-    cause = _debt_named(" . ".join(texts).lower())
+    said = " . ".join(texts).lower()
+    is_limit = not always and bool(_LACKING.search(reason))
+    # To fail for want of something is no breakage.
+    cause = _debt_named(_FAILS.sub(" ", said) if is_limit else said)
+    if site.is_placeholder and cause in (None, "waiting") and not _BY_DESIGN.search(said):
+        return Classification("waiting")
     if cause:
         is_breakage = _debt_named(reason or comments.lower()) in ("broken", "flaky")
         # A lit gate has no reason of its own, and the comment that explains it is no promise to remove it.
         return Classification(cause, always or (is_breakage and not site.form.takes_no_remark))
     if any(map(trackers_in, texts)) and awaited_trackers(site):
         return Classification("waiting", always)
+    return _without_words_of_debt(site, reason, comments.lower(), always=always)
+
+
+def _without_words_of_debt(site: Site, reason: str, comments: str, *, always: bool) -> Classification:
+    only_in_ci = always and not is_unconditional(site)
+    if _does_not_apply(site, comments):
+        return Classification("parameters" if site.still_runs == "other parameters" else "design")
     if site.effect == "silent":
-        return Classification("design" if _BY_DESIGN.search(comments.lower()) else "unexplained")
-    if site.form.gate == "collection" or (always and _BY_DESIGN.search(reason or comments.lower())):
+        return Classification("design" if _ON_PURPOSE.search(comments) else "unexplained")
+    if site.form.gate == "collection" or (always and _BY_DESIGN.search(reason or comments)):
         return Classification("design")
     if site.effect == "xfail" and (always or not _LACKING.search(reason)):
         return Classification("broken", always)
@@ -123,6 +144,24 @@ def classify(site: Site) -> Classification:
     if only_in_ci and _FOR_LOCAL_RUNS.search(reason):
         return Classification("design")
     return Classification("unexplained", True) if always else Classification(_gate(site, reason))
+
+
+def _does_not_apply(site: Site, comments: str) -> bool:
+    """Only a guard explains itself: where there is none, somebody has to say why."""
+    if site.still_runs is None or site.effect == "xfail":
+        return False
+    if site.still_runs == "its first part":
+        return bool(_RUNNING_IS_THE_CHECK.search(comments))
+    return site.guard != ALWAYS or bool(site.reason) or has_remark(site)
+
+
+def has_remark(site: Site) -> bool:
+    """Whether a comment beside the site may be its reason."""
+    comments = (_SAYS_NOTHING.sub("", comment) for comment in site.comments)
+    return any(
+        len(_WORD.findall(text)) > 1 or trackers_in(text) or _debt_named(text.lower()) in ("broken", "flaky")
+        for text in comments
+    )
 
 
 def is_unconditional(site: Site) -> bool:

@@ -7,7 +7,8 @@ FLAKY = (
 BROKEN = (
     r"broken?|breaks|breakages?|fail(?:s|ed|ing|ures?)?|crash(?:es|ed|ing)?|seg ?fault(?:s|ing)?|aborts"
     r"|bug(?:s|gy)?|corrupt\w*|out of memory|segmentation fault|hang(?:s|ing)?|hung|deadlocks?"
-    r"|regress(?:ed|ions?)|miscompil\w+|ooms?|due to (?:[\w-]+ ){1,3}issues?|time[sd]? out|timing out"
+    r"|regress(?:ed|ions?)|miscompil\w+|ooms?|time[sd]? out|timing out"
+    r"|(?:due to|owing to|because of) (?:[\w-]+ ){1,3}(?:issues?|errors?|problems?)"
     r"|memory leaks?|(?:wrong|incorrect) (?:results?|outputs?|values?)"
     r"|(?:numerical|internal|assertion|compiler|compilation|lowering|llvm|accuracy) (?:errors?|issues?)"
     r"|(?:numerical|accuracy|parity) mismatch\w*|known issues?|not working|stopped working"

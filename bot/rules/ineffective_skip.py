@@ -10,12 +10,17 @@ from bot.text import quote
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import axes_in
 
+# Whoever writes the constant itself keeps a switch at hand, and misleads no reader.
+_SWITCHED_OFF = ("False", "0", "not True", "not 1")
+
 
 def check(facts: Facts) -> Iterator[Finding]:
     fits_no_platform = cache(lambda guard: _fits_no_platform(guard, facts.vocabulary))
     for site in facts.sites:
         # The scanner explains better why a registration is not switched off.
         if site.is_indirect or site.lane or site.condition is None:
+            continue
+        if site.condition in _SWITCHED_OFF and site.guard_line is None:
             continue
         if (name := uncalled_name(site, widens=False)) and evaluate(site.guard) is False:
             message = f"{quote(name)} is a function and is never called, so this skip never fires."
@@ -37,7 +42,8 @@ RULE = Rule(
     level="warning",
     summary="It looks like a skip and skips nothing, or hides the test from collection.",
     why="Readers believe that the test is skipped, while it either still runs or has vanished from reports.",
-    details="`raise self.skipTest(...)` and a bare `@unittest.skip` look wrong, but they do skip.",
+    details="`raise self.skipTest(...)` and a bare `@unittest.skip` look wrong, but they do skip. "
+    "A literal `skipIf(False, ...)` is a switch, and is left alone.",
     examples=(
         Example(
             "An exception that is never raised",

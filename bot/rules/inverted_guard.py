@@ -8,6 +8,7 @@ from bot.reasons.boundaries import boundaries_of, firing_checks
 from bot.reasons.failure_words import FAILS
 from bot.reasons.mentions import NEEDS, prose, spelling_of
 from bot.rules.base import Example, Facts, Rule
+from bot.rules.names import words_in_names
 from bot.text import join_words, quote
 from bot.versions.quantities import describe, words_for
 from bot.vocabulary import Vocabulary
@@ -17,6 +18,9 @@ from bot.vocabulary.platforms import axes_in, platforms_by_word, title_of
 _TEST = r"(?:(?:this|the|these) )?(?:tests? )?(?:is |are )?"
 _NOUN = r"(?: (?:gpus?|backends?|devices?|platforms?|systems?|hardware))?"
 _POINTER = re.compile(r" \(?(?:see )?…+\)?\.?$")
+_ABSENCE = frozenset(
+    {"before", "older", "legacy", "fallback", "without", "missing", "unsupported", "unavailable"}
+)
 _PRESENCE = (
     (re.compile(r"(?:[\w.]+\.)?_*(?:has|have)_(\w+)(?:\(\))?", re.I), True),
     (re.compile(r"(?:[\w.]+\.)?_*(?:is_)?(\w+)_(?:available|installed)(?:\(\))?", re.I), True),
@@ -34,7 +38,7 @@ def check(facts: Facts) -> Iterator[Finding]:
     # A project repeats its skips word for word.
     answers: dict[Hashable, str | None] = {}
     for site in facts.sites:
-        if not site.reason or site.is_indirect:
+        if not site.reason or site.is_indirect or _tests_the_absence(site):
             continue
         if (key := (site.guard, site.reason)) not in answers:
             answers[key] = _where(site, site.reason, facts.vocabulary)
@@ -45,6 +49,11 @@ def check(facts: Facts) -> Iterator[Finding]:
                 "says that the test can run.",
                 "Reverse the condition, or reword the reason if the condition is what you meant.",
             )
+
+
+def _tests_the_absence(site: Site) -> bool:
+    """A test of what happens without a feature is rightly skipped where the feature is."""
+    return not _ABSENCE.isdisjoint(words_in_names(site.names[-1:]))
 
 
 def _where(site: Site, reason: str, vocabulary: Vocabulary) -> str | None:
@@ -140,7 +149,8 @@ RULE = Rule(
     why="The test is lost where it would pass, and runs only where it was meant to be left out.",
     details=(
         "It reads versions, platforms and optional dependencies, and only where the reason plainly says "
-        'what the test needs or where it fails. "Requires Windows developer mode" is no such claim.'
+        'what the test needs or where it fails. "Requires Windows developer mode" is no such claim. '
+        "It leaves a test alone that is named for the feature's absence, such as `test_fallback`."
     ),
     examples=(
         Example(

@@ -1,25 +1,46 @@
-import re
 from collections.abc import Iterator
 
-from bot.model import Finding
+from bot.conditions import ALWAYS
+from bot.model import Finding, Site
+from bot.reasons.debt import classify, has_remark, is_unconditional
 from bot.rules.base import Example, Facts, Rule
+from bot.rules.effective import effective_sites
 from bot.text import quote
 
-_EXPLAINED = re.compile(r"#(?! *(?:noqa|type:|pragma|pylint|skipwarden)) *\S++ +\S++ +\S", re.IGNORECASE)
+_ADVICE = "Say what stops the test from running, and link an issue if that should be fixed."
 
 
 def check(facts: Facts) -> Iterator[Finding]:
-    for site in facts.sites:
-        if site.lacks_reason and _EXPLAINED.search(site.source):
+    for site in effective_sites(facts):
+        if not site.lacks_reason or _guard_is_the_reason(site):
+            continue
+        if has_remark(site):
             message = f"This {quote(site.kind)} has its reason only in a comment, which no test report shows."
             yield RULE.finding(site, message, "Pass that text as the reason.", level="note")
-        elif site.lacks_reason:
-            beside = " A comment beside it reaches no test report." if site.comments else ""
-            yield RULE.finding(
-                site,
-                f"This {quote(site.kind)} gives no reason.{beside}",
-                "Say what stops the test from running, and link an issue if that should be fixed.",
-            )
+        else:
+            message = f"This {quote(site.kind)} gives no reason."
+            yield RULE.finding(site, message, _ADVICE, level="note" if _is_narrow(site) else None)
+
+
+def _may_explain_itself(site: Site) -> bool:
+    """No guard says why a test fails, and pytest rejects a `skipif` that has no reason."""
+    return site.effect == "skip" and site.kind != "pytest.mark.skipif"
+
+
+def _guard_is_the_reason(site: Site) -> bool:
+    """That it fires for some parameters, or where a package is missing, is all that there is to say."""
+    if not _may_explain_itself(site) or not site.condition:
+        return False
+    classification = classify(site)
+    return classification.cause == "dependency" or bool(site.still_runs and not classification.is_debt)
+
+
+def _is_narrow(site: Site) -> bool:
+    """The code shows where it skips, if not why."""
+    if not _may_explain_itself(site):
+        return False
+    is_marked_parameter = site.kind == "pytest.mark.skip" and not site.condition and site.guard != ALWAYS
+    return bool(site.still_runs) or not (is_unconditional(site) or is_marked_parameter)
 
 
 RULE = Rule(
@@ -29,7 +50,9 @@ RULE = Rule(
     why="The reason is all that a test report shows. Without it nobody can tell when the skip may go.",
     details=(
         "`importorskip`, device decorators, helper calls and `xfail(raises=...)` explain themselves. "
-        "It is a note where a comment on the same line gives the reason."
+        "So does a guard on the test's parameters, on its class or on a missing package. "
+        "It is a note where a comment beside it gives the reason, where any other guard narrows a skip, "
+        "and where a subclass skips a test that it inherits."
     ),
     examples=(
         Example(

@@ -1,11 +1,11 @@
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from bot.conditions import ALWAYS, Atom, OnPlatform, VersionCheck, atoms
 from bot.logic import both, evaluate, on, simplify
 from bot.model import Finding, FlawKind, Site, TestId, skip_condition
 from bot.reasons.culprits import culprits_in
 from bot.rules.base import Example, Facts, Rule
+from bot.rules.names import words_in_names
 from bot.rules.slips import slip_in
 from bot.table import Table
 from bot.text import join_words
@@ -16,7 +16,6 @@ from bot.vocabulary.platforms import axis_of, platforms_by_word, title_of, usual
 _CAPABILITY = "compute-capability"
 _TOOLKIT = "cuda-toolkit"
 _NEWEST = 1000
-_WORDS = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+")
 _ANY_GPU = OnPlatform("device", frozenset({"cuda", "rocm"}))
 
 
@@ -120,17 +119,15 @@ def _may_be_on(test: TestId, platform: dict[str, str], table: Table) -> bool:
     return any(lane.platform == platform["device"] and lane not in closed for lane in lanes)
 
 
-def _words_of(texts: Iterable[str]) -> set[str]:
-    return {word.lower() for text in texts for word in _WORDS.findall(text)}
-
-
 def _meant_for(site: Site, axis: str, vocabulary: Vocabulary) -> list[str]:
     """A file, class or test that is named after some platforms is likely run on those alone."""
     place = f"{site.path} {site.scope}"
     if axis == "device" and any(word in place.lower() for word in vocabulary.vendor_paths):
         return []
     named = {
-        platform for word in _words_of([place]) for platform in platforms_by_word(vocabulary).get(word, ())
+        platform
+        for word in words_in_names([place])
+        for platform in platforms_by_word(vocabulary).get(word, ())
     }
     return [p for p in named if axis_of(p, vocabulary) == axis] or usual_platforms(axis, vocabulary)
 
@@ -146,7 +143,7 @@ def _is_for_one_vendor(site: Site, table: Table, vocabulary: Vocabulary) -> bool
     # A reason that says CUDA shows the intent, unless the test is declared to be for any GPU.
     if not any(_ANY_GPU in atoms(other.guard) for other in around):
         names.append(site.reason or "")
-    return any(platforms_by_word(vocabulary).get(word) == {"cuda"} for word in _words_of(names))
+    return any(platforms_by_word(vocabulary).get(word) == {"cuda"} for word in words_in_names(names))
 
 
 RULE = Rule(

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
-from bot.model import Finding
+from bot.model import Finding, Site
+from bot.reasons.debt import classify
 from bot.rules.base import Example, Facts, Rule
 
 
@@ -9,9 +10,14 @@ def check(facts: Facts) -> Iterator[Finding]:
     ends = {(site.path, site.scope, site.kind, site.end_line) for site in silent}
     for site in silent:
         # One note is enough for a run of lines.
-        if (site.path, site.scope, site.kind, site.line - 1) not in ends:
+        if (site.path, site.scope, site.kind, site.line - 1) not in ends and not _is_meant(site):
             message = site.form.harm or "The test is switched off without a skip."
             yield RULE.finding(site, message, "Skip it with a reason, or delete it.")
+
+
+def _is_meant(site: Site) -> bool:
+    """A return on an old version is a gate too, but there the whole test passes unchecked."""
+    return classify(site).cause in ("design", "parameters")
 
 
 RULE = Rule(
@@ -20,7 +26,12 @@ RULE = Rule(
     summary="A test is switched off without a skip: an early return, an empty override, comments, "
     "a name such as `_test_x`, or `__test__ = False`.",
     why="The test looks green, or vanishes, so nobody learns that it checks nothing.",
-    details="A return after an assertion is left alone, as is one that lets surplus processes leave.",
+    details="""\
+A return after an assertion is left alone, as is one that lets surplus processes leave.
+
+So is a test that does not apply: a return for some of its parameters or subclasses, an empty override with
+a comment or a docstring, and a test that a comment retires on purpose. A comment that speaks of breakage
+or of work to do brings the note back.""",
     examples=(
         Example(
             "A return before any check",

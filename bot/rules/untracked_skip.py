@@ -4,11 +4,12 @@ from bot.model import Finding, Site
 from bot.reasons.debt import classify, is_unconditional
 from bot.reasons.trackers import trackers_of
 from bot.rules.base import Example, Facts, Rule
+from bot.rules.effective import effective_sites
 
 
 def check(facts: Facts) -> Iterator[Finding]:
     asked: set[tuple[str, str | None]] = set()
-    for site in facts.sites:
+    for site in effective_sites(facts):
         if site.is_indirect or site.effect == "silent":
             continue
         # Another rule asks for such a site to go, so asking for an issue too would contradict it.
@@ -50,7 +51,8 @@ a bug, `#123`, `owner/name#123`, `GH123`, `b/123`, `cl/123`, or a key such as `P
 and a link to a CI log are none.
 
 It leaves permanent gates alone: hardware, a platform, an optional dependency, a parameter, a guard
-that an upgrade ends, and what is off by design, such as a helper module or a manual tool. A marker is
+that an upgrade ends, and what is off by design, such as a helper module or a manual tool. Nor does it
+ask about an inherited test that a subclass opts out of, or a placeholder with no body. A marker is
 judged where it is defined, not at each use. Breakage is recognised by English words.""",
     examples=(
         Example(

@@ -73,7 +73,7 @@ FIRES = [
     ("missing-reason", module(before="slow = pytest.mark.skipif(A)", decorators="@slow")),
     ("silent-skip", module("try:\n  import x\nexcept ImportError:\n  print('no x')\n  return")),
     ("silent-skip", module() + "class U(T):\n  test_a = None\n"),
-    ("silent-skip", module() + "class U(T):\n  def test_a(self):\n    'Not here.'\n"),
+    ("silent-skip", module() + "class U(T):\n  def test_a(self):\n    pass\n"),
     ("silent-skip", module() + "  # def test_b(self):\n  #   self.fail()\n"),
 ]
 SILENT = [

@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from bot.scan.python.layout import folders_above
-from bot.scan.python.outline import Class, Function, Import, Module, Snippet
+from bot.scan.python.outline import Class, Definition, Function, Import, Module, Snippet
 from bot.scan.python.project import Project
 from bot.syntax.expressions import parameter_names, string_in, strings_in
 from bot.syntax.python import parse_expression
@@ -114,11 +114,11 @@ def asked_by(function: Function) -> list[str]:
     names = [name.decode() for name in by_name] + used_by_marks(function.decorators)
     if function.parameters in ("(self)", "()"):
         return names
-    given = set(_parametrised(function))
+    given = set(parametrised(function))
     return names + [name for name in parameter_names(function.parameters) if name not in given]
 
 
-def _parametrised(function: Function) -> Iterator[str]:
+def parametrised(function: Definition) -> Iterator[str]:
     """Yield the parameters whose values are given directly, in place of any fixture of that name."""
     for decorator in function.decorators:
         if _PARAMETRIZE.match(decorator.text) and "indirect" not in decorator.text:

@@ -22,6 +22,7 @@ from bot.syntax.expressions import (
     last_name,
     message_text,
     negated,
+    parameter_names,
     parse_parameters,
     replace_names,
     source_of,
@@ -227,6 +228,9 @@ class Forms:
             if value is None:
                 continue
             skips = list(self.executed(step, inside, depth + 1)) if step.is_nested else []
+            if skips and _hands_the_test_on(function):
+                # A skip with no words of its own is then the test's, passed on from wherever that ran.
+                skips = [skip._replace(is_incidental=not _best_reason([skip])) for skip in skips]
             applies = (
                 step.kind == "assignment" and isinstance(value, ast.Call) and isinstance(value.func, ast.Call)
             )
@@ -325,6 +329,17 @@ def spell_use(node: ast.expr, without: str = "") -> str:
     if not isinstance(node, ast.Call):
         return source_of(name)
     return source_of(ast.Call(name, node.args, [each for each in node.keywords if each.arg != without]))
+
+
+def _hands_the_test_on(decorator: Function) -> bool:
+    """Whether a decorator gives the test to something else to run, and never calls it."""
+    names = parameter_names(decorator.parameters)
+    test = re.escape(names[0]).encode() if len(names) == 1 else None
+    return bool(
+        test
+        and re.search(rb"= *[\w.]+\(\s*%s\b" % test, decorator.body)
+        and not re.search(rb"\b%s\(" % test, decorator.body)
+    )
 
 
 def _argument(name: str, scope: Scope) -> ast.expr | None:

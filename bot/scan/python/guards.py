@@ -52,7 +52,7 @@ _COMPARISONS: dict[type[ast.cmpop], Callable[[Any, Any], object]] = {
 def read_guards(guards: Iterable[Guard], scope: Scope) -> When:
     when = When()
     for guard in guards:
-        if guard.kind == "caught":
+        if guard.is_handler:
             continue
         node = parse_expression(guard.text) if guard.kind in ("if", "exit") else None
         if node is None:
@@ -103,7 +103,7 @@ class _InScope(ConditionReader):
 
     def read(self, node: ast.expr, depth: int = 0) -> Condition:
         """Inside a helper, the caller's arguments may settle a test."""
-        value = _settled(node) if self._scope.arguments else None
+        value = settled(node) if self._scope.arguments else None
         return super().read(node, depth) if value is None else Constant(value)
 
     def known_as(self, name: str) -> str:
@@ -132,7 +132,7 @@ class _InScope(ConditionReader):
             return None
         body = read_body(function, Mentions())
         inside = Scope.inside(self._scope.project, function, body.variables, call)
-        guards = [guard for guard in body.steps[0].guards if guard.kind != "caught"] if body.steps else []
+        guards = [guard for guard in body.steps[0].guards if not guard.is_handler] if body.steps else []
         # What is assigned further down has not happened yet.
         so_far = {
             name: bound
@@ -160,7 +160,7 @@ def _always_hold(guards: Iterable[Guard], scope: Scope, depth: int) -> bool:
     return all(test and _InScope(scope).read(scope.qualify(test), depth + 1) == ALWAYS for test in tests)
 
 
-def _settled(node: ast.expr) -> bool | None:
+def settled(node: ast.expr) -> bool | None:
     match node:
         case ast.Tuple(parts) | ast.List(parts) if not any(isinstance(p, ast.Starred) for p in parts):
             return bool(parts)

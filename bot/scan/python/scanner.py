@@ -78,6 +78,7 @@ class _Run:
         self._sorter = Sorter(project, namings)
         self._drafts: list[Draft] = []
         self._definitions: list[Draft] = []
+        self._samples: set[str] = set()
         self._flaws: list[Flaw] = []
         self._tests: list[Test] = []
         self._not_understood: list[NotUnderstood] = []
@@ -118,6 +119,9 @@ class _Run:
         self.uncollected += (others, Scan(sites=tuple(examples)))
         if groups:
             self._reach.trace(module, groups)
+        elif self._sorter.is_sample(module):
+            self._samples.add(module.path)
+            return
         for part in (part for part in found if part is not NOTHING):
             self._drafts += (*part.marks, *part.statements, *part.ignores)
             self._definitions += part.definitions
@@ -162,6 +166,8 @@ class _Run:
             if use.skip and use.skip.definition and (definition := defined.get(use.skip.definition)):
                 definition.selectors |= use.selectors
         unreadable = self._project.unreadable
+        # A test that is collected may still use a sample's code.
+        self._drafts += (draft for draft in self._reach.drafts if draft.site.path in self._samples)
         return Scan(
             # A helper that is named like a test may return early as it likes.
             sites=tuple(d.finish() for d in self._drafts if d.selectors or d.site.effect != "silent"),

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from bot.conditions import Uncalled, Unknown, When, atoms
 from bot.model import Form, Site
+from bot.scan.python import applies
+from bot.scan.python.bodies import code_in, is_empty, opening_remarks
 from bot.scan.python.drafts import Draft, site_at
 from bot.scan.python.guards import read_guards
 from bot.scan.python.outline import Assignment, Class, Function, Module, Snippet
@@ -12,6 +14,7 @@ from bot.scan.python.project import Project
 from bot.scan.python.scope import Scope
 from bot.scan.python.steps import Body, Step
 from bot.scan.silent_forms import COMMENTED_OUT, EARLY_RETURN
+from bot.syntax.python import statements_in
 
 BARE_RETURN = re.compile(rb"return(?: None)?[ \t]*(?:#|\n|$)")
 
@@ -19,13 +22,12 @@ CHECK = re.compile(
     rb"assert|(?:\b|_)(?:check(?!point)|verify|compare|raises|warns|fail|test|equal|allclose)\w*\(",
     re.IGNORECASE,
 )
-_COMMENT = re.compile(rb"#.*")
-_DOCSTRING = re.compile(rb"\s*r?(\"\"\"|'''|\"|').*?\1", re.DOTALL)
-_EMPTY = re.compile(rb"\s*(?:(?:pass|\.\.\.|return(?: None)?|del [\w, ]+)\s*)*")
 _ONLY_TALK = re.compile(r"\s*(?:(?:print|[\w.]*\.(?:warn|warning|info|debug|log))\(.*\)\s*)?", re.DOTALL)
 _COMMENTED_DEFINITION = re.compile(rb"#[ \t#]*(?:class (\w+)[(:]|(?:async )?def (test\w*)\((self\b)?)")
+_ONLY_FAILS = re.compile(rb"raise AssertionError|assert (?:False|0)\b|(?:pytest|self)\.fail\(")
+_SIGNATURE_END = re.compile(rb"\)(?: *-> *\w+)?:(.*)")
+_NEXT_IS_A_COMMENT = re.compile(rb".*\n\s*+#")
 _FORMS = {
-    "early-return": EARLY_RETURN,
     "empty-override": Form(
         harm="This override empties an inherited test, which no report will list as skipped."
     ),
@@ -50,20 +52,26 @@ def early_returns(test: Function, body: Body, scope: Scope) -> Iterator[Draft]:
         is_only_return = _ONLY_TALK.fullmatch(code_in(step.lead_in.encode()).decode())
         if CHECK.search(before) or not CHECK.search(after) or not is_only_return:
             continue
+        # With nothing but a failure below it, the return is how the test passes.
+        if step.guards and _fails_outright(after):
+            continue
         when = read_guards(step.guards, scope)
         tested = [atom.text for atom in atoms(when.meaning) if isinstance(atom, Unknown | Uncalled)]
         if not any(idiom in text for text in tested for idiom in idioms):
-            yield Draft(
-                site_at(
-                    test.module,
-                    test.scope,
-                    step,
-                    "early-return",
-                    when,
-                    effect="silent",
-                    form=_FORMS["early-return"],
-                )
+            site = site_at(
+                test.module, test.scope, step, "early-return", when, effect="silent", form=EARLY_RETURN
             )
+            has_run = step.guards and b"(" in before.rpartition(step.guards[0].text.encode())[0]
+            rest = applies.by_guard(site, step, test, scope) or ("its first part" if has_run else None)
+            yield Draft(site.completed(still_runs=rest))
+
+
+def _fails_outright(after: bytes) -> bool:
+    """Whether the next check is a failure that stands under no condition of its own."""
+    lines = [line.strip() for line in after.split(b"\n") if line.strip()]
+    place = next((index for index, line in enumerate(lines) if CHECK.search(line)), 0)
+    is_guarded = any(line.endswith(b":") and line != b"else:" for line in lines[:place])
+    return bool(_ONLY_FAILS.match(lines[place])) and not is_guarded
 
 
 def empty_override(test: Function, project: Project) -> Draft | None:
@@ -72,7 +80,8 @@ def empty_override(test: Function, project: Project) -> Draft | None:
     inherited = project.method(test.owner, test.name, after=test.owner)
     if inherited is None or not is_empty(test) or is_empty(inherited):
         return None
-    return _silent(test.module, test.scope, test.line, "empty-override")
+    site = silent_site(test.module, test.scope, test.line, "empty-override")
+    return Draft(site.completed(still_runs="other classes", comments=tuple(opening_remarks(test))))
 
 
 def blanked_tests(cls: Class, project: Project) -> Iterator[tuple[str, Draft]]:
@@ -86,7 +95,8 @@ def blanked_tests(cls: Class, project: Project) -> Iterator[tuple[str, Draft]]:
             and name.startswith("test")
             and project.method(cls, name, after=cls)
         ):
-            yield name, _silent(cls.module, f"{cls.scope}::{name}", value.line, "empty-override")
+            site = silent_site(cls.module, f"{cls.scope}::{name}", value.line, "empty-override")
+            yield name, Draft(site.completed(still_runs="other classes"))
 
 
 def commented_out(module: Module) -> Iterator[Draft]:
@@ -102,27 +112,24 @@ def commented_out(module: Module) -> Iterator[Draft]:
             continue
         if not match[3] and (indent or match[0].startswith(b"#   ")):
             continue  # A function inside a test.
+        if not _has_a_body(module.data, start):
+            continue
         classes = [(cls.start, cls.scope) for cls in module.classes if cls.start < start]
         owner = max([commented_class, *classes])[1] if match[3] else ""
         scope = f"{owner}::{match[2].decode()}".removeprefix("::")
-        yield _silent(module, scope, module.data.count(b"\n", 0, start) + 1, "commented-out")
+        yield Draft(silent_site(module, scope, module.data.count(b"\n", 0, start) + 1, "commented-out"))
+
+
+def _has_a_body(data: bytes, start: int) -> bool:
+    """A comment may merely spell a signature, alone or in a sentence."""
+    end = data.find(b"\n", start)
+    signature = _SIGNATURE_END.search(data, start, end if end >= 0 else len(data))
+    rest = code_in(signature[1]).strip() if signature else b""
+    if rest:
+        return bool(statements_in(rest.decode(errors="replace")))
+    return bool(_NEXT_IS_A_COMMENT.match(data, start))
 
 
 def silent_site(module: Module, scope: str, line: int, kind: str, end_line: int | None = None) -> Site:
     step = Step("statement", Snippet("", line, end_line or line, 0), (), line)
     return site_at(module, scope, step, kind, When(), effect="silent", form=_FORMS[kind])
-
-
-def _silent(module: Module, scope: str, line: int, kind: str) -> Draft:
-    return Draft(silent_site(module, scope, line, kind))
-
-
-def code_in(data: bytes) -> bytes:
-    docstring = _DOCSTRING.match(data)
-    return _COMMENT.sub(b"", data[docstring.end() :] if docstring else data)
-
-
-def is_empty(function: Function) -> bool:
-    return function.end - function.body_start < 2000 and bool(
-        _EMPTY.fullmatch(code_in(function.body).strip())
-    )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bot.conditions import Condition, Unknown, When
 from bot.model import Flaw, NotUnderstood
-from bot.scan.python import custom_marks, mistakes, misuse, silent, unclear
+from bot.scan.python import applies, custom_marks, mistakes, misuse, silent, subjects, unclear
 from bot.scan.python.drafts import Draft, draft_of, flaw_at
 from bot.scan.python.fixtures import Fixtures, as_fixture
 from bot.scan.python.forms import Forms, Skip
@@ -100,6 +100,8 @@ class Sites:
                     self._pytestmark(step, scope, function, found)
             if may_return:
                 found.statements += silent.early_returns(function, body, scope)
+        if is_test:
+            applies.note_shape([*found.marks, *found.statements], function, self.project)
         return found
 
     def _of_body(self, owner: Module | Class) -> Found:
@@ -136,7 +138,11 @@ class Sites:
         if form and (mistake := mistakes.as_statement(form, node, step, in_test, scope.module)):
             found.flaws.append(flaw_at(scope.module, name, step, mistake))
             return []
+        if in_test and subjects.marks_another_item(node, scope):
+            return []
         skips = list(self.forms.executed(step, scope))
+        if skips and all(subjects.is_handled(skip, step) for skip in skips):
+            return []
         if idle := next(
             filter(None, (misuse.idle_statement(skip, node, step, inside) for skip in skips)), None
         ):
@@ -150,6 +156,10 @@ class Sites:
         at = step if is_whole else step._replace(removable=None)
         when = read_guards(step.guards, scope) if skips else When()
         drafts = [draft_of(scope.module, name, at, skip, when) for skip in skips]
+        for draft in drafts:
+            if in_test and inside and draft.site.lacks_reason:
+                rest = applies.by_guard(draft.site, step, inside, scope)
+                draft.site = draft.site.completed(still_runs=rest)
         found.statements += drafts
         if not skips or any(skip.is_indirect for skip in skips):
             found.calls += [HelperCall(call, scope, step, is_certain) for call, is_certain in calls_in(node)]

@@ -30,6 +30,8 @@ from bot.syntax.python import PythonSource, first_line, last_line, parse_parts
 _CATCHES_SKIP = re.compile(r"raises\w*\(\s*[\w.]*skip", re.IGNORECASE)
 _CATCHES_ALL = re.compile(r"except(?: +(?:Base)?Exception\b|(?=:))")
 _PASSES_IT_ON = re.compile(r"\braise\b|skip|fail|assert|exit", re.IGNORECASE)
+_HANDLES_SKIP = re.compile(r"except\b([^:]*(?:skip|xfail)[^:]*):", re.IGNORECASE)
+_ENDS_THE_TEST = re.compile(r"\b(?:raise|return)\b|(?:skip|xfail)\w*\(", re.IGNORECASE)
 _WORD = re.compile(r"\w+")
 
 
@@ -37,11 +39,16 @@ class Guard(NamedTuple):
     text: str
     line: int
     holds: bool = True
-    kind: Literal["if", "exit", "except", "maybe", "nested", "caught"] = "if"
+    kind: Literal["if", "exit", "except", "maybe", "nested", "caught", "handled"] = "if"
     """`exit` is an earlier `if` that leaves; `maybe` a loop or the like; `nested` an inner function.
 
-    `caught` is no condition: it is a handler around the statement that swallows every `Exception`.
+    The last two are no conditions, but handlers around the statement: `caught` swallows every `Exception`,
+    and `handled` a skip that it names.
     """
+
+    @property
+    def is_handler(self) -> bool:
+        return self.kind in ("caught", "handled")
 
 
 GuardChain = tuple[Guard, ...]
@@ -215,6 +222,9 @@ class _Walk:
     def _swallowing(self, statement: Node) -> Iterator[Guard]:
         handlers = [node for node in statement.named_children if node.type == "except_clause"]
         texts = [self._source.text(handler) for handler in handlers]
+        for handler, text in zip(handlers, texts, strict=True):
+            if (match := _HANDLES_SKIP.match(text)) and not _ENDS_THE_TEST.search(text, match.end()):
+                yield Guard(match[1], first_line(handler), kind="handled")
         if not any(_PASSES_IT_ON.search(text) for text in texts):
             for handler, text in zip(handlers, texts, strict=True):
                 if match := _CATCHES_ALL.match(text):

@@ -16,6 +16,8 @@ from bot.text import plural, quote
 
 _SHARED = re.compile("base|mixin|common|abstract|shared|template|helper|mock|fake|dummy|stub", re.IGNORECASE)
 _MAKES_CLASSES = re.compile(rb"metaclass\s*=|__init_subclass__")
+# Under the right name, such a class would run no more than it does now.
+_SKIPPED = re.compile(r"pytest\.mark\.skip\b")
 _HARMLESS = re.compile(r"pytest\.mark\.|(?:dataclasses\.)?dataclass\b")
 
 
@@ -101,7 +103,8 @@ def _name(cls: Class, count: int, suite: Suite) -> Flaw:
         f"it is no {quote('TestCase')}, its name does not {rule if is_set else 'start with `Test`'}, "
         "and nothing derives from it.",
         "Rename it, or give it the base class that the other tests have.",
-        mild=is_set and cls.name.startswith("Test"),
+        mild=(is_set and cls.name.startswith("Test"))
+        or any(_SKIPPED.match(each.text) for each in cls.decorators),
     )
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from bot.model import Flaw, FlawKind, Site, Test, TestId
+from bot.scan.python.bodies import code_in
 from bot.scan.python.collection import Collector, Group, digest
 from bot.scan.python.outline import Function, Module
-from bot.scan.python.silent import code_in
 from bot.scan.python.uncollected.usage import Usage
 
 Lost = Flaw | Site | Test

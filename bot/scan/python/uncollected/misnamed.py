@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from bot.model import Selector
+from bot.scan.python.bodies import is_empty
 from bot.scan.python.collection import Group
 from bot.scan.python.fixtures import as_fixture
 from bot.scan.python.outline import Function
-from bot.scan.python.silent import CHECK, is_empty, silent_site
+from bot.scan.python.silent import CHECK, silent_site
 from bot.scan.python.uncollected.lost import Lost, Suite, asserts, has_plain_decorators, passed_over
 from bot.scan.python.uncollected.shapes import holds, is_generator
 from bot.text import plural, quote

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from bot.model import Flaw
+from bot.scan.python.bodies import is_empty
 from bot.scan.python.collection import digest_of
 from bot.scan.python.fixtures import as_fixture
 from bot.scan.python.outline import Class, Definition, Function, Module, Span
-from bot.scan.python.silent import is_empty
 from bot.scan.python.uncollected.lost import Suite
 from bot.scan.python.uncollected.usage import uses_in
 from bot.text import quote

@@ -7,9 +7,9 @@ from tree_sitter import Node
 
 from bot.model import Flaw, Test
 from bot.scan.main_block import named_few
+from bot.scan.python.bodies import code_in
 from bot.scan.python.collection import digest_of, id_of
 from bot.scan.python.outline import Function
-from bot.scan.python.silent import code_in
 from bot.scan.python.uncollected.lost import ASSERTS, PLAIN_DECORATOR, Lost, Suite, has_plain_decorators
 from bot.scan.python.uncollected.usage import uses_in
 from bot.syntax.python import PythonSource, first_line, parse_parts

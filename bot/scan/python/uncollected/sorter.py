@@ -24,6 +24,7 @@ from bot.table import Scan
 _SAMPLES = re.compile(
     r"test[^/]*/(?:.*/)?(?:\w*(?:data|fixtures|samples|resources)|example\w*|assets)/|testdata/"
 )
+_DOCUMENTATION = re.compile(r"(?:^|/)(?:docs?|documentation|examples?|samples?|tutorials?)/")
 
 
 class Sorter:
@@ -56,6 +57,14 @@ class Sorter:
             flaws=tuple(each for each in found if isinstance(each, Flaw)),
             tests=tuple(tests.values()),
         )
+
+    def is_sample(self, module: Module) -> bool:
+        """Whether the tests of a file that is not collected are there to be read, or fed to a tool."""
+        path = module.path
+        if not (_SAMPLES.search(path) or _DOCUMENTATION.search(path)) or path.endswith("conftest.py"):
+            return False
+        has_tests = any(name.startswith(("test", "Test")) for name in module.bindings)
+        return has_tests and b"_ci(" not in module.data and not self._left_out.lists.is_named(path)
 
     def _whole_file(self, suite: Suite, is_test_file: bool) -> tuple[bool, Flaw | None]:
         """Tell whether nothing collects the file, and return what to say about that."""
