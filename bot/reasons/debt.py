@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from bot.conditions import ALWAYS, Atom, Condition, InCI, OnPlatform, VersionCheck, atoms
 from bot.logic import evaluate, in_ci
 from bot.model import Site
-from bot.reasons.failure_words import BROKEN, FLAKY
+from bot.reasons.failure_words import BROKEN, FAULTS, FLAKY
 from bot.reasons.trackers import awaited_trackers, remarks, trackers_in
 
 Cause = Literal[
@@ -70,6 +70,7 @@ _BY_DESIGN = _words(
 _RUNNING_IS_THE_CHECK = _words(r"(?:not|\w+n't|without) (?:rais|crash|throw|fail|error)\w*|smoke")
 _OLD_RELEASE = _words(
     r"too old|(?:old|older|earlier) (?:versions?|releases?)|(?:on|with|in) older(?! [cgt]pus?\b)",
+    r"(?:older than|earlier than|prior to) v?\d+\.[\d.]*\d",
     r"(?:build|version|release) (?:lacks|predates|does not (?:include|have))",
 )
 _GATE_WORDS: dict[Cause, re.Pattern[str]] = {
@@ -88,6 +89,7 @@ _GATE_WORDS: dict[Cause, re.Pattern[str]] = {
 _LACKING = _words(
     r"not installed|(?:not |un)available|ha(?:s|ve) no|lack(?:s|ing| of)|do(?:es)? ?n[o']t have"
 )
+_FAULTS = _words(FAULTS)
 _FAILS = _words(r"fail\w*")
 _SAYS_NOTHING = re.compile(r"\b(?:noqa|(?:type|pragma|pylint|pyright|ruff|fmt|skipwarden):)[^#]*|TODO\S*")
 _WORD = re.compile(r"[^\W\d]{2,}")
@@ -152,6 +154,8 @@ def _does_not_apply(site: Site, comments: str) -> bool:
         return False
     if site.still_runs == "its first part":
         return bool(_RUNNING_IS_THE_CHECK.search(comments))
+    if _FAULTS.search((site.reason or comments).lower()):
+        return False
     return site.guard != ALWAYS or bool(site.reason) or has_remark(site)
 
 

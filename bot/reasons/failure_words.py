@@ -19,8 +19,11 @@ UNSUPPORTED = (
 )
 FAILS = f"{FLAKY}|{BROKEN}|{UNSUPPORTED}"
 
-# Beside a platform or a release these point at it. Alone, they prove no breakage.
+# Alone, these prove no breakage, but they cast doubt on a claim that a test does not apply.
+FAULTS = r"wrong\w*|incorrect\w*|inaccurate|errors?|mismatch\w*|issues?|problem\w*|leak\w*|abort\w*|nans?"
+
+# Beside a platform or a release these point at it.
 TROUBLE = (
-    rf"{FAILS}|skip\w*|disabl\w+|excluded|wrong\w*|incorrect\w*|inaccurate|errors?|slow\w*|time ?outs?"
-    r"|mismatch\w*|issues?|problem\w*|leak\w*|abort\w*|raises|nans?|limitations?|incomplete|partial\w*"
+    rf"{FAILS}|{FAULTS}|skip\w*|disabl\w+|excluded|slow\w*|time ?outs?|raises"
+    r"|limitations?|incomplete|partial\w*"
 )

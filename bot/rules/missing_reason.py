@@ -40,7 +40,7 @@ def _is_narrow(site: Site) -> bool:
     if not _may_explain_itself(site):
         return False
     is_marked_parameter = site.kind == "pytest.mark.skip" and not site.condition and site.guard != ALWAYS
-    return bool(site.still_runs) or not (is_unconditional(site) or is_marked_parameter)
+    return not (is_unconditional(site) or is_marked_parameter)
 
 
 RULE = Rule(
@@ -51,8 +51,8 @@ RULE = Rule(
     details=(
         "`importorskip`, device decorators, helper calls and `xfail(raises=...)` explain themselves. "
         "So does a guard on the test's parameters, on its class or on a missing package. "
-        "It is a note where a comment beside it gives the reason, where any other guard narrows a skip, "
-        "and where a subclass skips a test that it inherits."
+        "It is a note where a comment beside it gives the reason, or any other guard narrows a skip. "
+        "No guard explains an expected failure."
     ),
     examples=(
         Example(

@@ -25,6 +25,7 @@ _ONLY_LOOKS = re.compile(
     r"(?:has|get)attr|is_?\w+|type|len|str|any|all|callable|signature|dtype|get|(?:start|end)swith|lower"
 )
 _SPEAKS_OF_FAILURE = re.compile(rf"\b(?:{FAILS}|xfail\w*|skip(?:ped|ping))\b", re.IGNORECASE)
+_STATES_THE_SUBJECT = re.compile(r"(?:test|check|ensure|verif|make sure|regression)", re.IGNORECASE)
 _MAX_DEPTH = 3
 
 
@@ -39,7 +40,7 @@ def by_guard(
     found = atoms(site.guard)
     if not (leaves and found and all(isinstance(atom, Unknown) for atom in found)):
         return None
-    parameters = _parameters(test)
+    parameters = _parameters(test, scope.project)
     if all(_rests_on(leaf, parameters.__contains__, scope) for leaf in leaves):
         return None if _takes_every_value(site, test) else "other parameters"
     if _is_shared(test, scope.project) and all(
@@ -53,11 +54,7 @@ def note_shape(drafts: Sequence[Draft], test: Function, project: Project) -> Non
     """Add to the skips on and in a test what its body says of them."""
     for draft in drafts:
         site = draft.site
-        if (
-            site.lacks_reason
-            and site.line < test.line
-            and _SPEAKS_OF_FAILURE.search(" ".join(remarks := opening_remarks(test)))
-        ):
+        if site.lacks_reason and site.line < test.line and (remarks := _explanation(test)):
             site = site.completed(comments=tuple(dict.fromkeys([*site.comments, *remarks])))
         if is_always(site.guard) and site.effect != "silent":
             is_stub = is_empty(test, apart_from=site.source)
@@ -66,6 +63,13 @@ def note_shape(drafts: Sequence[Draft], test: Function, project: Project) -> Non
             elif is_stub:
                 site = site.completed(is_placeholder=True)
         draft.site = site
+
+
+def _explanation(test: Function) -> list[str]:
+    """Return what is written at the head of a test, if it says that the test does not work."""
+    remarks = opening_remarks(test)
+    text = " ".join(remarks)
+    return remarks if _SPEAKS_OF_FAILURE.search(text) and not _STATES_THE_SUBJECT.match(text) else []
 
 
 def _overrides(test: Function, project: Project) -> bool:
@@ -83,12 +87,18 @@ def _is_shared(test: Function, project: Project) -> bool:
     )
 
 
-def _parameters(test: Function) -> set[str]:
-    """Name the arguments that take several values. The others are fixtures."""
-    holders = [test, test.owner] if test.owner else [test]
+def _parameters(test: Function, project: Project) -> set[str]:
+    """Name the arguments that take several values. Any other is a fixture that has one."""
+    names = set(parameter_names(test.parameters)).difference(SELF)
     if any(_FEEDS_ARGUMENTS.match(decorator.text) for decorator in test.decorators):
-        return set(parameter_names(test.parameters)).difference(SELF)
-    return {name for holder in holders for name in parametrised(holder)}
+        return names
+    given = {name for holder in filter(None, [test, test.owner]) for name in parametrised(holder)}
+    fixtures = {name: project.lookup(name, test.module).only for name in names - given}
+    return given | {
+        name
+        for name, fixture in fixtures.items()
+        if isinstance(fixture, Function) and any("params=" in each.text for each in fixture.decorators)
+    }
 
 
 def _leaves(node: ast.expr) -> Iterator[ast.expr]:

@@ -52,8 +52,10 @@ def raising_mark(skip: Skip, node: ast.expr, step: Step, scope: Scope) -> Flaw |
 def _is_prose(node: ast.expr, module: Module) -> bool:
     text = string_in(node)
     parsed = parse_expression(text) if text else None
-    if isinstance(parsed, ast.Name):
-        return parsed.id not in (*_GIVEN_NAMES, *module.bindings) and not module.star_imports
+    # Some English is also Python, such as "not supported".
+    if parsed and text and text.replace(" ", "_").isidentifier():
+        names = {part.id for part in ast.walk(parsed) if isinstance(part, ast.Name)}
+        return bool(names) and names.isdisjoint((*_GIVEN_NAMES, *module.bindings)) and not module.star_imports
     return bool(text) and parsed is None
 
 

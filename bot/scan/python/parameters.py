@@ -13,6 +13,8 @@ from bot.scan.python.scope import Scope
 from bot.scan.python.steps import Step
 from bot.syntax.python import parse_expression
 
+_CASE_BYTES = 400
+
 
 def marked_parameters(
     module: Module, forms: Forms, skips_of: Callable[[ast.expr, Scope], list[Skip]]
@@ -36,13 +38,23 @@ def marked_parameters(
             when = read_guards(step.guards, scope) & some
             for skip in skips_of(value, scope) if value else ():
                 if skip.use == "decorator":
-                    drafts.setdefault(holder, []).append(draft_of(module, name, step, skip, when))
+                    draft = draft_of(module, name, step, skip, when)
+                    if skip.lacks_reason and not draft.site.comments:
+                        draft.site = draft.site.completed(comments=_comments_of_case(mark, module))
+                    drafts.setdefault(holder, []).append(draft)
     for name, bindings in module.bindings.items() if drafts else ():
         values = " ".join(b.value.text for b in bindings if isinstance(b, Assignment) and b.value)
         for other in dict.fromkeys(re.findall(r"\w+", values)):
             if other != name and other in drafts:
                 drafts[name] = list(dict.fromkeys([*drafts.get(name, ()), *drafts[other]]))
     return drafts
+
+
+def _comments_of_case(mark: Snippet, module: Module) -> tuple[str, ...]:
+    """A mark is often on the last line of its `param(...)`, and the comment above the first."""
+    start = module.data.rfind(b"param(", max(0, mark.offset - _CASE_BYTES), mark.offset)
+    lines = module.data.count(b"\n", start, mark.offset) if start >= 0 else 0
+    return tuple(module.text().comments(mark.line - lines, mark.line))
 
 
 def _appended(name: str, steps: Iterable[Step]) -> Iterator[tuple[Step, ast.expr]]:
