@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from bot.conditions import ALWAYS
+from bot.conditions import ALWAYS, InCI, OnPlatform, signed_atoms
 from bot.model import Finding, Site
 from bot.reasons.debt import classify, has_remark, is_unconditional
 from bot.rules.base import Example, Facts, Rule
@@ -39,6 +39,9 @@ def _is_narrow(site: Site) -> bool:
     """The code shows where it skips, if not why."""
     if not _may_explain_itself(site):
         return False
+    # "Only on Linux" names a need. "Not on Windows" leaves open what goes wrong there.
+    if any(positive and isinstance(atom, OnPlatform | InCI) for atom, positive in signed_atoms(site.guard)):
+        return False
     is_marked_parameter = site.kind == "pytest.mark.skip" and not site.condition and site.guard != ALWAYS
     return not (is_unconditional(site) or is_marked_parameter)
 
@@ -52,7 +55,7 @@ RULE = Rule(
         "`importorskip`, device decorators, helper calls and `xfail(raises=...)` explain themselves. "
         "So does a guard on the test's parameters, on its class or on a missing package. "
         "It is a note where a comment beside it gives the reason, or any other guard narrows a skip. "
-        "No guard explains an expected failure."
+        "No guard explains an expected failure, or why CI or one platform is left out."
     ),
     examples=(
         Example(

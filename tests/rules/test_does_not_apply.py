@@ -46,6 +46,8 @@ def guarded(guard, statement, head=SIZES, before="pass"):
         (guarded("size == 2", "pytest.skip()"), set()),
         (guarded("not has_yaml", "pytest.skip()"), set()),
         (guarded("config.wide", "pytest.skip()"), BARE_NOTE),
+        (guarded("sys.platform != 'linux'", "pytest.skip()"), BARE_NOTE),
+        (guarded("sys.platform == 'win32'", "pytest.skip()"), BARE),
         (guarded("size == 2", "pytest.xfail()"), BARE),
         (guarded("size == 2", "pytest.xfail()  # see #12"), BARE_NOTE),
         (guarded("size == 2", "pytest.xfail()  # type: ignore[no such thing]"), BARE),
