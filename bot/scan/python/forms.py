@@ -7,7 +7,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from bot.conditions import NEVER, Condition, Unknown, When, all_of, any_of
-from bot.scan.python.guards import read_guards, read_test
+from bot.scan.python.guards import read_guards, read_test, seen_from_outside
 from bot.scan.python.outline import Assignment, Binding, Class, Function, Import
 from bot.scan.python.project import Project, Target
 from bot.scan.python.scope import Scope
@@ -177,11 +177,13 @@ class Forms:
             return []
         if not target.bindings:
             return self._by_name(node, "decorator")
-        call = scope.qualify(node) if isinstance(node, ast.Call) else None
+        call, use = scope.qualify(node) if isinstance(node, ast.Call) else None, spell_use(node)
         inner = [
             skip
             for binding in target.bindings
-            for skip in self._in_binding(binding, target, call if isinstance(call, ast.Call) else None, depth)
+            for skip in self._in_binding(
+                binding, target, call if isinstance(call, ast.Call) else None, depth, use
+            )
         ]
         if all(each.when.meaning == NEVER for each in inner) and (call or not inner):
             return []  # With these arguments, no path leads to a skip.
@@ -201,9 +203,11 @@ class Forms:
             return [skip._replace(definition=(target.module.path, first.value.line))]
         return [skip]
 
-    def _in_binding(self, binding: Binding, target: Target, call: ast.Call | None, depth: int) -> list[Skip]:
+    def _in_binding(
+        self, binding: Binding, target: Target, call: ast.Call | None, depth: int, use: str
+    ) -> list[Skip]:
         if isinstance(binding, Function):
-            return list(self._in_decorator_function(binding, call, None, depth))
+            return list(self._in_decorator_function(binding, call, None, depth, use))
         if not (isinstance(binding, Assignment) and binding.value and target.module):
             return []
         value, there = parse_expression(binding.value.text), Scope(self.project, target.module)
@@ -211,11 +215,11 @@ class Forms:
             return self.decorators(value, there, depth + 1) if value else []
         factory, made = self.target(value, there).only, there.qualify(value)
         if isinstance(factory, Function) and isinstance(made, ast.Call):
-            return list(self._in_decorator_function(factory, made, binding.position, depth))
+            return list(self._in_decorator_function(factory, made, binding.position, depth, use))
         return self.decorators(_element(value, binding.position), there, depth + 1)
 
     def _in_decorator_function(
-        self, function: Function, call: ast.Call | None, position: int | None, depth: int
+        self, function: Function, call: ast.Call | None, position: int | None, depth: int, use: str
     ) -> Iterator[Skip]:
         """Look into a factory that returns a mark, or a decorator whose wrapper skips."""
         body = self.body(function)
@@ -239,7 +243,9 @@ class Forms:
                 skips = [skip for skip in found if skip.use == "decorator"]
             if skips:
                 when = read_guards([guard for guard in step.guards if guard.kind != "nested"], inside)
-                yield from (skip._replace(when=when & skip.when) for skip in skips)
+                yield from (
+                    skip._replace(when=seen_from_outside(when & skip.when, inside, use)) for skip in skips
+                )
 
     def executed(self, step: Step, scope: Scope, depth: int = 0) -> Iterator[Skip]:
         """Yield the skips that running one statement causes, apart from its guards."""
@@ -286,7 +292,9 @@ class Forms:
             self.project, helper, body.variables, made if isinstance(made, ast.Call) else None
         )
         inner = [
-            skip._replace(when=read_guards(step.guards, inside) & skip.when)
+            skip._replace(
+                when=seen_from_outside(read_guards(step.guards, inside) & skip.when, inside, spell_use(call))
+            )
             for step in body.steps
             if not step.is_nested
             for skip in self.executed(step, inside, depth + 1)

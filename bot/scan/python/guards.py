@@ -10,8 +10,11 @@ from typing import Any
 from bot.conditions import (
     ALWAYS,
     NEVER,
+    AllOf,
+    AnyOf,
     Condition,
     Constant,
+    Not,
     OnPlatform,
     Uncalled,
     Unknown,
@@ -22,7 +25,7 @@ from bot.conditions import (
 from bot.scan.guards.reader import ConditionReader
 from bot.scan.python.layout import is_test_code
 from bot.scan.python.outline import Assignment, Binding, Function
-from bot.scan.python.project import Target
+from bot.scan.python.project import Target, import_target
 from bot.scan.python.scope import OPAQUE, Scope
 from bot.scan.python.steps import Guard, Mentions, read_body
 from bot.syntax.expressions import (
@@ -36,6 +39,7 @@ from bot.syntax.python import parse_expression
 # These leave a function a function; any other decorator may make a value of it.
 _TRANSPARENT_DECORATOR = re.compile(r"(?:functools\.)?(?:lru_)?cache\b|staticmethod|classmethod")
 _NAME = re.compile(r"\w+")
+_ROOT_NAME = re.compile(r"(?<![\w.'])\w+")
 _SHORT_BODY_BYTES = 1200
 _COMPARISONS: dict[type[ast.cmpop], Callable[[Any, Any], object]] = {
     ast.Eq: eq,
@@ -65,6 +69,28 @@ def read_guards(guards: Iterable[Guard], scope: Scope) -> When:
             read = _read_once(node if guard.holds else negated(node), guard.text, scope)
             when &= read if guard.kind == "if" else When((), read.meaning)
     return when
+
+
+def seen_from_outside(when: When, helper: Scope, use: str) -> When:
+    """Name what rests on a helper's local variables after its use, since each use gives them other values."""
+    own = {name for name, bound in helper.variables.items() if bound is not OPAQUE}
+    own -= {name for name in own if any(map(import_target, helper.variables[name]))}
+    hidden = [
+        atom
+        for atom in (atoms(when.meaning) if own else ())
+        if isinstance(atom, Unknown) and not own.isdisjoint(_ROOT_NAME.findall(atom.text))
+    ]
+
+    def renamed(part: Condition) -> Condition:
+        if isinstance(part, Not):
+            return Not(renamed(part.operand))
+        if isinstance(part, AllOf | AnyOf):
+            return type(part)(tuple(map(renamed, part.operands)))
+        if isinstance(part, Unknown) and part in hidden:
+            return Unknown(use if len(hidden) == 1 and part.text in own else f"{part.text} in {use}")
+        return part
+
+    return when._replace(meaning=renamed(when.meaning)) if hidden else when
 
 
 def _read_once(node: ast.expr, text: str, scope: Scope) -> When:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.conditions import Not, Unknown
 from bot.config.model import Config
 from tests.support import audit_files
 
@@ -211,3 +212,27 @@ def test_a_gate_in_product_code_is_found_by_its_own_name():
 def test_an_f_string_of_python_3_12_is_read_by_any_interpreter():
     [site] = sites(inside('self.skipTest(f"no {x["k"]}")'))
     assert site.reason.replace("'", '"') == 'no {x["k"]}'
+
+
+def test_markers_from_one_factory_do_not_share_its_local_variable():
+    code = """
+        import pytest
+
+        def probe(name):
+            try:
+                __import__(name)
+                has = True
+            except ImportError:
+                has = False
+            return has, pytest.mark.skipif(not has, reason=f"requires {name}")
+
+        has_clay, requires_clay = probe("clay")
+        has_sand, requires_sand = probe("sand")
+
+        @requires_clay
+        def test_a(): ...
+        @requires_sand
+        def test_b(): ...
+    """
+    sites = audit_files({"tests/test_a.py": code}).survey.found.sites
+    assert [site.guard for site in sites] == [Not(Unknown("requires_clay")), Not(Unknown("requires_sand"))]
