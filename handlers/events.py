@@ -7,6 +7,7 @@ from bot.jobs.kinds import COMMENT, COUNT_FINDINGS, MERGE_GROUP, PUSHED, RERUN_C
 from bot.jobs.ledger.update import LEDGER
 from bot.jobs.review.checks import is_in_queue, pull_number
 from bot.jobs.review.ci_runs import RUN_CHANGED
+from bot.jobs.review.evidence import is_pasted_log
 from bot.jobs.review.merge_queue import queued_pull
 from bot.queue.job import Job
 from bot.report.review.state import is_summary
@@ -49,8 +50,8 @@ def _comment_changed(event: Payload) -> Iterator[Job]:
     issue, comment = event["issue"], event["comment"]
     writer = comment.get("user") or {}
     is_pull = bool(issue.get("pull_request"))
+    before = ((event.get("changes") or {}).get("body") or {}).get("from")
     if writer.get("type") == "Bot":
-        before = ((event.get("changes") or {}).get("body") or {}).get("from")
         if is_pull and before is not None and event["sender"].get("type") != "Bot":
             edit = {"comment": comment["id"], "before": before, "after": comment["body"] or ""}
             yield _job(event, TICK, issue["number"], {**edit, "sender": event["sender"]["login"]})
@@ -59,8 +60,9 @@ def _comment_changed(event: Payload) -> Iterator[Job]:
             yield _job(event, REVIEW, issue["number"])
     elif event["action"] != "deleted" and event["sender"].get("type") != "Bot":
         yield _job(event, COMMENT, issue["number"], event)
-    # The author's comments are evidence.
-    if is_pull and writer and writer.get("login") == (issue.get("user") or {}).get("login"):
+    # The author's comments are evidence, and so is a maintainer's log. The review asks who is one.
+    is_authors = writer and writer.get("login") == (issue.get("user") or {}).get("login")
+    if is_pull and (is_authors or is_pasted_log(comment) or is_pasted_log({**comment, "body": before})):
         yield _job(event, REVIEW, issue["number"])
 
 

@@ -113,7 +113,12 @@ def _shown_by_ci_alone(facts: Facts, found: Sequence[Finding], config: Config) -
     if not any(reading.runs or reading.tests for reading in facts.evidence.from_author.readings):
         return
     told = {(finding.rule, test) for finding in found for test in finding.tests}
-    for finding in run_rules(replace(facts, evidence=ci)):
-        is_gone = any((finding.rule, test) not in told for test in finding.tests)
+    by_ci = vouched = run_rules(replace(facts, evidence=ci))
+    if (others := facts.evidence.without_author) != ci:
+        vouched = run_rules(replace(facts, evidence=others))
+    # What a maintainer's own paste takes away is not the author's doing.
+    gone = {(finding.rule, test) for finding in vouched for test in finding.tests} - told
+    for finding in by_ci:
+        is_gone = any((finding.rule, test) in gone for test in finding.tests)
         if is_gone and is_failing(config.rules.get(finding.rule, finding.level), config):
             yield left_to_a_maintainer(finding, "The pasted run")

@@ -81,7 +81,7 @@ def _gaps(review: Review) -> Iterator[str]:
     if config.is_unread or config.problems:
         yield _CONFIG if config.problems else _NO_CONFIG
     yield from (quote(item.path) for item in review.comparison.not_analysed)
-    for reading in review.evidence.from_author.readings if review.evidence else ():
+    for reading in review.evidence.without_ci.readings if review.evidence else ():
         if reading.source.state is not SourceState.READ:
             yield reading.source.label
 

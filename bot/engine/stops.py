@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bot.conditions import Condition, Unknown, signed_atoms
 from bot.engine.audit import Survey
-from bot.evidence.job_platforms import _platforms_in
+from bot.evidence.job_platforms import platforms_in
 from bot.logic import as_written, both, evaluate, in_ci, simplify
 from bot.model import Lane, Site, TestId, skip_condition
 from bot.versions.floors import supported
@@ -28,7 +28,7 @@ class Stops:
         self._vocabulary = surveyed.config.full_vocabulary
         # Thousands of tests stand under one guard.
         self._left = cache(self._left_of)
-        self._named = cache(lambda text: _platforms_in(text, self._vocabulary))
+        self._named = cache(lambda text: platforms_in(text, self._vocabulary))
 
     def on_lane(self, test: TestId, lane: Lane) -> list[Stop]:
         table = self._table

@@ -19,8 +19,9 @@ def evidence_for(comparison: Comparison, readings: Sequence[Reading]) -> Evidenc
     coverage, vocabulary = comparison.coverage, comparison.config.full_vocabulary
     anywhere = (test for test, on in coverage.gains if on == "cpu" or axis_of(on, vocabulary) != "device")
     jobs = (reading.source.label for reading in readings if reading.source.origin is Origin.CI)
+    places = (place for reading in readings for place in reading.places)
     return Evidence(
         tuple(readings),
         needs_device=frozenset(coverage.enabled).difference(anywhere),
-        jobs_elsewhere=jobs_elsewhere(coverage.gains, jobs, vocabulary),
+        elsewhere=jobs_elsewhere(coverage.gains, {*jobs, *places}, vocabulary),
     )

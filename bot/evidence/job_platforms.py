@@ -1,4 +1,4 @@
-"""Which CI jobs ran on a platform other than those on which a test was enabled."""
+"""Which CI jobs and pasted runs ran on a platform other than those on which a test was enabled."""
 
 import re
 from collections import defaultdict
@@ -17,9 +17,10 @@ def jobs_elsewhere(
 ) -> dict[TestId, frozenset[str]]:
     """A pass in "tests (cpu)" says nothing of a test that always ran there and is now enabled on ROCm.
 
-    `gains` pairs tests with platforms. A job whose name gives no platform may have run anywhere.
+    `gains` pairs tests with platforms. `jobs` are jobs' names and runs' places; one that gives no platform
+    may have run anywhere.
     """
-    placed = {job: _platforms_in(job, vocabulary) for job in jobs}
+    placed = {job: platforms_in(job, vocabulary) for job in jobs}
     enabled_on = defaultdict(set)
     for test, platform in gains:
         enabled_on[test].add(platform)
@@ -30,7 +31,7 @@ def jobs_elsewhere(
     return {test: others[frozenset(wanted)] for test, wanted in enabled_on.items()}
 
 
-def _platforms_in(job: str, vocabulary: Vocabulary) -> set[str]:
+def platforms_in(job: str, vocabulary: Vocabulary) -> set[str]:
     words = (_VERSION.sub("", word) for word in _WORD.findall(job.lower()))
     return {platform for word in words for platform in platforms_named(word, vocabulary)}
 

@@ -7,6 +7,7 @@ from enum import StrEnum
 from bot.model import TestId
 
 COUNTS = ("passed", "failed", "skipped", "xfailed", "xpassed", "errors", "not_run")
+UNKNOWN_RUNNER = "the output of a runner that Skipwarden does not know"
 
 
 class Kind(StrEnum):
@@ -66,6 +67,7 @@ class Result:
     name: str
     status: Status
     reason: str = ""
+    place: str = ""  # as a Run's, for an outcome that belongs to none
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +88,7 @@ class Run:
     files: tuple[Result, ...] = ()
     unnamed_passes: bool = False  # it counted more passes than it named
     before: bool = False  # its author presents it as the state before the change
+    place: str = ""  # words that may name its platform: pytest's "win32", or the label "ROCm"
 
     @property
     def counts(self) -> dict[str, int]:
@@ -104,11 +107,16 @@ class Source:
     why: str = ""  # why it was not read, or not to its end
     is_artifact: bool = False  # of CI: an uploaded report, and not a job's log
     was_stopped: bool = False  # of CI: cancelled or timed out, so there is no more to read
+    is_maintainers: bool = False  # a comment by somebody with write access who is not the author
 
     @property
     def identity(self) -> tuple[str, bool]:
         """What the attempts of one job, or the uploads of one artifact, have in common."""
         return self.label, self.is_artifact
+
+    @property
+    def is_authors(self) -> bool:
+        return self.origin is not Origin.CI and not self.is_maintainers
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,6 +130,13 @@ class Reading:
     links: tuple[str, ...] = ()  # a user's addresses: never fetched, "linked, not verified"
     cut: bool = False  # it named more tests than were kept, so an absent name proves nothing
     cites_a_failure: bool = False  # it quotes an error or names an issue, which is all that a new skip owes
+    runners: tuple[str, ...] = ()  # the formats that were found in it
+    has_unread_output: bool = False  # it holds the output of a runner that we do not know
+
+    @property
+    def places(self) -> set[str]:
+        """Those of the results that it shows for the change; an empty one names no platform."""
+        return {*(run.place for run in self.runs if not run.before), *(test.place for test in self.tests)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,8 +146,8 @@ class Evidence:
     readings: tuple[Reading, ...] = ()
     # Tests that were enabled only on devices such as ROCm, which CI's runners may well lack.
     needs_device: frozenset[TestId] = frozenset()
-    # For each enabled test, the CI jobs whose names place them on a platform where nothing changed for it.
-    jobs_elsewhere: Mapping[TestId, frozenset[str]] = field(default_factory=dict)
+    # For each enabled test, the jobs' names and runs' places that give a platform where nothing changed.
+    elsewhere: Mapping[TestId, frozenset[str]] = field(default_factory=dict)
 
     @property
     def kind(self) -> Kind:
@@ -144,8 +159,16 @@ class Evidence:
 
     @property
     def from_author(self) -> "Evidence":
-        """What the author supplied, without CI, whose results may concern other tests."""
-        return Evidence(tuple(r for r in self.readings if r.source.origin is not Origin.CI))
+        """What the author supplied, without CI and maintainers, whose results may concern other tests."""
+        return replace(self, readings=tuple(r for r in self.readings if r.source.is_authors))
+
+    @property
+    def without_author(self) -> "Evidence":
+        return replace(self, readings=tuple(r for r in self.readings if not r.source.is_authors))
+
+    @property
+    def without_ci(self) -> "Evidence":
+        return replace(self, readings=tuple(r for r in self.readings if r.source.origin is not Origin.CI))
 
     @property
     def from_ci(self) -> "Evidence":

@@ -55,7 +55,7 @@ def printed_name(text: str) -> Name:
         # xdist appends its group, and pytest-sugar puts a dot after the class.
         path, _, rest = text.partition("::")
         inner = re.split(r"::|\.", rest.partition("@")[0])
-        return Name((*_path(path), *inner[:-1]), inner[-1])
+        return Name((*_path(path), *inner[:-1]), inner[-1].removeprefix("*"))
     if text.endswith((".py", ".mlir", ".ll", ".test", ".c", ".cc", ".cpp")):
         return Name(_path(text))
     if match := _GTEST.fullmatch(text):

@@ -2,11 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import replace
+from functools import cache
 
 from bot.evidence.model import Evidence, Origin, Outcome, Proof, Reading, Result, Run, SourceState, Status
 from bot.evidence.names import Index, Siblings, by_file
-from bot.evidence.runners import RUNNERS
+from bot.evidence.runners import RUNNERS, SCRIPTS
 from bot.model import TestId
 
 _UNREAD = {
@@ -34,9 +36,15 @@ def prove(
     tests = tuple(dict.fromkeys(tests))
     if evidence is None or not evidence.readings:
         return tuple(Proof(test, Outcome.UNKNOWN) for test in tests)
-    readings = _indexed(evidence.readings, Siblings(tests, known)) if tests else []
-    proofs = (_newest(test, _except_jobs(readings, evidence.jobs_elsewhere.get(test))) for test in tests)
-    return tuple(_on_a_device(p, readings) if p.test in evidence.needs_device else p for p in proofs)
+    everywhere = _indexed(evidence.readings, Siblings(tests, known)) if tests else []
+    outside = cache(lambda places: _outside(places, everywhere))
+
+    def proof_of(test: TestId) -> Proof:
+        readings = outside(evidence.elsewhere.get(test))
+        proof = _newest(test, readings)
+        return _on_a_device(proof, readings) if test in evidence.needs_device else proof
+
+    return tuple(map(proof_of, tests))
 
 
 def skipped_throughout_ci(
@@ -44,14 +52,14 @@ def skipped_throughout_ci(
 ) -> set[TestId]:
     """The tests that every CI job which reports them skipped, once no job is pending or unread.
 
-    Not those that the author shows passing elsewhere, which is what the finding asks for.
+    Not those that a pasted run shows passing elsewhere, which is what the finding asks for.
     """
     if evidence is None:
         return set()
     skipped = [
         proof.test for proof in prove(tests, evidence.from_ci, known) if proof.outcome is Outcome.SKIPPED
     ]
-    return {p.test for p in prove(skipped, evidence.from_author, known) if p.outcome is not Outcome.PASSED}
+    return {p.test for p in prove(skipped, evidence.without_ci, known) if p.outcome is not Outcome.PASSED}
 
 
 def unreported_in_ci(
@@ -80,8 +88,14 @@ class _IndexedReading:
         )
         self._siblings = siblings
         self._runs = [(run, Index(run.tests), Index(run.files)) for run in reading.runs if not run.before]
-        if reading.tests:
-            self._runs.append((Run(""), Index(reading.tests), Index(())))
+        for place in dict.fromkeys(test.place for test in reading.tests):
+            loose = Index(test for test in reading.tests if test.place == place)
+            self._runs.append((Run("", place=place), loose, Index(())))
+
+    def outside(self, places: frozenset[str]) -> "_IndexedReading":
+        other = copy(self)
+        other._runs = [entry for entry in self._runs if entry[0].place not in places]
+        return other
 
     def proof_of(self, test: TestId) -> Proof | None:
         proof = self._from_runs(test)
@@ -120,6 +134,9 @@ class _IndexedReading:
         parameters: dict[str, Result] = {}
         for run, tests, files in self._runs:
             results = tests.find(test, self._siblings)
+            if run.runner == SCRIPTS and test.names:
+                # A script can end well without having run this test.
+                results = [result for result in results if result.status is not Status.PASSED]
             if results and run.runner == "gtest":
                 # CTest starts a process for each parameter, so the last run is not the last word.
                 parameters |= {result.name: result for result in results}
@@ -180,14 +197,13 @@ def _indexed(readings: Iterable[Reading], siblings: Siblings) -> list[_IndexedRe
     return [_IndexedReading(reading, siblings) for reading in sorted(readings, key=lambda r: r.source.time)]
 
 
-def _except_jobs(
-    readings: Sequence[_IndexedReading], labels: frozenset[str] | None
-) -> Sequence[_IndexedReading]:
-    if not labels:
+def _outside(places: frozenset[str] | None, readings: list[_IndexedReading]) -> list[_IndexedReading]:
+    if not places:
         return readings
-    return [
-        each for each in readings if each.source.origin is not Origin.CI or each.source.label not in labels
-    ]
+    kept = (
+        each for each in readings if each.source.origin is not Origin.CI or each.source.label not in places
+    )
+    return [each.outside(places) for each in kept]
 
 
 def _newest(test: TestId, readings: Sequence[_IndexedReading]) -> Proof:
@@ -222,7 +238,7 @@ def _on_a_device(proof: Proof, readings: Sequence[_IndexedReading]) -> Proof:
         return shown
     unnamed = [reading for reading in authors if reading.may_have_passed(proof.test)]
     if unnamed and shown.outcome not in _SETTLED:
-        return Proof(proof.test, Outcome.UNKNOWN, unnamed[-1].source, "the author's run names no tests")
+        return Proof(proof.test, Outcome.UNKNOWN, unnamed[-1].source, "the pasted run names no tests")
     return proof
 
 

@@ -27,7 +27,13 @@ DESCRIPTION_BYTES = 4 * 65_536 + 4
 NOT_TEXT = "it is neither text nor a zip or gzip archive"
 _HEAD_BYTES = 16 * 1024
 _MARKDOWN = re.compile(r"^ {0,3}(?:```|<!--|<details|#{2,4} \w)", re.MULTILINE)
+_RESULT_WORD = re.compile(r"PASS|FAIL|SKIPPED|\d (?:passed|failed|skipped)|Ran \d|OK ?\]|\.\.\. ok|Passed")
 _LOG_SUFFIXES = ("", ".log", ".txt", ".out", ".output", ".stdout", ".stderr", ".xml")
+
+
+def may_hold_results(text: str) -> bool:
+    """A quick look for the words that every runner prints, before anything is spent on a comment."""
+    return bool(_RESULT_WORD.search(text))
 
 
 def read_text(text: str, source: Source, template: str | None = None) -> Reading:
@@ -64,12 +70,15 @@ def read_stream(
             _read_file(budget.blocks(file), tally)
     except UnreadableError as error:
         source = replace(source, state=SourceState.UNKNOWN, why=str(error))
-    return _reading(source, tally)
+    reading = _reading(source, tally)
+    # Somebody gave it as results. CI's logs are all read, and most have nothing to do with tests.
+    is_unread = reading.kind is Kind.NONE and source.origin is not Origin.CI and bool(head.strip())
+    return replace(reading, kind=Kind.UNKNOWN, has_unread_output=True) if is_unread else reading
 
 
 def _reading(source: Source, tally: Tally) -> Reading:
     kind = Kind.RESULTS if tally.found else Kind.NONE if source.state is SourceState.READ else Kind.UNKNOWN
-    return Reading(source, kind, tally.runs, tally.loose, cut=tally.cut)
+    return Reading(source, kind, tally.runs, tally.loose, cut=tally.cut, runners=tally.runners)
 
 
 def _short_text(data: bytes, source: Source) -> str:
@@ -82,9 +91,10 @@ def _short_text(data: bytes, source: Source) -> str:
 
 def _read_short(text: str, source: Source, name: str, tally: Tally) -> Reading:
     suffix = PurePosixPath(name).suffix.lower()
-    if suffix not in (".md", ".markdown") and (suffix == ".log" or not _MARKDOWN.search(text)):
+    is_output = suffix not in (".md", ".markdown") and (suffix == ".log" or not _MARKDOWN.search(text))
+    if is_output:
         LogReader(tally).read_blocks([lines.clean(text)])
-    return _reading(source, tally) if tally.found else read_description(text, source)
+    return _reading(source, tally) if tally.found else read_description(text, source, is_output=is_output)
 
 
 def _is_binary(head: str) -> bool:

@@ -9,6 +9,8 @@ from bot.model import TestId
 from bot.table import Table
 
 MAX_COMMAND = 1_000
+SCRIPTS = "sglang"
+"""The format of a runner that starts files as scripts, and knows only how each ended."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +27,10 @@ class Runner:
 
 
 PYTEST = Runner(
-    name="pytest", logs=("pytest", "unittest", "absltest"), commands=commands.python, generates_names=True
+    name="pytest",
+    logs=("pytest", "unittest", "absltest", "trial"),
+    commands=commands.python,
+    generates_names=True,
 )
 LIT = Runner(name="lit", logs=("lit",), commands=commands.lit)
 GTEST = Runner(

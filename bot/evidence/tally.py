@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from bot.evidence.model import Result, Run, Status
@@ -13,6 +13,8 @@ MAX_RUNS = 5_000
 MAX_NAME = 300
 MAX_REASON = 200
 FAILURES = (Status.FAILED, Status.ERROR)
+# pytest reports it as a failure, but the test itself has passed.
+STRICT_XPASS = "[XPASS(strict)]"
 
 
 @dataclass(slots=True)
@@ -27,6 +29,7 @@ class OpenRun:
     stopped_early: bool = False
     summarised: bool = False
     listed: bool = False
+    place: str = ""
 
     def freeze(self) -> Run:
         counts: dict[str, Any] = {status.value: self.counts[status] for status in Status}
@@ -37,6 +40,7 @@ class OpenRun:
             tests=tuple(self.tests.values()),
             files=self.files,
             unnamed_passes=self.counts[Status.PASSED] > self.named_passes,
+            place=self.place,
         )
 
 
@@ -86,6 +90,20 @@ class Tally:
         self.cut |= not draft.listed
         return draft.listed
 
+    def mark(self) -> int:
+        return len(self._drafts)
+
+    def since(self, mark: int) -> list[OpenRun]:
+        return self._drafts[mark:]
+
+    def forget(self, mark: int) -> None:
+        """Drop what was found since the mark: an attempt that a retry replaces."""
+        del self._drafts[mark:]
+
+    @property
+    def runners(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(draft.runner for draft in self._drafts))
+
     @property
     def runs(self) -> tuple[Run, ...]:
         return tuple(draft.freeze() for draft in self._drafts if draft.summarised)
@@ -99,5 +117,8 @@ class Tally:
                 for name in draft.tests:
                     loose.pop(name, None)
             else:
-                loose.update(draft.tests)
+                place = draft.place
+                loose |= (
+                    {n: replace(t, place=place) for n, t in draft.tests.items()} if place else draft.tests
+                )
         return tuple(loose.values())

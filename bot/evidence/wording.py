@@ -43,7 +43,7 @@ def _place(source: Source) -> str:
     if source.origin is Origin.DESCRIPTION:
         return "the description"
     if source.origin is Origin.COMMENT:
-        return "the author's comment"
+        return "a maintainer's comment" if source.is_maintainers else "the author's comment"
     if source.origin is Origin.CI:
         return f"CI {'artifact' if source.is_artifact else 'job'} {quote(source.label)}"
     return quote(source.label)

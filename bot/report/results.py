@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from bot.evidence.model import Kind, Reading, Result, Run, Status
+from bot.evidence.model import UNKNOWN_RUNNER, Kind, Reading, Result, Run, Status
 from bot.text import one_line, plural
 
 MAX_LISTED = 20
@@ -13,7 +13,7 @@ _MEANINGS = {
     Kind.CLAIM: "No results, only a claim that tests pass",
     Kind.NAMES_ONLY: "No results, only the names of tests or a command",
     Kind.NONE: "No test results",
-    Kind.UNKNOWN: "Not read",
+    Kind.UNKNOWN: "Output that was not read",
 }
 _LABELS = {
     Status.FAILED: "failed",
@@ -34,6 +34,8 @@ def to_json(reading: Reading) -> dict[str, Any]:
         "tests": [_result_to_json(result) for result in reading.tests],
         "links": list(reading.links),
         "tests_cut": reading.cut,
+        "runners": list(reading.runners),
+        "has_unread_output": reading.has_unread_output,
     }
 
 
@@ -81,6 +83,8 @@ def _lines(reading: Reading) -> Iterator[str]:
         yield from _named(reading.tests)
     elif reading.kind is Kind.RESULTS and not reading.runs:
         yield "It shows no finished run."
+    if reading.has_unread_output:
+        yield f"It holds {UNKNOWN_RUNNER}. That runner's JUnit report can be read."
     if reading.cut:
         yield "\nIt names more tests than can be kept, so the lists are incomplete."
     for link in reading.links:

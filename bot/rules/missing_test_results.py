@@ -1,10 +1,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from bot.evidence.model import Evidence, Kind, Outcome, Proof
+from bot.evidence.model import UNKNOWN_RUNNER, Evidence, Kind, Outcome, Proof, SourceState
 from bot.evidence.proof import prove
 from bot.evidence.wording import how_to_show, name_tests
-from bot.model import Change, CoverageRow, Finding, Level, Site, TestId
+from bot.model import Change, CoverageRow, Finding, Site, TestId
 from bot.reasons.debt import classify
 from bot.reasons.trackers import trackers_of
 from bot.rules.base import Example, Facts, Rule
@@ -20,15 +20,24 @@ _LACKS = {
 def check(facts: Facts) -> Iterator[Finding]:
     if facts.evidence is None or facts.is_draft:
         return
-    # CI's results count only for the tests that they show: a green build alone proves nothing.
+    # CI and maintainers count only for the tests that they show: a green build alone proves nothing.
     said = facts.evidence.from_author
-    if said.kind not in _LACKS:
-        return
     changes = _Changes(facts)
-    if tests := facts.enabled_tests or changes.reguarded:
-        yield from _ask_for_a_run(tests, said.kind, facts)
-    else:
-        yield from _ask_for_the_failure(changes, said, facts)
+    tests = facts.enabled_tests or changes.reguarded
+    if not tests:
+        yield from _ask_for_the_failure(changes, said, facts) if said.kind in _LACKS else ()
+    elif said.kind in _LACKS:
+        yield from _ask_for_a_run(tests, _LACKS[said.kind], facts, is_mild=said.kind is Kind.CLAIM)
+    elif said.links or any(reading.source.state is not SourceState.READ for reading in said.readings):
+        return
+    elif said.kind is Kind.RESULTS:
+        places = {place for reading in said.readings for place in reading.places}
+        tests = [test for test in tests if places and places <= said.elsewhere.get(test, frozenset())]
+        yield from _ask_for_a_run(tests, "the results shown are from another platform", facts)
+    elif any(reading.has_unread_output for reading in said.readings):
+        yield from _ask_for_a_run(
+            tests, f"what it shows was not read: it is {UNKNOWN_RUNNER}", facts, is_mild=True
+        )
 
 
 class _Changes:
@@ -74,7 +83,9 @@ def _unshown(tests: Sequence[TestId], facts: Facts) -> list[Proof]:
     return [proof for proof in prove(tests, facts.evidence, facts.known_tests) if proof.outcome not in _SHOWN]
 
 
-def _ask_for_a_run(tests: Sequence[TestId], kind: Kind, facts: Facts) -> Iterator[Finding]:
+def _ask_for_a_run(
+    tests: Sequence[TestId], lack: str, facts: Facts, *, is_mild: bool = False
+) -> Iterator[Finding]:
     if not (proofs := _unshown(tests, facts)):
         return
     tests = [proof.test for proof in proofs]
@@ -85,9 +96,8 @@ def _ask_for_a_run(tests: Sequence[TestId], kind: Kind, facts: Facts) -> Iterato
         # A pending job has a detail only where it has not begun.
         state = "has yet to start" if all(proof.detail for proof in pending) else "is still running"
         advice += f" CI {state}, and its results count if they show these tests."
-    level: Level | None = None if kind in (Kind.NONE, Kind.NAMES_ONLY) else "note"
-    message = f"This pull request {what}, but {_LACKS[kind]}."
-    yield RULE.finding(None, message, advice, level=level, command=command)
+    message = f"This pull request {what}, but {lack}."
+    yield RULE.finding(None, message, advice, level="note" if is_mild else None, command=command)
 
 
 def _ask_for_the_failure(changes: _Changes, said: Evidence, facts: Facts) -> Iterator[Finding]:
@@ -140,10 +150,12 @@ RULE = Rule(
         "that only widens, is asked for the failure that justifies it, unless it is a gate, its test is new, "
         "or it or the description cites an issue.\n\n"
         "A warning where tests are enabled or a condition changes and there is no evidence, and wherever "
-        "the description only names tests. A note where it claims a pass with no output, "
+        "the description only names tests or its results are from another platform. A note where it claims "
+        "a pass with no output or shows that of an unknown runner, "
         "and for new skips or reworded reasons with no evidence.\n\n"
         "Silent on drafts, where only guards that could never fire are removed, where the author gives "
-        "results or a link to a run, where CI shows every affected test, and on the command line without "
+        "results or a link to a run, where CI or a maintainer shows every affected test, and on the "
+        "command line without "
         "`--body` or `--results`."
     ),
     examples=(

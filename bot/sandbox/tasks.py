@@ -6,7 +6,7 @@ from pathlib import Path
 from bot.evidence.model import Origin, Reading, Source, SourceState
 from bot.evidence.narrow import narrow
 from bot.evidence.read import read_stream, read_text
-from bot.evidence.tally import FAILURES
+from bot.evidence.tally import FAILURES, STRICT_XPASS
 from bot.model import TestId
 
 
@@ -23,9 +23,8 @@ def read_failures(file: Path) -> tuple[list[str], bool]:
     """Name the tests that failed in a log, and say whether it was read to its end."""
     reading = _read_file(file, ())
     results = [*(test for run in reading.runs for test in run.tests), *reading.tests]
-    return [
-        test.name for test in results if test.status in FAILURES
-    ], reading.source.state is SourceState.READ
+    failed = [test.name for test in results if test.status in FAILURES or test.reason == STRICT_XPASS]
+    return failed, reading.source.state is SourceState.READ
 
 
 def _read_file(file: Path, keep: Sequence[TestId]) -> Reading:

@@ -8,8 +8,9 @@ from pathlib import Path
 from bot import limits
 from bot.description_template import template_in
 from bot.engine.compare import Comparison
+from bot.engine.wanted import evidence_for
 from bot.errors import InputError
-from bot.evidence.model import Evidence, Origin, Reading, Source
+from bot.evidence.model import UNKNOWN_RUNNER, Evidence, Origin, Reading, Source
 from bot.evidence.read import read_text
 from bot.snapshot import TOO_LARGE, Tree
 from bot.text import decode
@@ -22,7 +23,7 @@ def read_evidence(body: str | None, results: Sequence[str], target: Tree, compar
     if body is not None:
         source = Source("the description", Origin.DESCRIPTION)
         readings.append(_noted(read_text(read_description(body), source, template_in(target))))
-    return Evidence((*readings, *read_results(results, comparison)))
+    return evidence_for(comparison, [*readings, *read_results(results, comparison)])
 
 
 def read_results(paths: Sequence[str], comparison: Comparison, after: float = 0) -> list[Reading]:
@@ -45,4 +46,6 @@ def read_description(path: str) -> str:
 def _noted(reading: Reading) -> Reading:
     if reading.source.why:
         output.warn(f"{reading.source.label} was not read in full: {reading.source.why}")
+    elif reading.has_unread_output:
+        output.warn(f"{reading.source.label} was not read in full: it holds {UNKNOWN_RUNNER}")
     return reading

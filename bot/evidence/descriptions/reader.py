@@ -8,6 +8,7 @@ from dataclasses import replace
 from bot.evidence.descriptions import claims, prose, tables
 from bot.evidence.descriptions.markdown import MarkdownLine, written_lines
 from bot.evidence.descriptions.passages import Passage, Role, split
+from bot.evidence.descriptions.unknown_output import unknown_output
 from bot.evidence.logs.reader import LogReader
 from bot.evidence.model import Kind, Reading, Result, Run, Source, Status
 from bot.evidence.tally import FAILURES, OpenRun, Tally
@@ -20,36 +21,62 @@ _ERROR = re.compile(
     r"(?:Error|Exception|\berror|ERROR|FATAL): \S|^Traceback \(|^E  +\S"
     r"|Segmentation fault|: Failure$|Check failed: "
 )
+_PLATFORM_LABEL = re.compile(
+    r"[#*\- ]*+(?:(?:tested|verified|results?|output|run|ran|after) )?(?:on )?"
+    r"([a-z]\w{1,15})(?: [\d.]++)?[:* ]*+",
+    re.IGNORECASE,
+)
 _BULLET = re.compile(r"[-*+•] +")
 
 
-def read_description(text: str, source: Source, template: str = "") -> Reading:
-    passages = split(written_lines(text, template))
+def read_description(text: str, source: Source, template: str = "", *, is_output: bool = False) -> Reading:
+    """`is_output` is for a file with no sign of Markdown, which a program more likely wrote than a person."""
+    # A maintainer who quotes a log in a reply does not vouch for it.
+    visible = [
+        line for line in written_lines(text, template) if not (source.is_maintainers and line.is_quoted)
+    ]
+    passages = split(visible)
+    shown = [passage for passage in passages if passage.role != "example"]
     runs: list[Run] = []
     loose: dict[str, Result] = {}
-    found = cut = False
-    for passage in passages:
-        if passage.role == "example":
-            continue
-        lines = [line for line in passage.lines if not prose.is_unticked(line.text)]
-        tally = _results(lines, in_results=bool(lines and _SAYS_RESULTS.search(lines[0].text)))
+    runners: dict[str, None] = {}
+    found = cut = has_unread = False
+    logs = [_read_logs(passage.lines) for passage in shown]
+    unknown = unknown_output([written for _, written in logs], is_file=is_output)
+    for passage, (tally, rest), unread in zip(shown, logs, unknown, strict=True):
+        in_results = bool(passage.lines and _SAYS_RESULTS.search(passage.lines[0].text))
+        _read_written([line for line in rest if line not in unread], tally, in_results=in_results)
         found, cut = found or tally.found, cut or tally.cut
+        has_unread |= bool(unread) and not tally.found and passage.role not in ("before", "background")
+        runners |= dict.fromkeys(tally.runners)
+        label = _platform_label(passage.lines)
         for run in tally.runs:
-            runs.append(replace(run, before=_is_before(passage.role, _gist(run))))
-            for test in () if runs[-1].before else run.tests:
+            is_before = _is_before(passage.role, _gist(run))
+            runs.append(replace(run, before=is_before, place=f"{run.place} {label}".strip()))
+            for test in () if is_before else run.tests:
                 loose.pop(test.name, None)
-        loose |= {t.name: t for t in tally.loose if not _is_before(passage.role, t.status)}
+        current = (test for test in tally.loose if not _is_before(passage.role, test.status))
+        loose |= {test.name: replace(test, place=f"{test.place} {label}".strip()) for test in current}
     kind, links = _words(passages)
-    written = (line.text for passage in passages if passage.role != "example" for line in passage.lines)
+    written = (line.text for passage in shown for line in passage.lines)
     return Reading(
         source,
-        Kind.RESULTS if found else kind,
+        Kind.RESULTS if found else Kind.UNKNOWN if has_unread and not links else kind,
         tuple(runs),
         tuple(loose.values()),
         links,
         cut,
         cites_a_failure=any(_ERROR.search(text) or trackers_in(text) for text in written),
+        runners=tuple(runners),
+        has_unread_output=has_unread,
     )
+
+
+def _platform_label(lines: Sequence[MarkdownLine]) -> str:
+    """The word of a label such as "On ROCm 7:" just above the output. A longer text may name several."""
+    start = next((at for at, line in enumerate(lines) if line.is_code), 0)
+    above = next((line.text for line in reversed(lines[:start]) if line.text), "")
+    return label[1] if (label := _PLATFORM_LABEL.fullmatch(above)) else ""
 
 
 def _gist(run: Run) -> Status:
@@ -63,11 +90,12 @@ def _is_before(role: Role, status: Status) -> bool:
     return role == "before" or (role == "background" and status is Status.SKIPPED)
 
 
-def _results(lines: Sequence[MarkdownLine], *, in_results: bool) -> Tally:
+def _read_logs(lines: Sequence[MarkdownLine]) -> tuple[Tally, list[MarkdownLine]]:
+    """Also return the lines that no runner's reader took."""
     tally = Tally()
     log = LogReader(tally)
     written = []
-    for line in lines:
+    for line in (line for line in lines if not prose.is_unticked(line.text)):
         text = line.text
         if not line.is_code:
             bullet = _BULLET.match(text)
@@ -77,8 +105,12 @@ def _results(lines: Sequence[MarkdownLine], *, in_results: bool) -> Tally:
         # In a quotation only a runner's own output counts: the words may be a reviewer's request.
         if not (text and log.read_line(text)) and not line.is_quoted:
             written.append(line)
+    return tally, written
+
+
+def _read_written(lines: Sequence[MarkdownLine], tally: Tally, *, in_results: bool) -> None:
     has_runs = bool(tally.runs)
-    texts = [prose.without_addresses(line.text) for line in written]
+    texts = [prose.without_addresses(line.text) for line in lines]
     draft = OpenRun("table")
     for name, status in dict(tables.named_outcomes(texts, in_results=in_results)).items():
         tally.add(draft, name, status)
@@ -88,7 +120,6 @@ def _results(lines: Sequence[MarkdownLine], *, in_results: bool) -> Tally:
     # Beside a runner's own summary, a sentence only repeats it.
     for counts in () if has_runs or rows else _stated_counts(texts):
         tally.summarise(OpenRun("text", counts))
-    return tally
 
 
 def _stated_counts(lines: Sequence[str]) -> Iterator[Counter[Status]]:

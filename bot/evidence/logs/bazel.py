@@ -15,7 +15,7 @@ _STATUSES = {
     "NO STATUS": Status.NOT_RUN,
     "SKIPPED": Status.SKIPPED,
 }
-_TARGET = re.compile(rf"(@{{0,2}}[\w.+~-]*//\S*+) ++(?:\([^)]{{0,30}}\) +)?({'|'.join(_STATUSES)})\b")
+_TARGET = re.compile(rf"(@{{0,2}}[\w.+~-]*//\S++) ++(?:\([^)]{{0,30}}\) +)?({'|'.join(_STATUSES)})\b(?!:)")
 _SUMMARY = re.compile(r"(?:INFO: )?Executed \d+ out of \d+ tests?: (.+)")
 _COUNT = re.compile(r"\b(\d{1,9}) (?:tests? )?(pass|fails? to build|fail|w(?:as|ere) skipped)")
 _STOPPED = ("ERROR: Couldn't start the build", "ERROR: build interrupted", "ERROR: Build interrupted")

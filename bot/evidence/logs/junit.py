@@ -1,6 +1,7 @@
 """JUnit XML in the dialects of pytest, GoogleTest, CTest, lit, Bazel and Surefire, as a stream."""
 
 import re
+from collections import OrderedDict
 from collections.abc import Iterable
 from xml.etree.ElementTree import ParseError
 
@@ -9,26 +10,30 @@ from defusedxml.ElementTree import DefusedXMLParser
 
 from bot.errors import UnreadableError
 from bot.evidence.model import Status
-from bot.evidence.tally import OpenRun, Tally
+from bot.evidence.tally import STRICT_XPASS, OpenRun, Tally
 
 MAX_DEPTH = 100
 # The parser holds a whole tag or comment, and every distinct name, in memory.
 MAX_TOKEN = 8 * 1024 * 1024
 MAX_NAMES_SIZE = 100_000
+# Under xdist, other tests can come between the attempts of one.
+_RECENT_PASSES = 1_000
 
 _START = re.compile(r"\s*+<(?:\?xml|!--|!DOCTYPE|(?:\w+:)?test(?:suites?|case)\b)", re.IGNORECASE)
 _ROOT = re.compile(r"<(?:\w+:|!DOCTYPE )?test(?:suites?|case)[\s>/\[]", re.IGNORECASE)
 # Runners copy colour codes into their reports, though XML forbids them.
 _FORBIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:x0{0,3}1[bB]|27|x?0);")
 _CHILDREN = {"failure": Status.FAILED, "error": Status.ERROR, "skipped": Status.SKIPPED}
-_ATTRIBUTES = {
-    "notrun": Status.NOT_RUN,
-    "disabled": Status.NOT_RUN,
-    "skipped": Status.SKIPPED,
-    "fail": Status.FAILED,
-    "failed": Status.FAILED,
+_WORDS = {
+    Status.PASSED: "run completed pass passed success successful succeeded ok flaky fixed done",
+    Status.FAILED: "fail failed failure timeout timedout regression",
+    Status.ERROR: "error errored broken crashed aborted interrupted",
+    Status.SKIPPED: "skip skipped ignored pending todo unsupported",
+    Status.NOT_RUN: "notrun disabled suppressed filtered silenced untested notexecuted cancelled canceled",
 }
+_ATTRIBUTES = {word: status for status, words in _WORDS.items() for word in words.split()}
 _PRECEDENCE = (Status.FAILED, Status.ERROR, Status.XFAILED, Status.SKIPPED, Status.NOT_RUN, Status.PASSED)
+_NOT_A_LETTER = re.compile("[^a-z]")
 _FILE_NAME = re.compile(r"[^\s\[(]+\.\w+")
 
 
@@ -74,17 +79,21 @@ class _Report:
         self._names: set[str] = set()
         self._suite = self._name = self._reason = ""
         self._status: Status | None = None
+        self._unknown = ""  # a status that the open test case has, and we cannot place
+        self._is_pytest = False
+        self._passes: OrderedDict[str, None] = OrderedDict()
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         self._check_limits(tag, attributes)
         tag = tag.rpartition("}")[2].lower()
         attributes = {key.lower(): value for key, value in attributes.items()}
-        if tag == "testsuite":
+        if tag in ("testsuites", "testsuite"):
             self._suite = attributes.get("name", "")
+            self._is_pytest |= self._suite in ("pytest", "pytest tests")
+            self._passes.clear()
         elif tag == "testcase":
             self._name, self._reason = _test_name(self._suite, attributes), ""
-            said = (attributes.get(key, "").lower() for key in ("result", "status"))
-            self._status = next((_ATTRIBUTES[word] for word in said if word in _ATTRIBUTES), Status.PASSED)
+            self._open(attributes)
         elif tag in _CHILDREN and self._status:
             xfail = tag == "skipped" and attributes.get("type", "").lower() == "pytest.xfail"
             status = Status.XFAILED if xfail else _CHILDREN[tag]
@@ -94,9 +103,31 @@ class _Report:
     def end(self, tag: str) -> None:
         self._depth -= 1
         if self._status and tag.rpartition("}")[2].lower() == "testcase":
-            self.draft.counts[self._status] += 1
-            self._tally.add(self.draft, self._name, self._status, self._reason)
+            self._close(self._status)
             self._status = None
+
+    def _open(self, attributes: dict[str, str]) -> None:
+        said = [attributes[key] for key in ("result", "status") if attributes.get(key)]
+        words = [_NOT_A_LETTER.sub("", text.lower()) for text in said]
+        statuses = [_ATTRIBUTES[word] for word in words if word in _ATTRIBUTES]
+        self._status = min(statuses, key=_PRECEDENCE.index, default=Status.PASSED)
+        self._unknown = next((word for word in words if word and word not in _ATTRIBUTES), "")
+
+    def _close(self, status: Status) -> None:
+        if status is Status.PASSED and self._unknown:
+            raise UnreadableError(f"a test case has the unknown status {self._unknown[:40]!r}")
+        # pytest-rerunfailures leaves an empty test case for each attempt but the last.
+        if self._name in self._passes:
+            del self._passes[self._name]
+            self.draft.counts[Status.PASSED] -= 1
+        if self._is_pytest and status is Status.PASSED:
+            self._passes[self._name] = None
+            if len(self._passes) > _RECENT_PASSES:
+                self._passes.popitem(last=False)
+        self.draft.counts[status] += 1
+        if status is Status.FAILED and self._reason.startswith(STRICT_XPASS):
+            status, self._reason = Status.XPASSED, STRICT_XPASS
+        self._tally.add(self.draft, self._name, status, self._reason)
 
     def data(self, text: str) -> None:
         self.unparsed = 0

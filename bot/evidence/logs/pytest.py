@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
+from bot.evidence.logs import pytest_failures
+from bot.evidence.logs.pytest_failures import SUBTEST_FAILED, FailureSection, failed_subtest
 from bot.evidence.model import Result, Status
-from bot.evidence.tally import FAILURES, MAX_NAME, OpenRun, Tally
+from bot.evidence.tally import FAILURES, MAX_NAME, MAX_REASON, STRICT_XPASS, OpenRun, Tally
 
 MAX_SELECTED = 1_000
-_SUBTEST_FAILED = "a subtest failed"
 _WORDS = {
     "PASSED": Status.PASSED,
     "FAILED": Status.FAILED,
@@ -16,8 +17,6 @@ _WORDS = {
     "XFAIL": Status.XFAILED,
     "XPASS": Status.XPASSED,
     "ERROR": Status.ERROR,
-    "SUBFAIL": Status.FAILED,
-    "SUBFAILED": Status.FAILED,
     "✓": Status.PASSED,
     "⨯": Status.FAILED,
 }
@@ -33,8 +32,8 @@ _SUGAR_LETTER = re.compile(r"(\S+::.+) ([sxX]) ++\d++% ")
 _LONE_WORD = re.compile(rf"{_WORD}(?:$| \(| ++\[)")
 _LAST_WORD = re.compile(rf"(PASSED|FAILED|SKIPPED)(?: ++{_PROGRESS})?$")
 _WORD_FIRST = re.compile(rf"(?:\[gw\d+\] (?:{_PROGRESS} )?)?{_WORD}(?:\([^()]*\))? +(?:\[[\d.]+s\] )?(.+)")
-_FOLDED_SKIP = re.compile(r"\[\d+\] (\S+\.py):")
-_FILE_ERROR = re.compile(r"(\S+\.py)(?:$| - )")
+_FOLDED_SKIP = re.compile(r"\[\d+\] (\S+\.py):(?:\d+:)? ?(.*)")
+_WHOLE_FILE = re.compile(r"(\S+\.py)(?:$| - )")
 _LETTER_LINE = re.compile(rf"(?:(\S+\.py) ++)?([.FsxXERu,-]++)(?: *+({_PROGRESS}))?$")
 _ITEM = r"\d{1,9} (?:subtests? )?[a-z]{3,12}"
 _SUMMARY = re.compile(
@@ -45,6 +44,7 @@ _COUNT = re.compile(r"(\d+) ([a-z]+)")
 _COLLECTED = re.compile(
     r"(?:collecting \.\.\. )?collected (\d{1,9}) items?|\d+ workers? \[(\d{1,9}) items?\]"
 )
+_PLATFORM = re.compile(r"platform (\w{1,20}) -- Python ")
 _STOPPED = re.compile(r"stopping after|Interrupt|Exit\b|session-timeout")
 _COMMAND = re.compile(r"(?:^|[ /`])(?:pytest|py\.test) ")
 _ARGUMENT = re.compile(r"[\w./-]+\.py(?:::\S+)?")
@@ -62,12 +62,16 @@ class _Session:
     file: str = ""
     letters: dict[Result, None] = field(default_factory=dict)
     skipped_files: dict[Result, None] = field(default_factory=dict)
+    shows_files: bool = False  # its progress names every file that had a test to run
+    may_skip_files: bool = False  # its header does not rule out that a file was skipped as it was imported
+    failures: FailureSection | None = None
 
 
 class PytestReader:
     STARTS = (
         r"[=!]|-++ Captured|\[gw|collect|Results \(|\d++ [A-Za-z]|[Nn]o tests ran|PASSED|FAILED|SKIPPED|ERROR"
         r"|XFAIL|XPASS|SUB|RERUN|[^\s:]*+:[:\\]|\S*\.py\b|[.FsxXERu,-]++(?= *+\[|\n|$)|.*py\.?test |.*PASSED"
+        rf"|platform |{pytest_failures.STARTS}"
     )
     # The line that fills big logs, plain and under xdist, which goes straight to `read_pass`.
     PLAIN_PASS = (
@@ -89,6 +93,11 @@ class PytestReader:
             return True
         if self._session.nested:
             return self._summary(line)
+        if self._session.failures and line[:1] in "_[" and self._session.failures.read(line):
+            return True
+        if "SUBFAIL" in line and (name := failed_subtest(line, self._session.running)):
+            self._record(name, "FAILED", SUBTEST_FAILED)
+            return True
         if self._session.captured and not self._leaves_capture(line):
             return self._summary(line) or self._word_first(line) or self._preamble(line)
         if self._continued:
@@ -108,6 +117,7 @@ class PytestReader:
             self.read(f"{name} PASSED [100%]")
         else:
             self._record(name, "PASSED")
+            self._session.shows_files = True
 
     def _leaves_capture(self, line: str) -> bool:
         """Whether progress resumes: in another run, or in pytest-sugar, which shows failures at once."""
@@ -139,13 +149,20 @@ class PytestReader:
         elif title in ("short test summary info", "warnings summary", "FAILURES", "ERRORS", "PASSES"):
             if not session.nested:
                 session.captured, session.running = False, ""
+                if title == "FAILURES":
+                    self._current().failures = FailureSection()
         else:
             return False
         return True
 
     def _preamble(self, line: str) -> bool:
         if match := _COLLECTED.match(line):
-            self._current().collected = int(match[1] or match[2])
+            session = self._current()
+            session.collected = int(match[1] or match[2])
+            session.may_skip_files = bool(match[2]) or " skipped" in line
+            session.shows_files |= session.collected == 0
+        elif match := _PLATFORM.match(line):
+            self._current().draft.place = match[1]
         elif line.startswith("Results (") and line.endswith("s):"):
             self._sugar = self._current().draft
             self._sugar.counts.clear()
@@ -168,16 +185,18 @@ class PytestReader:
         session = self._current()
         session.running = ""
         earlier = session.draft.tests.get(name)
-        if word.startswith("SUBFAIL"):
-            reason = _SUBTEST_FAILED
-        elif (
-            word == "PASSED"
-            and earlier
-            and earlier.status is Status.FAILED
-            and earlier.reason != _SUBTEST_FAILED
-        ):
-            del session.draft.tests[name]  # a paste of two runs, the first without its summary
-        if word in _WORDS:
+        if word == "FAILED" and reason.startswith("[XPASS"):  # the terminal's width may cut off the rest
+            self._tally.add(session.draft, name, Status.FAILED)
+            if name in session.draft.tests:
+                session.draft.tests[name] = Result(name, Status.XPASSED, STRICT_XPASS)
+        elif word in _WORDS:
+            if (
+                word == "PASSED"
+                and earlier
+                and earlier.status is Status.FAILED
+                and earlier.reason != SUBTEST_FAILED
+            ):
+                del session.draft.tests[name]  # a paste of two runs, the first without its summary
             self._tally.add(session.draft, name, _WORDS[word], reason)
 
     def _name_first(self, line: str) -> bool:
@@ -191,6 +210,7 @@ class PytestReader:
             match = _AFTER_NAME.match(line, end)
         if match:
             self._record(line[:end], match[1], _reason(line[match.end() :]))
+            self._session.shows_files = True
             return True
         if sugar := _SUGAR_LETTER.match(line):
             self._record(sugar[1], {"s": "SKIPPED", "x": "XFAIL", "X": "XPASS"}[sugar[2]])
@@ -215,11 +235,12 @@ class PytestReader:
                 before_message = 0 if word == "PASSED" else rest.find("] - ", end) + 1
                 end = before_message or rest.rfind("]") + 1 or len(rest)
             self._record(rest[:end], word, rest[end:].removeprefix(" - ").strip())
-        elif word == "ERROR" and (file := _FILE_ERROR.match(rest)):
+            self._session.shows_files |= line.startswith("[gw")
+        elif word in ("ERROR", "SKIPPED") and (file := _WHOLE_FILE.match(rest)):
             self._record(file[1], word, rest[file.end() :])
         elif word == "SKIPPED" and (file := _FOLDED_SKIP.match(rest)):
             session = self._current()
-            self._note_file(session.skipped_files, file[1], Status.SKIPPED)
+            self._note_file(session.skipped_files, file[1], Status.SKIPPED, file[2])
         else:
             return False
         return True
@@ -233,6 +254,7 @@ class PytestReader:
         session = self._current()
         session.file = match[1] or session.file
         if session.file:
+            session.shows_files = True
             for letter, status in _LETTERS.items():
                 if letter in match[2]:
                     self._note_file(session.letters, session.file, status)
@@ -240,8 +262,8 @@ class PytestReader:
             session.file = ""
         return True
 
-    def _note_file(self, notes: dict[Result, None], path: str, status: Status) -> None:
-        note = Result(path[:MAX_NAME], status)
+    def _note_file(self, notes: dict[Result, None], path: str, status: Status, reason: str = "") -> None:
+        note = Result(path[:MAX_NAME], status, reason[:MAX_REASON])
         self._tally.found = True
         if note not in notes and self._tally.admit(self._session.draft, path, status):
             notes[note] = None
@@ -275,6 +297,7 @@ class PytestReader:
         session.nested = False
         if not interrupted:
             self._attribute(session)
+            self._add_files_skipped_at_import(session)
         self._tally.summarise(draft)
         return True
 
@@ -285,6 +308,8 @@ class PytestReader:
         if not session.doubted and not any(statuses[status] for status in FAILURES):
             # These belong to an earlier run, pasted without its summary.
             draft.tests = {name: test for name, test in draft.tests.items() if test.status not in FAILURES}
+        elif session.failures:
+            session.failures.correct(draft, self._tally)
         if statuses[Status.NOT_RUN] or draft.stopped_early:
             return
         files = list(session.letters)
@@ -296,8 +321,22 @@ class PytestReader:
         partial = {name.partition("::")[0] for name in selected if "::" in name}
         draft.files = tuple(file for file in dict.fromkeys(files) if file.name not in partial)
 
+    def _add_files_skipped_at_import(self, session: _Session) -> None:
+        """A folded skip looks the same for one test and for a file, but such a file shows no progress."""
+        if not (session.skipped_files and session.shows_files and session.may_skip_files):
+            return
+        ran = {_base_name(each.name) for each in (*session.letters, *session.draft.tests.values())}
+        for file in session.skipped_files:
+            if _base_name(file.name) not in ran:
+                self._tally.add(session.draft, file.name, Status.SKIPPED, file.reason)
+
     def _wanted(self, name: str, status: Status) -> bool:
         return self._tally.admit(self._session.draft, name, status)
+
+
+def _base_name(name: str) -> str:
+    """Progress and folded skips may count a path from different folders."""
+    return name.partition("::")[0].replace("\\", "/").rpartition("/")[2]
 
 
 def _may_differ(draft: OpenRun) -> bool:

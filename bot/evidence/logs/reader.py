@@ -9,12 +9,22 @@ from bot.evidence.logs.gtest import GTestReader
 from bot.evidence.logs.lines import shorten
 from bot.evidence.logs.lit import LitReader
 from bot.evidence.logs.pytest import PytestReader
+from bot.evidence.logs.scripts import ScriptReader
+from bot.evidence.logs.trial import TrialReader
 from bot.evidence.logs.unittest import UnittestReader
 from bot.evidence.logs.unpack import StreamError
 from bot.evidence.tally import Tally
 
-# In the order in which they are asked: pytest's lines have the loosest shapes.
-_READERS = (GTestReader, LitReader, CTestReader, BazelReader, UnittestReader, PytestReader)
+_READERS = (
+    GTestReader,
+    ScriptReader,
+    LitReader,
+    CTestReader,
+    BazelReader,
+    TrialReader,
+    UnittestReader,
+    PytestReader,
+)
 _STARTS = "|".join(reader.STARTS for reader in _READERS)
 # Most lines of a big log concern no runner, and are passed over without leaving the regex engine.
 _CANDIDATE = re.compile(rf"\n[ \t]*+(?=\S)(?:{PytestReader.PLAIN_PASS}|((?:{_STARTS}).*))")
@@ -27,9 +37,18 @@ class LogReader:
     def __init__(self, tally: Tally) -> None:
         self._tally = tally
         self._pytest = PytestReader(tally)
-        gtest = GTestReader(tally)
-        others = (LitReader(tally), CTestReader(tally), BazelReader(tally), UnittestReader(tally, gtest))
-        self._readers = (gtest.read, *(reader.read for reader in others), self._pytest.read)
+        gtest, trial, script = GTestReader(tally), TrialReader(tally), ScriptReader(tally)
+        # In the order in which they are asked: pytest's lines have the loosest shapes.
+        self._readers = (
+            gtest.read,
+            script.read,
+            LitReader(tally).read,
+            CTestReader(tally).read,
+            BazelReader(tally).read,
+            trial.read,
+            UnittestReader(tally, gtest, trial, script).read,
+            self._pytest.read,
+        )
 
     def read_line(self, line: str) -> bool:
         """Read one stripped line, and say whether it was a runner's."""

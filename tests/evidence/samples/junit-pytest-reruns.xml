@@ -1,0 +1,13 @@
+<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests"><testsuite name="pytest" errors="0" failures="8" skipped="2" tests="20" time="0.059" timestamp="2026-12-29T16:09:14.772324+00:00" hostname="ci"><testcase classname="" name="tests.test_gone" time="0.000"><skipped message="collection skipped">('/home/ci/project/tests/test_gone.py', 2, "Skipped: could not import 'crane': No module named 'crane'")</skipped></testcase><testcase classname="tests.test_dock.DockTest" name="test_ok" time="0.001" /><testcase classname="tests.test_dock.DockTest" name="test_plain" time="0.015"><failure message="AssertionError: 2 != 1">tests/test_dock.py:10: in test_plain
+    self.assertEqual(n, 1)
+E   AssertionError: 2 != 1</failure></testcase><testcase classname="tests.test_dock.DockTest" name="test_sizes" time="0.003"><failure message="AssertionError: 2 != 1">tests/test_dock.py:6: in test_sizes
+    self.assertEqual(n, 1)
+E   AssertionError: 2 != 1</failure><failure message="AssertionError: 3 != 1">tests/test_dock.py:6: in test_sizes
+    self.assertEqual(n, 1)
+E   AssertionError: 3 != 1</failure></testcase><testcase classname="tests.test_dock.DockTest" name="test_some_skipped" time="0.001"><skipped type="pytest.skip" message="too wide">/home/ci/project/tests/test_dock.py:11: too wide</skipped></testcase><testcase classname="tests.test_more" name="test_strict" time="0.000"><failure message="[XPASS(strict)] jams">[XPASS(strict)] jams</failure></testcase><testcase classname="tests.test_more" name="test_strict_p[1]" time="0.000"><failure message="[XPASS(strict)] jams">[XPASS(strict)] jams</failure></testcase><testcase classname="tests.test_more.TestK" name="test_strict" time="0.000"><failure message="[XPASS(strict)] ">[XPASS(strict)] </failure></testcase><testcase classname="tests.test_more" name="test_wobble" time="0.000" /><testcase classname="tests.test_more" name="test_wobble" time="0.000" /><testcase classname="tests.test_more" name="test_broken" time="0.000" /><testcase classname="tests.test_more" name="test_broken" time="0.000" /><testcase classname="tests.test_more" name="test_broken" time="0.000"><failure message="assert 0">tests/test_more.py:15: in test_broken
+    def test_broken(): assert 0
+                       ^^^^^^^^
+E   assert 0</failure></testcase><testcase classname="tests.test_more" name="test_fix" time="0.004"><failure message="assert 2 == 1">tests/test_more.py:18: in test_fix
+    with subtests.test(msg=f"size {n}", n=n): assert n==1
+                                              ^^^^^^^^^^^
+E   assert 2 == 1</failure></testcase></testsuite></testsuites>
