@@ -60,6 +60,11 @@ class Table(Scan):
         return {placement.file: placement for placement in self.placements}
 
     @cached_property
+    def platforms(self) -> Sequence[str]:
+        """Those that some file is registered for."""
+        return sorted({lane.platform for placement in self.placements for lane in placement.lanes})
+
+    @cached_property
     def skips(self) -> Mapping[TestId, Sequence[Site]]:
         """The sites over each test that act on every lane."""
         return _by_row(site for site in (*self.sites, *self.context) if not (site.lane or site.left_out_of))

@@ -21,8 +21,7 @@ CLASSES: tuple[str, ...] = (*STATUSES, *get_args(Cause))
 
 def platform_meant(typed: str, surveyed: Survey) -> str:
     vocabulary, word = surveyed.config.full_vocabulary, typed.strip().lower()
-    registered = sorted({lane.platform for each in surveyed.found.placements for lane in each.lanes})
-    known = list(dict.fromkeys([*vocabulary.platforms, *registered]))
+    known = list(dict.fromkeys([*vocabulary.platforms, *surveyed.found.platforms]))
     meant = [name for name in known if name.lower() == word] or platforms_named(word, vocabulary)
     meant = meant or sorted(platforms_by_word(vocabulary).get(word, ()))
     if len(meant) == 1:

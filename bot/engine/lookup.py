@@ -39,15 +39,21 @@ def look_up(typed: str, table: Table, tree: Tree) -> Meant:
     if found := _at_line(name, table) or _by_node_id(name, tests) or _by_target(name, tests):
         return Meant(found)
     printed = printed_name(name)
-    cases = _with_cases(name, printed, tests)
+    index, siblings = Index([Result(name, Status.PASSED)]), Siblings((), tests)
+    alike = (test for test in tests if test.names and printed.test.startswith(source_name(test).test))
+    cases = [test for test in alike if index.names_one_of([test], siblings)]
     if found := [t for t in cases if source_name(t).test == printed.test] or _inside(printed, tests):
         return Meant(found)
+    # A generator's suffix can be any words, which would make a case of every misspelling.
+    by_argument = Siblings((), ())
+    cases = [t for t in cases if not table.by_id[t].start.keeps_name or index.names_one_of([t], by_argument)]
     if cases:
         longest = max(len(test.last_name) for test in cases)
         found = [test for test in cases if len(test.last_name) == longest]
-        return Meant(found, True, [test for test in _nearest(printed, tests, 0.9) if test not in cases])
-    written = None if any(t.last_name == printed.test for t in tests) else _written_at(printed.test, tree)
-    raise InputError(_not_found(name, written, _nearest(printed, tests, 0.6), table))
+        return Meant(found, True, [test for test in _nearest(printed, tests, 0.9) if test not in found])
+    is_known = any(test.last_name == printed.test for test in tests)
+    written = None if is_known else _written_at(printed.test, tree)
+    raise InputError(_not_found(name, written, _nearest(printed, tests, 0.7), table))
 
 
 def _bare(typed: str) -> str:
@@ -93,12 +99,6 @@ def _by_target(name: str, tests: Sequence[TestId]) -> list[TestId]:
     stems = {test: test.path.rpartition(".")[0] for test in tests}
     best = max((stem for stem in stems.values() if target.startswith(f"{stem}_")), key=len, default=None)
     return [test for test, stem in stems.items() if stem == best]
-
-
-def _with_cases(name: str, printed: Name, tests: Sequence[TestId]) -> list[TestId]:
-    index, siblings = Index([Result(name, Status.PASSED)]), Siblings((), tests)
-    alike = (test for test in tests if test.names and printed.test.startswith(source_name(test).test))
-    return [test for test in alike if index.names_one_of([test], siblings)]
 
 
 def _inside(printed: Name, tests: Sequence[TestId]) -> list[TestId]:

@@ -28,6 +28,8 @@ class Fate(NamedTuple):
     is_collected: bool
     lanes: tuple[LaneAnswer, ...]
     """Its own, of which a file that CI does not take up has none; then the commands that leave it out."""
+    not_registered_for: tuple[str, ...]
+    """The platforms on which only other files have lanes."""
     sites: tuple[Site, ...]
     """All that stand over it, whether they can fire or not."""
     flaws: tuple[Flaw, ...]
@@ -66,4 +68,6 @@ def _fate(test: TestId, surveyed: Survey, stops: Stops) -> Fate:
         )
         lanes.append(LaneAnswer(lane, cell.after, cell.off_after, tuple(stops.on_lane(test, lane))))
     flaws = tuple(flaw for flaw in table.flaws if flaw.bears_on(test))
-    return Fate(switches.is_collected, tuple(lanes), tuple(table.sites_over(test)), flaws, doubts)
+    own = {lane.platform for lane in switches.lanes or ()}
+    others = tuple(platform for platform in table.platforms if own and platform not in own)
+    return Fate(switches.is_collected, tuple(lanes), others, tuple(table.sites_over(test)), flaws, doubts)

@@ -26,7 +26,8 @@ FILES = {
                 if jax.device_count() < 8:
                     self.skipTest("too few devices")
                 assert 1
-            def test_fire_twice(self):
+            @parameterized.named_parameters(("hot", 1))
+            def test_fire_twice(self, heat):
                 assert 1
         @pytest.mark.skipif(sys.version_info < (3, 8), reason="old")
         def test_cool():
@@ -150,7 +151,8 @@ def test_classes_files_targets_and_other_runners(project, name, files, count):
         ("test_col", "Did you mean `tests/oven_test.py::test_cool`"),
         ("WheelTest.test_spin", "Did you mean `tests/test_wheel.py::test_spin`"),
         ("tests/test_wheeel.py", "Did you mean `tests/test_wheel.py`"),
-        ("test_lost", "is written at `tests/oven_test.py:16`, but no runner"),
+        ("test_lost", "is written at `tests/oven_test.py:17`, but no runner"),
+        ("test_fire_twize", f"Did you mean `{FIRE}_twice`"),
         ("zzz", "no test is named `zzz`\n"),
         ("::", "no test is named"),
         (" ", "give the name of a test"),
@@ -164,9 +166,9 @@ def test_an_unknown_name_gets_the_nearest(project, name, said):
 
 def test_a_guess_at_a_generated_name_is_called_one(project):
     assert ask(project, "test_fire")["exact"]
-    assert not ask(project, "test_fire_twize")["exact"]
-    said = run_cli("why", "test_fire_twize", cwd=project).stdout
-    assert f"taken for a case of `test_fire`. Or did you mean `{FIRE}_twice`?" in said
+    assert not ask(project, "test_fire7")["exact"]
+    said = run_cli("why", "test_fire_twice_hot", cwd=project).stdout
+    assert "taken for a case of `test_fire_twice`" in said
 
 
 @pytest.mark.parametrize(
@@ -197,7 +199,9 @@ def test_a_registered_file_is_told_by_its_lanes(tmp_path):
     )
     GitRepo(tmp_path).commit({"test/registered/test_a.py": header + calls + body})
     said = run_cli("why", "test_a", "--repo", tmp_path, "--rev", "HEAD").stdout
-    assert "  CUDA: runs\n  ROCm: skipped [1]\n" in said
+    assert "  CUDA: runs\n  ROCm: skipped [1]\n\n" in said
+    GitRepo(tmp_path).write({"test/registered/test_b.py": header + calls.split("\n")[0] + "\n" + body})
+    assert "  CUDA: runs\n  ROCm: not registered\n" in run_cli("why", "test_b.py", cwd=tmp_path).stdout
 
 
 def test_a_file_that_was_not_read_is_never_passed_over(tmp_path):

@@ -11,7 +11,7 @@ from bot.report.markdown import prose, some
 from bot.report.needs import needs
 from bot.text import join_words, plural, quote
 from bot.vocabulary import Vocabulary
-from bot.vocabulary.platforms import axis_of, lane_title
+from bot.vocabulary.platforms import axis_of, lane_title, title_of
 
 _NEEDS_SHOWN = 2
 
@@ -57,6 +57,8 @@ def _statements(fate: Fate, vocabulary: Vocabulary) -> list[Statement]:
         titles[_on_lane(each, vocabulary)].append(lane_title(each.lane, vocabulary, [e.lane for e in own]))
     said = [told._replace(where=prose(", ".join(names))) for told, names in titles.items()]
     said = said or [Statement("CI", "not run", "its file is registered for no lane")]
+    if others := [title_of(platform, vocabulary) for platform in fate.not_registered_for]:
+        said.append(Statement(prose(", ".join(others)), "not registered"))
     for each in fate.lanes:
         if each.lane.schedule == "command" and each.stops:
             verdict = "left out in some cases" if each.state == "depends" else "left out"

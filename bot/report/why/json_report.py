@@ -23,7 +23,13 @@ def why_json(answer: Why) -> Json:
 
 def _test_json(test: TestId, fate: Fate, vocabulary: Vocabulary) -> Json:
     lanes = [_lane_json(each, vocabulary) for each in fate.lanes]
-    return {"test": str(test), "runner": test.runner, "collected": fate.is_collected, "lanes": lanes}
+    return {
+        "test": str(test),
+        "runner": test.runner,
+        "collected": fate.is_collected,
+        "lanes": lanes,
+        "not_registered_for": list(fate.not_registered_for),
+    }
 
 
 def _lane_json(answer: LaneAnswer, vocabulary: Vocabulary) -> Json:
