@@ -1,7 +1,7 @@
 """When a site fires, as logic that is true, false or unknown. `logic` evaluates it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -21,6 +21,8 @@ class Unknown:
     text: str
     as_written: bool | None = None
     """The value of a switch such as `BROKEN = True`. People flip those, so no rule may rely on it."""
+    in_words: str = field(default="", compare=False)
+    """For people, where `text` is no code: what can follow "off", as in "for some parameters"."""
 
 
 @dataclass(frozen=True)

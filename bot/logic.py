@@ -1,6 +1,6 @@
 """Evaluate a condition as true, false or unknown (None)."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from bot.conditions import (
     ALWAYS,
@@ -79,8 +79,10 @@ def in_ci(value: bool = True) -> Knowledge:
     return lambda atom: value if isinstance(atom, InCI) else None
 
 
-def as_written(atom: Atom) -> bool | None:
-    return atom.as_written if isinstance(atom, Unknown) else None
+def as_written(flags: Iterable[tuple[str, bool]] = ()) -> Knowledge:
+    """Know the switches of a module, and the `flags` of a test's class."""
+    values = dict(flags)
+    return lambda atom: values.get(atom.text, atom.as_written) if isinstance(atom, Unknown) else None
 
 
 def both(first: Knowledge, second: Knowledge) -> Knowledge:

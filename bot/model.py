@@ -11,6 +11,8 @@ Level = Literal["note", "warning", "error"]
 LEVELS: tuple[Level, ...] = ("note", "warning", "error")
 State = Literal["runs", "skipped", "xfail", "skipped or xfail", "depends", "absent"]
 Schedule = Literal["pull-request", "nightly", "weekly", "other", "command"]
+Flags = tuple[tuple[str, bool], ...]
+"""What a test's class settles of the guards over it: the text of an `Unknown`, and its value there."""
 
 
 class TestId(NamedTuple):
@@ -66,6 +68,7 @@ class Test(NamedTuple):
     is_collected: bool = True
     """False where it is written and its runner passes it over, so that no skip around it applies."""
     start: Start = Start()
+    flags: Flags = ()
 
 
 class Lane(NamedTuple):

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple, Self
 
-from bot.model import Flaw, Lane, NotAnalysed, NotUnderstood, Site, Test, TestId
+from bot.model import Flags, Flaw, Lane, NotAnalysed, NotUnderstood, Site, Test, TestId
 
 
 class Placement(NamedTuple):
@@ -78,6 +78,9 @@ class Table(Scan):
     def exclusions(self) -> Mapping[TestId, Sequence[Site]]:
         """The sites that leave each test out of one command."""
         return _by_row(site for site in (*self.sites, *self.context) if site.left_out_of)
+
+    def flags_of(self, test: TestId) -> Flags:
+        return self.by_id[test].flags if test in self.by_id else ()
 
     def sites_over(self, test: TestId) -> list[Site]:
         return [

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bot.conditions import ALWAYS, NEVER, Condition, all_of, any_of, negate
 from bot.logic import Knowledge, as_written, both, evaluate, in_ci, simplify
-from bot.model import Lane, State, TestId, Versions, skip_condition
+from bot.model import Lane, Site, State, TestId, Versions, skip_condition
 from bot.table import Table
 from bot.versions.floors import supported
 from bot.vocabulary import Vocabulary
@@ -65,21 +65,25 @@ class Cell(NamedTuple):
 def switches_of(test: TestId, table: Table, versions: Versions) -> Switches:
     if test not in table:
         return Switches(is_collected=False)
-    known = both(supported(versions, test.path), as_written)
+
+    def settled(each: TestId, over: Sequence[Site]) -> Condition:
+        known = both(supported(versions, test.path), as_written(table.flags_of(each)))
+        return simplify(skip_condition(each, over), known)
+
     written = table.by_id.get(test)
     # A registered file is switched off where all its tests are.
     sites = {
         each: table.skips.get(each, ()) for each in ([test] if written else table.by_file.get(test, [test]))
     }
     skips = {each: [site for site in over if site.effect != "xfail"] for each, over in sites.items()}
-    off, skipped = (all_of(starmap(skip_condition, side.items())) for side in (sites, skips))
+    off, skipped = (all_of(starmap(settled, side.items())) for side in (sites, skips))
     by_file = defaultdict(list)
     for site in table.exclusions.get(test, ()):
         by_file[site.left_out_of or ""].append(site)
     return Switches(
         table.lanes_of(test),
-        simplify(off, known),
-        simplify(skipped, known),
+        off,
+        skipped,
         tuple((site.lane, site.guard) for site in table.lane_sites.get(test.file, ())),
         written.devices if written else (),
         written.is_collected if written else True,

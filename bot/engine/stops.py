@@ -8,7 +8,7 @@ from bot.conditions import Condition, Unknown, signed_atoms
 from bot.engine.audit import Survey
 from bot.evidence.job_platforms import platforms_in
 from bot.logic import as_written, both, evaluate, in_ci, simplify
-from bot.model import Lane, Site, TestId, skip_condition
+from bot.model import Flags, Lane, Site, TestId, skip_condition
 from bot.versions.floors import supported
 from bot.vocabulary.platforms import axis_of, on_platform
 
@@ -41,11 +41,12 @@ class Stops:
 
     def when(self, site: Site, test: TestId | None, platform: str) -> Condition | None:
         """Return None where the site cannot fire."""
-        condition = skip_condition(test, [site]) if test else site.guard
-        return self._left(condition, test.path if test else site.path, platform)
+        if test is None:
+            return self._left(site.guard, site.path, (), platform)
+        return self._left(skip_condition(test, [site]), test.path, self._table.flags_of(test), platform)
 
-    def _left_of(self, condition: Condition, path: str, platform: str) -> Condition | None:
-        known = both(supported(self._versions, path), as_written)
+    def _left_of(self, condition: Condition, path: str, flags: Flags, platform: str) -> Condition | None:
+        known = both(supported(self._versions, path), as_written(flags))
         left = simplify(condition, both(known, both(on_platform(platform, self._vocabulary), in_ci())))
         return None if evaluate(left) is False else left
 

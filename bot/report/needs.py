@@ -10,9 +10,13 @@ from bot.conditions import (
     InCI,
     Not,
     OnPlatform,
+    Unknown,
     VersionCheck,
+    all_of,
     negate,
+    signed_atoms,
 )
+from bot.logic import simplify
 from bot.report.markdown import prose, some
 from bot.text import join_words, quote
 from bot.versions.quantities import describe
@@ -21,7 +25,11 @@ from bot.vocabulary.platforms import title_of
 
 _TERMS_SHOWN = 2
 _CODE_CHARACTERS = 60
-_MODULES = re.compile(r"""(?<![\w.'"/-])(?!self\.)(?:[A-Za-z_]\w*\.)+(?=[A-Za-z_]\w*\.[A-Za-z_])""")
+# All but the last two parts of a dotted name, and a test file's own module.
+_MODULES = re.compile(
+    r"""(?<![\w.'"/-])(?!self\.)(?:[A-Za-z_]\w*\.)*"""
+    r"(?:(?:test_\w+|\w+_test|tests|conftest)\.(?=[A-Za-z_])|(?<=\.)(?=[A-Za-z_]\w*\.[A-Za-z_]))"
+)
 _COUNTED = (
     r"(?:\w+\.)*(?:get_)?(?:(?P<one>\w+)_count|num_(?P<many>\w+s))"
     r"|len\((?:\w+\.)*(?P<listed>\w+s)(?:\(\))?\)"
@@ -39,7 +47,12 @@ def needs(off: Condition, vocabulary: Vocabulary) -> list[str]:
 
     Users' text stands in code spans.
     """
-    return list(dict.fromkeys(_way(way, vocabulary) for way in _parts(off, AnyOf)))
+    ways = {frozenset(terms): terms for terms in map(_terms, _parts(off, AnyOf)) if terms}
+    # Beside `a`, `a and b` adds nothing.
+    plain = {term for key in ways if len(key) == 1 for term in key}
+    kept = (terms for terms in ways.values() if len(terms) == 1 or plain.isdisjoint(terms))
+    phrases = dict.fromkeys(_way(terms, vocabulary) for terms in kept)
+    return sorted(phrases, key=lambda phrase: not phrase.startswith("needs"))
 
 
 def _parts(condition: Condition, kind: type[AllOf] | type[AnyOf]) -> list[Condition]:
@@ -53,13 +66,29 @@ def _parts(condition: Condition, kind: type[AllOf] | type[AnyOf]) -> list[Condit
     return [] if isinstance(condition, Constant) else [condition]
 
 
-def _way(way: Condition, vocabulary: Vocabulary) -> str:
+def _terms(way: Condition) -> list[Condition]:
+    """Let the plain terms settle the others: `a and (not a or b)` is `a and b`."""
     terms = _parts(way, AllOf)
+    plain = [term for term in terms if len(signed_atoms(term)) == 1]
+    known = dict(signed_atoms(all_of(plain)))
+    return _parts(all_of(term if term in plain else simplify(term, known.get) for term in terms), AllOf)
+
+
+def _way(terms: list[Condition], vocabulary: Vocabulary) -> str:
+    if worded := [words for term in terms if (words := _in_words(term))]:
+        # Such words say less than any other term does.
+        others = [_clause(term, vocabulary) for term in terms if not _in_words(term)]
+        return f"off {worded[0]}{f', if {some(others, _TERMS_SHOWN)}' if others else ''}"
     wanted = [_wanted(term, vocabulary) for term in terms]
     if len(terms) <= _TERMS_SHOWN and all(wanted):
         return f"needs {' or '.join(wanted)}"
     clauses = some([_clause(term, vocabulary) for term in terms], _TERMS_SHOWN)
     return f"off {'' if clauses.startswith(('on ', 'in ')) else 'if '}{clauses}"
+
+
+def _in_words(term: Condition) -> str:
+    atom = term.operand if isinstance(term, Not) else term
+    return atom.in_words if isinstance(atom, Unknown) else ""
 
 
 def _wanted(term: Condition, vocabulary: Vocabulary) -> str:

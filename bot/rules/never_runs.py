@@ -21,11 +21,17 @@ def check(facts: Facts) -> Iterator[Finding]:
     reported: set[TestId] = set()
     suspects = _suspects(facts) if facts.sites else set()
     platforms = _Platforms(facts)
+    outlived = defaultdict(list)
     for site in facts.sites:
         if minimums := outlived_by(site, facts):
             reported.update(site.tests)
-            message = f"This guard fires on every supported version, since the minimum is {minimums}."
-            yield RULE.finding(site, message, "Correct the guard, or delete what it skips.")
+            outlived[site.path, site.guard, site.reason, minimums].append(site)
+    for (*_, minimums), (first, *others) in outlived.items():
+        message = f"This guard fires on every supported version, since the minimum is {minimums}."
+        advice = "Correct the guard, or delete what it skips."
+        more = f" It stands at {plural(len(others), 'more place')} in this file." if others else ""
+        yield RULE.finding(first, message + more, advice)
+        yield from (RULE.finding(site, message, advice, level="note") for site in others)
     for site, tests, quantity in closed_gaps(facts):
         if reported.isdisjoint(tests):
             reported.update(tests)

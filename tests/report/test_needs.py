@@ -6,8 +6,9 @@ from bot.config.model import Config
 from bot.engine.audit import survey
 from bot.report.needs import needs
 from bot.snapshot import Tree
+from tests.support import audit_files
 
-HEADER = "import os, shutil, sys, jax, numpy, pytest, torch\nfrom kiln.checks import ovens\n"
+HEADER = "import os, shutil, sys, jax, numpy, pytest, torch\nfrom kiln.checks import ovens\nIS_WET = rain()\n"
 
 
 def phrases(*guards):
@@ -37,6 +38,10 @@ def phrases(*guards):
         ("not (a and b)", ["needs `a`", "needs `b`"]),
         ("not (a or b)", ["needs `a` or `b`"]),
         ("a and (b or c or d)", ["off if `a` and (`b` or `c` or …)"]),
+        ("a and (not a or b)", ["off if `a` and `b`"]),
+        ("a or (a and b)", ["off if `a`"]),
+        ("IS_WET", ["off if `IS_WET`"]),
+        ("a or not b", ["needs `b`", "off if `a`"]),
         ("a and b and c and d", ["off if `a`, `b` and 2 more"]),
         ("url == 'a.b.c.d @octocat'", ["off if `url == 'a.b.c.d @octocat'`"]),
         ("True", []),
@@ -44,3 +49,21 @@ def phrases(*guards):
 )
 def test_a_guard_is_put_in_a_few_words(guard, said):
     assert phrases(guard) == said
+
+
+def test_what_is_no_guard_in_the_code_is_told_in_words():
+    source = """
+        import pytest
+        @pytest.mark.parametrize("n", [1, pytest.param(2, marks=pytest.mark.skip("slow"))])
+        def test_a(n):
+            try:
+                load()
+            except OSError:
+                if n > 1:
+                    pytest.skip("no file")
+    """
+    sites = audit_files({"test_a.py": source}).survey.found.sites
+    assert [needs(site.guard, Config().full_vocabulary) for site in sites] == [
+        ["off for some parameters"],
+        ["off in `except OSError`, if `n > 1`"],
+    ]

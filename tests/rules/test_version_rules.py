@@ -335,6 +335,13 @@ def test_a_packed_release_is_compared_with_its_reason(bound, rules):
     assert rules_on(f"cudnn_version < {bound}", "Requires cuDNN 9.1.0") == rules
 
 
+def test_a_guard_that_a_file_repeats_is_warned_of_once():
+    mark = '@unittest.skipIf(sys.version_info >= (3,), "not ported")'
+    tests = "".join(f"{mark}\ndef test_{name}(): assert {name}\n" for name in "abc")
+    findings = audit_files({"pyproject.toml": PYPROJECT, "test_a.py": IMPORTS + tests}).findings
+    assert [f.level for f in findings if f.rule == "never-runs"] == ["warning", "note", "note"]
+
+
 def test_raising_a_minimum_names_the_tests_that_it_ends():
     manifest = ' [project]\n name = "a"\n-requires-python = ">=3.10"\n+requires-python = ">=3.11"'
     tests = indent(module("sys.version_info >= (3, 11)", "broken"), " ")

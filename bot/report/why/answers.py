@@ -69,10 +69,11 @@ def _statements(fate: Fate, vocabulary: Vocabulary) -> list[Statement]:
 
 
 def _telling(lanes: Sequence[LaneAnswer], vocabulary: Vocabulary) -> list[LaneAnswer]:
-    """Leave out an axis, such as the systems, that says only "depends" beside another."""
+    """Tell one axis, such as the devices, whole. On another, "depends" would only repeat it."""
     axes = [axis_of(each.lane.platform, vocabulary) for each in lanes]
-    telling = {axis for axis, each in zip(axes, lanes, strict=True) if each.state != "depends"} or axes[:1]
-    return [each for axis, each in zip(axes, lanes, strict=True) if axis in telling]
+    pairs = list(zip(axes, lanes, strict=True))
+    whole = [axis for axis, each in pairs if each.state != "depends"][:1] or axes[:1]
+    return [each for axis, each in pairs if axis in whole or each.state != "depends"]
 
 
 def _on_lane(answer: LaneAnswer, vocabulary: Vocabulary) -> Statement:

@@ -106,7 +106,7 @@ def selector_of(place: str, rest: str = "", *, is_prefix: bool = False) -> Selec
     """`rest` is what follows the file in a node id, such as `Sums::test_wide[int8]`."""
     names, bracket, parameters = rest.partition("[")
     test = TestId(PYTEST.name, place, tuple(filter(None, names.split("::"))))
-    when = Unknown(f"the parameters are [{parameters}") if bracket else ALWAYS
+    when = Unknown(f"the parameters are [{parameters}", in_words="for some parameters") if bracket else ALWAYS
     return Selector(test, when, is_prefix=is_prefix and not bracket)
 
 

@@ -183,11 +183,14 @@ class GoogleTestFile:
             if name in _SET_UPS:
                 cases = self._outline.set_up_by(owner, name)
             else:
-                cases, doubts = self._outline.callers_of(name), [Unknown(f"calls {scope}")]
+                cases, doubts = (
+                    self._outline.callers_of(name),
+                    [Unknown(f"calls {scope}", in_words="in some cases")],
+                )
         returns = _RETURN.finditer(self._source.data, body.start_byte, node.start_byte)
         earlier = (self._source.node_at(each.start()) for each in returns)
         if any(each.type == "return" and each.parent != statement_around(node) for each in earlier):
-            doubts.append(Unknown(f"no earlier return in {scope}"))
+            doubts.append(Unknown(f"no earlier return in {scope}", in_words="in some cases"))
         site = self._site(kind, (node.start_byte, statement_around(node).end_byte), guards, cases)
         return replace(site, scope=scope, guard=all_of([site.guard, *doubts]))
 

@@ -172,7 +172,12 @@ class Forms:
         if target.name == _PARTIAL and isinstance(node, ast.Call) and node.args:
             partial = self.decorators(ast.Call(node.args[0], node.args[1:], node.keywords), scope, depth + 1)
             # The arguments that are still to come may hold the condition and the reason.
-            return [s._replace(lacks_reason=False, when=s.when & When((), Unknown("..."))) for s in partial]
+            return [
+                s._replace(
+                    lacks_reason=False, when=s.when & When((), Unknown("...", in_words="in some cases"))
+                )
+                for s in partial
+            ]
         if target.name in self._implicit or not target.name:
             return []
         if not target.bindings:

@@ -35,6 +35,7 @@ from bot.syntax.expressions import (
     replace_names,
 )
 from bot.syntax.python import parse_expression
+from bot.text import quote
 
 # These leave a function a function; any other decorator may make a value of it.
 _TRANSPARENT_DECORATOR = re.compile(r"(?:functools\.)?(?:lru_)?cache\b|staticmethod|classmethod")
@@ -64,7 +65,8 @@ def read_guards(guards: Iterable[Guard], scope: Scope) -> When:
             terms = (
                 (spelled if guard.holds else f"not ({spelled})",) if guard.kind in ("if", "except") else ()
             )
-            when &= When(terms, Unknown(f"{guard.kind}: {spelled}"))
+            words = f"in {quote(spelled, 60)}" if guard.kind == "except" else "in some cases"
+            when &= When(terms, Unknown(f"{guard.kind}: {spelled}", in_words=words))
         else:
             read = _read_once(node if guard.holds else negated(node), guard.text, scope)
             when &= read if guard.kind == "if" else When((), read.meaning)

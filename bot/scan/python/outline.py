@@ -253,14 +253,24 @@ def _define(source: PythonSource, node: Node, module: Module, owner: Class | Non
         return module.functions[-1]
     bases = node.child_by_field_name("superclasses")
     names = [
-        source.text(base).partition("[")[0]
+        name
         for base in (bases.named_children if bases else ())
-        if base.type in ("identifier", "attribute", "subscript")
+        if base.type in ("identifier", "attribute", "subscript", "list_splat")
+        for name in _unpacked(source.text(base).partition("[")[0], module)
     ]
     defined = Class(source.text(name), module, owner, decorators, *place, names)
     module.classes.append(defined)
     _index(source, body, module, defined)
     return defined
+
+
+def _unpacked(base: str, module: Module) -> list[str]:
+    """Spell out `*MIXINS`, where the module has listed them."""
+    match module.bindings.get(base[1:]) if base.startswith("*") else None:
+        case [Assignment(Snippet(text), None)]:
+            if isinstance(listed := parse_expression(text), ast.Tuple | ast.List):
+                return [ast.unparse(each) for each in listed.elts]
+    return [base]
 
 
 def _parameter_marks(source: PythonSource) -> Iterator[Snippet]:

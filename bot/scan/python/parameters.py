@@ -28,7 +28,9 @@ def marked_parameters(
         if isinstance(holder, Function) and mark.offset > holder.body_start:
             scope = Scope.inside(forms.project, holder, forms.body(holder).variables)
         name = holder if isinstance(holder, str) else holder.scope
-        some = When((), Unknown(f"some parameters of {name.rpartition('::')[2]}"))
+        some = When(
+            (), Unknown(f"some parameters of {name.rpartition('::')[2]}", in_words="for some parameters")
+        )
         given = [(Step("operand", mark, (), mark.line), node)]
         listed = node.id if isinstance(node, ast.Name) and scope.variables else None
         if listed and isinstance(holder, Function) and (holder, listed) not in lists:

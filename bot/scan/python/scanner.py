@@ -9,6 +9,7 @@ from bot.errors import NotFetchedError, UnreadableError
 from bot.model import Flaw, NotAnalysed, NotUnderstood, Site, Test
 from bot.scan.base import Allowance, Scanner, ScanRequest
 from bot.scan.python import doctests, silent
+from bot.scan.python.class_flags import ClassFlags
 from bot.scan.python.collection import Group, digest, file_id
 from bot.scan.python.drafts import Draft
 from bot.scan.python.importers import users_of_changes
@@ -76,6 +77,7 @@ class _Run:
         self._sites = Sites(project)
         self._reach = Reach(self._sites)
         self._sorter = Sorter(project, namings)
+        self._flags = ClassFlags(project)
         self._drafts: list[Draft] = []
         self._definitions: list[Draft] = []
         self._samples: set[str] = set()
@@ -130,11 +132,12 @@ class _Run:
         self._drafts += dict.fromkeys(draft for drafts in parameters for draft in drafts)
         devices = self._devices(module) if groups else ()
         starts = Starts(module, self._sorter.collector)
-        self._tests += (
-            Test(name, digest(test), devices, start=starts.of(test, group.cls))
-            for group in groups
-            for name, test in group.tests.items()
-        )
+        for group in groups:
+            flags = self._flags.of(group.cls)
+            self._tests += (
+                Test(name, digest(test), devices, start=starts.of(test, group.cls), flags=flags)
+                for name, test in group.tests.items()
+            )
         if groups:
             self._read_silent(module, groups, devices)
 

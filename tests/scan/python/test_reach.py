@@ -211,3 +211,21 @@ def test_cycles_of_classes_imports_and_helpers_end():
         """,
     }
     assert "TestA::test_a" in reach(files)["round"]
+
+
+def test_bases_that_are_unpacked_from_a_list_bring_their_tests():
+    code = """
+        import unittest
+
+        class Sums:
+            def test_add(self): assert 1
+
+        KITS = (
+            Sums,
+        )
+
+        @unittest.skip("all")
+        class TestAll(unittest.TestCase, *KITS):
+            def test_own(self): assert 2
+    """
+    assert reach({"test_a.py": code}) == {"all": ["TestAll::test_add", "TestAll::test_own"]}
