@@ -24,7 +24,8 @@ _FEEDS_ARGUMENTS = re.compile(r"(?!pytest\.mark\.)[\w.]*(?:param|product|combina
 _ONLY_LOOKS = re.compile(
     r"(?:has|get)attr|is_?\w+|type|len|str|any|all|callable|signature|dtype|get|(?:start|end)swith|lower"
 )
-_SPEAKS_OF_FAILURE = re.compile(rf"\b(?:{FAILS}|xfail\w*|skip(?:ped|ping))\b", re.IGNORECASE)
+# Left uncompiled: that is slow, and most runs never need it.
+_FAILURE = rf"\b(?:{FAILS}|xfail\w*|skip(?:ped|ping))\b"
 _STATES_THE_SUBJECT = re.compile(r"(?:test|check|ensure|verif|make sure|regression)", re.IGNORECASE)
 _MAX_DEPTH = 3
 
@@ -69,7 +70,7 @@ def _explanation(test: Function) -> list[str]:
     """Return what is written at the head of a test, if it says that the test does not work."""
     remarks = opening_remarks(test)
     text = " ".join(remarks)
-    return remarks if _SPEAKS_OF_FAILURE.search(text) and not _STATES_THE_SUBJECT.match(text) else []
+    return remarks if re.search(_FAILURE, text.lower()) and not _STATES_THE_SUBJECT.match(text) else []
 
 
 def _overrides(test: Function, project: Project) -> bool:
