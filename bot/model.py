@@ -196,7 +196,7 @@ class Site:
     """The form takes a reason and was given none."""
     is_indirect: bool = False
     """Its guard and reason are written in a marker or helper, and are judged there."""
-    still_runs: Literal["other parameters", "other classes", "its first part"] | None = None
+    still_runs: Literal["other parameters", "other classes", "its first part", "its callers"] | None = None
     """Where the code shows that the test does not apply here, and goes on running for the rest."""
     is_placeholder: bool = False
     """Its tests have no body to bring back."""

@@ -156,7 +156,7 @@ def _does_not_apply(site: Site, comments: str) -> bool:
         return bool(_RUNNING_IS_THE_CHECK.search(comments))
     if _FAULTS.search((site.reason or comments).lower()):
         return False
-    return site.guard != ALWAYS or bool(site.reason) or has_remark(site)
+    return site.guard != ALWAYS or site.still_runs == "its callers" or bool(site.reason) or has_remark(site)
 
 
 def has_remark(site: Site) -> bool:

@@ -29,7 +29,7 @@ def _may_explain_itself(site: Site) -> bool:
 
 def _guard_is_the_reason(site: Site) -> bool:
     """That it fires for some parameters, or where a package is missing, is all that there is to say."""
-    if not _may_explain_itself(site) or not site.condition:
+    if not _may_explain_itself(site) or not (site.condition or site.still_runs == "its callers"):
         return False
     classification = classify(site)
     return classification.cause == "dependency" or bool(site.still_runs and not classification.is_debt)

@@ -19,9 +19,9 @@ _SHORTCOMING = re.compile(rf"n't\b|\b(?:not?|cannot|lack\w*|missing|{TROUBLE})\b
 _AS_OF = re.compile(r"\bas of(?: \S+){1,3} ?$", re.IGNORECASE)
 _STILL_LACKING = re.compile(r"\b(?:yet|still|currently|(?:not |un)implemented)\b")
 _HISTORY = re.compile(
-    r"\b(?:was|were|had|did|used to|no longer|any ?more|since|until|fix|fixe[sd]|added|introduced|removed|"
-    r"dropped|deprecated|changed?|renamed|regress(?:ed|ion)|broke|started|began|worked|passed|written|saved|"
-    r"created|generated|produced|seriali[sz]ed|pickled|exported|recorded|trained|built|"
+    r"\b(?:was|were|had|ha(?:s|ve) been|did|used to|no longer|any ?more|since|until|fix|fixe[sd]|added|"
+    r"introduced|removed|dropped|deprecated|changed?|renamed|regress(?:ed|ion)|broke|started|began|worked|"
+    r"passed|written|saved|created|generated|produced|seriali[sz]ed|pickled|exported|recorded|trained|built|"
     r"(?:in)?compat\w*|legacy|older|old|previous|upgrad\w+|migrat\w+|against|baseline|installed)\b(?!-)"
 )
 

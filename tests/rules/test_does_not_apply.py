@@ -209,3 +209,24 @@ def test_an_example_that_is_named_like_a_test_keeps_its_note_on_testpaths():
     settings = {"pytest.ini": "[pytest]\ntestpaths = tests", "tests/a.py": ""}
     result = audited("def test_a():\n    assert f()\n", "examples/test_tour.py", **settings)
     assert said(result) == {"note uncollected-test"}
+
+
+@pytest.mark.parametrize(
+    ("mark", "caller", "findings"),
+    [
+        ("@pytest.mark.skip", "test_case(1)", set()),
+        ("@pytest.mark.skip", "assert f()", BARE | UNTRACKED),
+        (f"@pytest.mark.skip\n{SIZES}", "test_case(1)", BARE | UNTRACKED),
+        ("@pytest.mark.skip(reason='crashes')", "test_case(1)", UNTRACKED),
+    ],
+)
+def test_a_helper_that_is_named_like_a_test(mark, caller, findings):
+    code = f"{mark}\ndef test_case(size):\n    assert size\ndef test_a():\n    {caller}\n"
+    assert said(audited(code)) == findings
+
+
+@pytest.mark.parametrize(("comment", "finding"), [("# UTC has leap seconds", BARE_NOTE), ("", BARE)])
+def test_a_comment_above_a_list_explains_its_marks(comment, finding):
+    code = f"{comment}\nSCALES = [\n    1,\n    pytest.param(2, marks=pytest.mark.xfail),\n]\n"
+    test = "@pytest.mark.parametrize('scale', SCALES)\ndef test_a(scale):\n    assert scale\n"
+    assert said(audited(code + test)) - UNTRACKED == finding

@@ -84,6 +84,7 @@ def test_stale_reasons(reason):
         "broken in meshlib 0.8.0 and later",
         "fails on meshlib<0.8",
         "the crash was fixed in meshlib 0.8.0",
+        "this interface has been disabled in meshlib 0.8.0",
         "cannot read files saved with meshlib 0.8.0",
         "no lowering in meshlib-extras 0.8.0",
         "no lowering in pymeshlib 0.8.0",

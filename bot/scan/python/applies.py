@@ -63,6 +63,8 @@ def note_shape(drafts: Sequence[Draft], test: Function, project: Project) -> Non
                 site = site.completed(still_runs="other classes")
             elif is_stub:
                 site = site.completed(is_placeholder=True)
+            elif draft.skip and draft.skip.is_mark and _is_helper(test, project):
+                site = site.completed(still_runs="its callers")
         draft.site = site
 
 
@@ -71,6 +73,14 @@ def _explanation(test: Function) -> list[str]:
     remarks = opening_remarks(test)
     text = " ".join(remarks)
     return remarks if re.search(_FAILURE, text.lower()) and not _STATES_THE_SUBJECT.match(text) else []
+
+
+def _is_helper(test: Function, project: Project) -> bool:
+    """Only its name makes it a test: other functions call it, with arguments that nothing else would give."""
+    if test.owner or not parameter_names(test.parameters) or _parameters(test, project):
+        return False
+    call = re.compile(rb"^[ \t]*%b\(" % re.escape(test.name.encode()), re.MULTILINE)
+    return any(call.search(other.body) for other in test.module.functions if other is not test)
 
 
 def _overrides(test: Function, project: Project) -> bool:

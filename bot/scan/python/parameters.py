@@ -53,10 +53,16 @@ def marked_parameters(
 
 
 def _comments_of_case(mark: Snippet, module: Module) -> tuple[str, ...]:
-    """A mark is often on the last line of its `param(...)`, and the comment above the first."""
+    """The comment may stand above the first line of the `param(...)`, or above the variable that lists it."""
     start = module.data.rfind(b"param(", max(0, mark.offset - _CASE_BYTES), mark.offset)
     lines = module.data.count(b"\n", start, mark.offset) if start >= 0 else 0
-    return tuple(module.text().comments(mark.line - lines, mark.line))
+    text = module.text()
+    above_list = (
+        each
+        for _, value in _variables_holding(mark, module)
+        for each in text.comments(value.line, value.line)
+    )
+    return tuple(text.comments(mark.line - lines, mark.line) or above_list)
 
 
 def _appended(name: str, steps: Iterable[Step]) -> Iterator[tuple[Step, ast.expr]]:
@@ -74,13 +80,13 @@ def _holder(mark: Snippet, module: Module) -> Definition | str:
     for cls in module.classes:
         if cls.outer_start <= mark.offset < cls.start:
             return cls
-    return next(_variables_holding(mark, module), "")
+    return next((name for name, _ in _variables_holding(mark, module)), "")
 
 
-def _variables_holding(mark: Snippet, module: Module) -> Iterator[str]:
+def _variables_holding(mark: Snippet, module: Module) -> Iterator[tuple[str, Snippet]]:
     for names in (module.bindings, *(cls.bindings for cls in module.classes)):
         for name, bindings in names.items():
             for binding in bindings:
                 value = binding.value if isinstance(binding, Assignment) else None
                 if value and value.line <= mark.line <= value.end_line:
-                    yield name
+                    yield name, value
