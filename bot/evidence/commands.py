@@ -1,5 +1,6 @@
 """The commands that run just some tests. Where a runner cannot be exact they run more, never fewer."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from shlex import quote
@@ -56,7 +57,7 @@ def python(tests: Sequence[TestId], table: Table) -> Iterator[Command]:
         elif file.keeps_names:
             node_ids += [_argument(str(place)) for place in file.places]
         else:
-            yield ["pytest -v", _argument(file.id.path), f"-k {quote(_keywords(file))}"]
+            yield ["pytest -v", _argument(file.id.path), *_keyword_option(_keywords(file))]
     if node_ids:
         yield ["pytest -v", *node_ids]
 
@@ -131,6 +132,7 @@ def _pattern(place: TestId, file: _File) -> str:
 def _keywords(file: _File) -> str:
     """A node id finds nothing once `test_dot` has become `test_dot0`, and -k matches inside names."""
     terms = []
+    by_class = defaultdict(list)
     for place in file.places:
         unwanted = [other for other in file.others if all(_holds(other, word) for word in place.names)]
         names = (other.names[: -1 if place in file.classes else None] for other in unwanted)
@@ -138,8 +140,21 @@ def _keywords(file: _File) -> str:
         vetoes = [word for word in dict.fromkeys(words) if word][:MAX_NAMED]
         # "not test_dot_general" also leaves out `test_dot_general_grad`.
         vetoes = [word for word in vetoes if not any(other != word and other in word for other in vetoes)]
-        terms.append(" and ".join([*place.names, *(f"not {word}" for word in vetoes)]))
+        if len(place.names) == 2 and not vetoes:
+            by_class[place.names[0]].append(place.last_name)
+        else:
+            terms.append(" and ".join([*place.names, *(f"not {word}" for word in vetoes)]))
+    for cls, methods in by_class.items():
+        terms.append(f"{cls} and ({' or '.join(methods)})" if methods[1:] else f"{cls} and {methods[0]}")
     return " or ".join(terms)
+
+
+def _keyword_option(expression: str) -> Command:
+    """A line can be continued only inside double quotes, which are safe only around plain words."""
+    if not re.fullmatch(r"[\w ()]+", expression):
+        return [f"-k {quote(expression)}"]
+    option = f'-k "{expression}"'
+    return [option] if len(option) < _WIDTH - 4 else re.split(r" (?=(?:or|and) )", option)
 
 
 def _holds(test: TestId, word: str) -> bool:

@@ -22,6 +22,10 @@ class Ask(NamedTuple):
 
 
 def name_tests(tests: Sequence[TestId]) -> str:
+    """Several tests of one file name it once."""
+    if len(tests) > 1 and all(test.names and test.path == tests[0].path for test in tests):
+        names = [quote(test.short_name, 300) for test in tests[: MAX_NAMED + 1]]
+        return f"{_some(names, len(tests))} in {quote(tests[0].path, 300)}"
     return _some([quote(str(test), 300) for test in tests[: MAX_NAMED + 1]], len(tests))
 
 

@@ -73,6 +73,15 @@ def test_pytest_collects_exactly_the_tests(tmp_path, wanted, collected):
     assert found == (collected or wanted).split()
 
 
+def test_a_long_selection_is_continued_over_short_lines(tmp_path):
+    names = [f"test_{word}_of_a_wide_matrix" for word in ("sum", "dot", "min", "max", "mean", "norm")]
+    methods = "".join(f"    @twice\n    def {name}(self): pass\n" for name in names)
+    files = {"test_a.py": f"{OPS}\nclass WideTest(unittest.TestCase):\n{methods}", "pytest.ini": ""}
+    command = command_for((node(f"test_a.py::WideTest::{name}") for name in names[:5]), table_of(files))
+    assert max(map(len, command.split("\n"))) <= 80
+    assert "10 passed" in run(command, files, tmp_path)
+
+
 @pytest.mark.parametrize(("main", "start"), [("", "python3 -m unittest -v"), (MAIN, f"python3 {PATH} -v")])
 @pytest.mark.parametrize("name", ["OpsTest::test_sum", "MoreOpsTest::test_dot"])
 def test_a_project_with_no_sign_of_pytest_gets_unittest(tmp_path, main, start, name):

@@ -263,3 +263,8 @@ def test_a_new_file_that_ci_skips_at_import_never_runs():
     }
     assert findings(files, job(sample("pytest9-misleading-words.txt"))) == [("warning", "never-runs")]
     assert findings(files, job("tests/test_gone.py::test_a PASSED")) == []
+
+
+def test_spaces_at_the_ends_of_lines_change_nothing():
+    for log in (sample("trial-tree.txt"), script("self.skipTest('no')") + GREEN):
+        assert job(log.replace("\n", "  \n")).runs == job(log).runs

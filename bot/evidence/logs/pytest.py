@@ -70,8 +70,8 @@ class _Session:
 class PytestReader:
     STARTS = (
         r"[=!]|-++ Captured|\[gw|collect|Results \(|\d++ [A-Za-z]|[Nn]o tests ran|PASSED|FAILED|SKIPPED|ERROR"
-        r"|XFAIL|XPASS|SUB|RERUN|[^\s:]*+:[:\\]|\S*\.py\b|[.FsxXERu,-]++(?= *+\[|\n|$)|.*py\.?test |.*PASSED"
-        rf"|platform |{pytest_failures.STARTS}"
+        r"|XFAIL|XPASS|SUB|RERUN|[^\s:]*+:[:\\]|\S*\.py\b|[.FsxXERu,-]++(?=[ \t]*+(?:\[|\n|$))"
+        rf"|.*py\.?test |.*PASSED|platform |{pytest_failures.STARTS}"
     )
     # The line that fills big logs, plain and under xdist, which goes straight to `read_pass`.
     PLAIN_PASS = (

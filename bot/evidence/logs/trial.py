@@ -21,7 +21,7 @@ _RULE = "=" * 79
 
 
 class TrialReader:
-    STARTS = r"\[[A-Z]{2,7}+[!\]]|[A-Za-z_][\w.]*+(?=\n| \.\.\.)"
+    STARTS = r"\[[A-Z]{2,7}+[!\]]|[A-Za-z_][\w.]*+(?=[ \t]*+\n| \.\.\.)"
 
     def __init__(self, tally: Tally) -> None:
         self._tally = tally
