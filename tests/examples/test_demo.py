@@ -75,7 +75,7 @@ def test_it_shows_what_the_bot_posted_at_each_step(tmp_path):
         ("pyproject.toml:3", 'in gridflow 2.4")', "2 tests no longer run on ROCm", "runs → skipped"),
         ("Warning", 'Suggested change: register_cuda_ci(est_time=45, suite="gpu")'),
         ("Fixed", "turns green"),
-        ("pytest -v tests/test_sort.py::test_stable_sort", "[ ]"),
+        ("pytest -v tests/test_sort.py", "[ ]"),
         ("Rerunning 1 workflow", "tests/test_hub.py::test_download"),
         ("passed CI / rocm test_stable_sort", "[x]", "turns green"),
     ]
