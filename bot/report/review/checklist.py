@@ -65,7 +65,7 @@ def _provable(review: Review) -> Iterator[Item | None]:
     yield _judge(review, "CI registrations are valid", "registrations", applies)
 
     is_owed = comparison.coverage.enabled or Effect(EffectKind.SHIFTS) in comparison.coverage.effects
-    is_given = live and review.evidence and review.evidence.from_author.kind is Kind.RESULTS
+    is_given = live and review.evidence and review.evidence.without_ci.kind is Kind.RESULTS
     doubt = _results_doubt(review, review.proofs)
     yield _judge(review, "Test results are shown", "results", bool(is_owed or is_given), doubt)
 
@@ -117,7 +117,7 @@ def _results_doubt(review: Review, proofs: Sequence[Proof]) -> str:
         unproven = [p for p in proofs if p.test in enabled and p.outcome is not Outcome.PASSED]
         if not unproven:
             return ""
-    elif review.evidence.from_author.kind is Kind.RESULTS or any(p.outcome is Outcome.PASSED for p in proofs):
+    elif review.evidence.without_ci.kind is Kind.RESULTS or any(p.outcome is Outcome.PASSED for p in proofs):
         return ""
     else:
         unproven = list(proofs)

@@ -4,7 +4,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from bot.engine.review import Review
-from bot.evidence.model import Evidence, Kind, Origin, Outcome, Proof, Reading, Source, SourceState
+from bot.evidence.model import (
+    UNKNOWN_RUNNER,
+    Evidence,
+    Kind,
+    Origin,
+    Outcome,
+    Proof,
+    Reading,
+    Source,
+    SourceState,
+)
 from bot.evidence.wording import how_to_show
 from bot.report.markdown import link, prose, some
 from bot.report.review.section import Section, bullets, table, with_command
@@ -64,7 +74,7 @@ def sort_logs(evidence: Evidence | None) -> tuple[dict[str, list[Source]], dict[
         elif reading.kind is Kind.RESULTS:
             read["Read"].append(source)
         elif source.origin in (Origin.CI, Origin.FILE):
-            read["Read, with no test results"].append(source)
+            read["Read, with no results of a known runner"].append(source)
     return dict(sorted(read.items(), key=lambda item: item[0] != "Read")), unread
 
 
@@ -91,7 +101,9 @@ def logs_section(review: Review) -> Section:
 
 def _why_unread(reading: Reading) -> str:
     source = reading.source
-    return source.why or ("" if source.state is SourceState.READ else "it could not be read")
+    if source.why or source.state is not SourceState.READ:
+        return source.why or "it could not be read"
+    return f"it holds {UNKNOWN_RUNNER}" if reading.has_unread_output else ""
 
 
 def _names(proofs: Sequence[Proof]) -> str:

@@ -9,7 +9,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from bot.config.model import Config
-from bot.evidence.model import Evidence, Kind, Origin, Reading, Source, SourceState
+from bot.evidence.model import UNKNOWN_RUNNER, Evidence, Kind, Origin, Reading, Source, SourceState
 from bot.model import CoverageRow, Finding, Lane, NotAnalysed
 from bot.report.annotations import workflow_commands
 from bot.report.review.check import check_output
@@ -171,11 +171,15 @@ def test_it_says_which_logs_were_read():
         Reading(Source("lint", Origin.CI), Kind.NONE),
         Reading(Source("slow", Origin.CI, state=SourceState.PENDING)),
         Reading(Source("old", Origin.CI, state=SourceState.EXPIRED, why="it has expired")),
+        Reading(Source("mocha", Origin.CI), has_unread_output=True),
     )
     result = review(ENABLES, evidence=Evidence(readings))
     body = summary_comment(result)
-    assert "- Read: `gpu`\n- Read, with no test results: `lint`\n- Not finished: `slow`\n" in body
+    assert (
+        "- Read: `gpu`\n- Read, with no results of a known runner: `lint`\n- Not finished: `slow`\n" in body
+    )
     assert "- `old`: it has expired" in in_view(body)
+    assert f"- `mocha`: it holds {UNKNOWN_RUNNER}" in in_view(body)
     assert "2 logs read, 1 log awaited" in in_view(body)
     assert "  Read: gpu\n" in terminal(result)
     assert "Not read in full: old (it has expired)" in terminal(result)
