@@ -197,7 +197,8 @@ def test_thirty_findings_are_inline_and_the_rest_stand_in_the_summary(app):
     app.settle()
 
     assert [comment.path for comment in pull.review_comments] == paths[:30]
-    assert summary(pull).body.count("disabled-but-timed") >= 3
+    (said_once,) = [line for line in summary(pull).body.split("\n") if "`disabled-but-timed`" in line]
+    assert [path for path in paths if path in said_once] == paths[30:]
     assert review_again(app, pull) == []
 
 
