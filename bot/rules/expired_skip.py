@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from bot.conditions import Unknown, atoms
 from bot.model import Declared, Finding, IssueRef, Site
 from bot.reasons.deadlines import dates_in, versions_in
 from bot.reasons.debt import classify, ends_with_an_upgrade
@@ -33,13 +34,18 @@ def _deadlines(site: Site, facts: Facts) -> Iterator[str]:
     for day in dates_in(text):
         yield f"its time ran out on {day}" if facts.today and facts.today >= day else ""
     for awaited, dependency, current in versions_in(text, facts.versions):
-        if not current:
+        # A bare number that the guard also tests is that of a dependency.
+        if not current or (not dependency and _is_tested(awaited, site)):
             yield ""
         elif dependency:
             yield f"it waits for {quote(f'{dependency} {awaited}')}, and the minimum is {_cite(current)}"
         else:
             state = "the release is" if current.origin == "release" else "the project is at"
             yield f"it waits for version {awaited}, and {state} {_cite(current)}"
+
+
+def _is_tested(version: str, site: Site) -> bool:
+    return any(isinstance(atom, Unknown) and f"'{version}'" in atom.text for atom in atoms(site.guard))
 
 
 def _cite(declared: Declared) -> str:

@@ -104,11 +104,14 @@ def _ask_for_the_failure(changes: _Changes, said: Evidence, facts: Facts) -> Ite
     """A run of a skipped test shows only that it is skipped."""
     if any(reading.cites_a_failure for reading in said.readings):
         return
-    widened = [change for change in changes.widened if _hides_a_failure(change.site)]
-    owing = [*widened, *(change for change in changes.added if _hides_a_failure(change.site))]
     # Names with nothing beside them look like results that were forgotten.
     is_forgotten = said.kind is Kind.NAMES_ONLY
-    reworded = [change for change in changes.reworded if is_forgotten or _hides_a_failure(change.site)]
+    widened, added = (
+        [change for change in some if _owes_a_failure(change.site, is_forgotten)]
+        for some in (changes.widened, changes.added)
+    )
+    reworded = [change for change in changes.reworded if is_forgotten or _owes_a_failure(change.site)]
+    owing = [*widened, *added]
     listed = [test for change in owing or reworded for test in change.site.listed_as]
     tests = [proof.test for proof in _unshown(listed, facts)]
     if not (owing or reworded) or (listed and not tests):
@@ -125,9 +128,9 @@ def _ask_for_the_failure(changes: _Changes, said: Evidence, facts: Facts) -> Ite
     yield RULE.finding(None, message, advice, level=None if is_warning else "note")
 
 
-def _hides_a_failure(site: Site) -> bool:
+def _owes_a_failure(site: Site, is_forgotten: bool = False) -> bool:
     """A gate has no failure to show, and a skip's issue holds it already."""
-    return classify(site).is_debt and not trackers_of(site)
+    return classify(site).is_debt and (is_forgotten or not trackers_of(site))
 
 
 _ENABLED = {
@@ -148,15 +151,15 @@ RULE = Rule(
     details=(
         "A test that is enabled, or may be, is asked for a run, with the command. A new skip, or a guard "
         "that only widens, is asked for the failure that justifies it, unless it is a gate, its test is new, "
-        "or it or the description cites an issue.\n\n"
+        "or the description cites an issue. An issue on the skip itself will do, unless the description "
+        "names tests and shows nothing.\n\n"
         "A warning where tests are enabled or a condition changes and there is no evidence, and wherever "
         "the description only names tests or its results are from another platform. A note where it claims "
         "a pass with no output or shows that of an unknown runner, "
         "and for new skips or reworded reasons with no evidence.\n\n"
         "Silent on drafts, where only guards that could never fire are removed, where the author gives "
         "results or a link to a run, where CI or a maintainer shows every affected test, and on the "
-        "command line without "
-        "`--body` or `--results`."
+        "command line without `--body` or `--results`."
     ),
     examples=(
         Example(
@@ -174,7 +177,7 @@ RULE = Rule(
             "A new skip cites the issue that holds its failure",
             {path: text.replace("-@", "+@") for path, text in _ENABLED.items()},
             fires=False,
-            body="Skips `test_round_trip` for now.",
+            body="Off for now, until the packing is rewritten.",
         ),
     ),
     check=check,

@@ -76,7 +76,7 @@ WINDOWS, WIDER = 'sys.platform == "win32"', 'sys.platform in ("win32", "darwin")
         (f"+{skip('crashes')}", "note warning note", False),
         (f"-{skip('crashes')}\n+{skip('hangs')}", "note warning note", False),
         (f"-{skip('crashes, #3')}\n+{skip('hangs, #3')}", "- warning -", False),
-        (f"+{skip('crashes, see #3')}", "- - -", False),
+        (f"+{skip('crashes, see #3')}", "- warning -", False),
         (f"+{skip_if(WINDOWS, 'needs fork')}", "- - -", False),
         (f"-{skip_if(WINDOWS, 'needs epoll')}\n+{skip_if(WIDER, 'needs epoll')}", "- - -", False),
         (f" {skip('crashes')}\n-{skip_if(WINDOWS)}", "- - -", False),

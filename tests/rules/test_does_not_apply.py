@@ -214,7 +214,7 @@ def test_an_example_that_is_named_like_a_test_keeps_its_note_on_testpaths():
 @pytest.mark.parametrize(
     ("mark", "caller", "findings"),
     [
-        ("@pytest.mark.skip", "test_case(1)", set()),
+        ("@pytest.mark.skip", "return test_case(1)", set()),
         ("@pytest.mark.skip", "assert f()", BARE | UNTRACKED),
         (f"@pytest.mark.skip\n{SIZES}", "test_case(1)", BARE | UNTRACKED),
         ("@pytest.mark.skip(reason='crashes')", "test_case(1)", UNTRACKED),

@@ -71,6 +71,12 @@ def test_a_release_reaches_a_version_that_the_tree_has_not():
     assert "the release is `2.5.0`" in finding.message
 
 
+@pytest.mark.parametrize(("minimum", "count"), [("2.1", 0), ("7.0", 1)])
+def test_a_number_that_the_guard_asks_of_a_package_is_not_the_projects(minimum, count):
+    call = f"pytest.importorskip('clay', minversion='{minimum}')  # TODO remove in 2.1"
+    assert len(expired(f"import pytest\ndef test_a():\n    {call}\n")) == count
+
+
 def test_a_guard_on_an_old_release_outlives_the_fix():
     text = """
         import sys, pytest

@@ -79,7 +79,7 @@ def _is_helper(test: Function, project: Project) -> bool:
     """Only its name makes it a test: other functions call it, with arguments that nothing else would give."""
     if test.owner or not parameter_names(test.parameters) or _parameters(test, project):
         return False
-    call = re.compile(rb"^[ \t]*%b\(" % re.escape(test.name.encode()), re.MULTILINE)
+    call = re.compile(rb"(?<![\w.])%b\(" % re.escape(test.name.encode()))
     return any(call.search(other.body) for other in test.module.functions if other is not test)
 
 
