@@ -3,15 +3,15 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import starmap
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from bot.conditions import ALWAYS, NEVER, Condition, all_of, any_of, negate
 from bot.logic import Knowledge, as_written, both, evaluate, in_ci, simplify
-from bot.model import Lane, Site, State, TestId, Versions, skip_condition
+from bot.model import CoverageRow, Lane, Site, State, TestId, Versions, skip_condition
 from bot.table import Table
 from bot.versions.floors import supported
 from bot.vocabulary import Vocabulary
-from bot.vocabulary.platforms import listed_platforms, on_platform, usual_platforms
+from bot.vocabulary.platforms import axis_of, listed_platforms, on_platform, usual_platforms
 
 
 class Switches(NamedTuple):
@@ -60,6 +60,9 @@ class Cell(NamedTuple):
     differs: bool = False
     off_before: Condition = NEVER
     off_after: Condition = NEVER
+
+
+Told = TypeVar("Told", Cell, CoverageRow)
 
 
 def switches_of(test: TestId, table: Table, versions: Versions) -> Switches:
@@ -125,6 +128,18 @@ def cell_of(
         return cell
     (more, less), (skips_more, skips_less) = map(_may_shift, before, after)
     return cell._replace(trend=less - more, skip_trend=skips_less - skips_more, differs=more or less)
+
+
+def telling(cells: Sequence[Told], vocabulary: Vocabulary) -> Sequence[Told]:
+    """Keep one axis of a test whole, such as the devices. On another, "depends" would only repeat it."""
+    own = [cell for cell in cells if cell.lane.schedule is None]
+    axes = {cell.lane: axis_of(cell.lane.platform, vocabulary) for cell in own}
+    if len(set(axes.values())) < 2:
+        return cells
+    vague = [cell for cell in own if {cell.before, cell.after} <= {"depends", "absent"}]
+    # That of the plainest news: a state that changes, else any change, else any definite state.
+    first = max(own, key=lambda c: (c not in vague and c.before != c.after, bool(c.trend), c not in vague))
+    return [cell for cell in cells if cell not in vague or axes[cell.lane] == axes[first.lane]]
 
 
 def _conditions(side: Switches, lane: Lane, here: Knowledge) -> tuple[Condition, Condition]:

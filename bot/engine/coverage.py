@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
-from bot.engine.cells import Cell, Switches, cell_of, lanes_for, switches_of
+from bot.engine.cells import Cell, Switches, cell_of, lanes_for, switches_of, telling
 from bot.engine.effects import Effect, EffectKind, effects_of, is_off
 from bot.engine.renames import Moves
 from bot.model import Change, CoverageRow, Lane, Site, TestId, Versions
@@ -172,7 +172,7 @@ class Tables:
 def _difference(old: Switches | None, new: Switches | None, vocabulary: Vocabulary) -> _Difference:
     lanes = lanes_for(old, new, vocabulary)
     cells = [cell_of(old, new, lane, vocabulary) for lane in lanes]
-    effects = effects_of(old, new, cells, vocabulary) if new else []
+    effects = effects_of(old, new, telling(cells, vocabulary), vocabulary) if new else []
     return _Difference(cells, effects, list(_enabled_on(old, cells)) if old else [])
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bot.conditions import Condition, Unknown, any_of
 from bot.engine.audit import Survey, audit
-from bot.engine.cells import cell_of, lanes_for, switches_of
+from bot.engine.cells import cell_of, lanes_for, switches_of, telling
 from bot.engine.filters import narrow
 from bot.engine.ledger import Filter, Ledger, build_ledger
 from bot.engine.lookup import Meant, look_up
@@ -61,12 +61,14 @@ def _fate(test: TestId, surveyed: Survey, stops: Stops) -> Fate:
     doubts = tuple(each for each in table.not_understood if test.is_within(each.path, each.scope))
     # What could not be followed may skip it, so it is not said to run.
     switches = switches._replace(off=any_of([switches.off, *(Unknown(each.name) for each in doubts)]))
-    lanes = []
-    for lane in lanes_for(None, switches, vocabulary):
-        cell = cell_of(
-            None, switches.for_commands if lane.schedule == "command" else switches, lane, vocabulary
-        )
-        lanes.append(LaneAnswer(lane, cell.after, cell.off_after, tuple(stops.on_lane(test, lane))))
+    cells = [
+        cell_of(None, switches.for_commands if lane.schedule == "command" else switches, lane, vocabulary)
+        for lane in lanes_for(None, switches, vocabulary)
+    ]
+    lanes = [
+        LaneAnswer(cell.lane, cell.after, cell.off_after, tuple(stops.on_lane(test, cell.lane)))
+        for cell in telling(cells, vocabulary)
+    ]
     flaws = tuple(flaw for flaw in table.flaws if flaw.bears_on(test))
     own = {lane.platform for lane in switches.lanes or ()}
     others = tuple(platform for platform in table.platforms if own and platform not in own)

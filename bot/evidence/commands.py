@@ -19,7 +19,8 @@ Command = Sequence[str]
 def wrapped(command: Command) -> str:
     lines = [command[0]]
     for piece in command[1:]:
-        if len(f"{lines[-1]} {piece} \\") <= _WIDTH:
+        # To break after a bare program would make the line no shorter.
+        if len(f"{lines[-1]} {piece} \\") <= _WIDTH or lines[-1].isalnum():
             lines[-1] += f" {piece}"
         else:
             lines.append(f"  {piece}")

@@ -8,7 +8,7 @@ from bot.evidence import commands
 from bot.model import TestId
 from bot.table import Table
 
-MAX_COMMAND = 1_000
+MAX_COMMAND = 4_000
 SCRIPTS = "sglang"
 """The format of a runner that starts files as scripts, and knows only how each ended."""
 

@@ -22,11 +22,13 @@ class Ask(NamedTuple):
 
 
 def name_tests(tests: Sequence[TestId]) -> str:
-    """Several tests of one file name it once."""
+    """Several tests of one file name it once. Of many, one is named: the table and the command have more."""
+    if len(tests) > MAX_NAMED:
+        return f"{quote(str(tests[0]), 300)} and {len(tests) - 1:,} more"
     if len(tests) > 1 and all(test.names and test.path == tests[0].path for test in tests):
-        names = [quote(test.short_name, 300) for test in tests[: MAX_NAMED + 1]]
-        return f"{_some(names, len(tests))} in {quote(tests[0].path, 300)}"
-    return _some([quote(str(test), 300) for test in tests[: MAX_NAMED + 1]], len(tests))
+        names = [quote(test.short_name, 300) for test in tests]
+        return f"{join_words(names)} in {quote(tests[0].path, 300)}"
+    return join_words([quote(str(test), 300) for test in tests])
 
 
 def _some(phrases: list[str], total: int) -> str:

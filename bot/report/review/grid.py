@@ -2,15 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 from typing import Literal, NamedTuple
 
+from bot.engine.cells import telling
 from bot.engine.compare import Comparison
 from bot.engine.effects import Effect, EffectKind
 from bot.model import CoverageRow, Lane, TestId
 from bot.report.needs import needs
 from bot.text import plural
 from bot.vocabulary import Vocabulary
-from bot.vocabulary.platforms import axis_of
 
 _TRENDS = {1: "runs more", 0: "", -1: "runs less"}
 
@@ -66,12 +67,14 @@ class GridRow(NamedTuple):
 def grid_rows(comparison: Comparison) -> list[GridRow]:
     """The worst news first, so that it stays in view when the table is cut."""
     coverage, vocabulary = comparison.coverage, comparison.config.full_vocabulary
-    lanes = telling_lanes(coverage.rows, vocabulary)
+    of_each_test = (list(rows) for _, rows in groupby(coverage.rows, key=lambda row: row.test))
+    told = [row for rows in of_each_test for row in telling(rows, vocabulary)]
+    lanes = _lanes_in_order(told)
     by_test: defaultdict[TestId, dict[Lane, GridCell]] = defaultdict(dict)
     shifted = set(coverage.effects.get(Effect(EffectKind.SHIFTS), ()))
     # Thousands of rows share their conditions, which are slow to hash.
     known: dict[object, GridCell] = {}
-    for row in coverage.rows:
+    for row in told:
         # A condition may be spelled anew and mean what it did.
         differs = bool(row.trend) or (row.test in shifted and row.lane.schedule != "command")
         key = (row.before, row.after, row.trend, differs, id(row.off_before), id(row.off_after))
@@ -127,14 +130,9 @@ def spell_needs(listed: Sequence[Dependence]) -> str:
     return "; ".join(map(str, listed))
 
 
-def telling_lanes(rows: Sequence[CoverageRow], vocabulary: Vocabulary) -> list[Lane]:
-    """Leave out an axis, such as the systems, that says only "depends" of tests listed on another."""
-    axes = {lane: axis_of(lane.platform, vocabulary) for lane in dict.fromkeys(row.lane for row in rows)}
-    telling = {axes[row.lane] for row in rows if {row.before, row.after} - {"depends", "absent"}}
-    listed = {row.test for row in rows if axes[row.lane] in telling}
-    telling |= {axes[row.lane] for row in rows if row.test not in listed}
-    platforms = list(dict.fromkeys(lane.platform for lane in axes))
-    lanes = [lane for lane, axis in axes.items() if axis in telling]
+def _lanes_in_order(rows: Iterable[CoverageRow]) -> list[Lane]:
+    lanes = dict.fromkeys(row.lane for row in rows)
+    platforms = list(dict.fromkeys(lane.platform for lane in lanes))
     return sorted(lanes, key=lambda lane: (platforms.index(lane.platform), lane.schedule != "pull-request"))
 
 

@@ -9,7 +9,6 @@ from bot.engine.effects import Effect, EffectKind
 from bot.engine.review import Review
 from bot.model import Change, Lane, TestId
 from bot.report.markdown import prose
-from bot.report.review.grid import telling_lanes
 from bot.text import join_words, plural, quote
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import lane_title
@@ -77,11 +76,8 @@ def headline(review: Review) -> str:
 def _sentences(comparison: Comparison) -> Iterator[str]:
     coverage, vocabulary = comparison.coverage, comparison.config.full_vocabulary
     groups: dict[EffectKind, defaultdict[str, Told]] = {kind: defaultdict(list) for kind in EffectKind}
-    shown = telling_lanes(coverage.rows, vocabulary)
-    for whole, tests in coverage.effects.items():
-        # Name no lane that the table leaves out.
-        kept = tuple(lane for lane in whole.lanes if lane in shown)
-        effect = whole._replace(lanes=kept) if kept and not whole.is_everywhere else whole
+    shown = coverage.lanes
+    for effect, tests in coverage.effects.items():
         groups[effect.kind][_where(effect, shown, vocabulary)] += [(effect, test) for test in tests]
     for kind, places in groups.items():
         ranked = sorted(places.items(), key=lambda place: -len(place[1]))

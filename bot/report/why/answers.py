@@ -11,7 +11,7 @@ from bot.report.markdown import prose, some
 from bot.report.needs import needs
 from bot.text import join_words, plural, quote
 from bot.vocabulary import Vocabulary
-from bot.vocabulary.platforms import axis_of, lane_title, title_of
+from bot.vocabulary.platforms import lane_title, title_of
 
 _NEEDS_SHOWN = 2
 
@@ -51,7 +51,7 @@ def stories(answer: Why) -> Iterator[Story]:
 def _statements(fate: Fate, vocabulary: Vocabulary) -> list[Statement]:
     if not fate.is_collected:
         return [Statement("Everywhere", "not collected", sites=fate.sites)]
-    own = _telling([each for each in fate.lanes if each.lane.schedule != "command"], vocabulary)
+    own = [each for each in fate.lanes if each.lane.schedule != "command"]
     titles = defaultdict(list)
     for each in own:
         titles[_on_lane(each, vocabulary)].append(lane_title(each.lane, vocabulary, [e.lane for e in own]))
@@ -66,14 +66,6 @@ def _statements(fate: Fate, vocabulary: Vocabulary) -> list[Statement]:
                 Statement(quote(each.lane.platform), verdict, sites=tuple(s.site for s in each.stops))
             )
     return said
-
-
-def _telling(lanes: Sequence[LaneAnswer], vocabulary: Vocabulary) -> list[LaneAnswer]:
-    """Tell one axis, such as the devices, whole. On another, "depends" would only repeat it."""
-    axes = [axis_of(each.lane.platform, vocabulary) for each in lanes]
-    pairs = list(zip(axes, lanes, strict=True))
-    whole = [axis for axis, each in pairs if each.state != "depends"][:1] or axes[:1]
-    return [each for axis, each in pairs if axis in whole or each.state != "depends"]
 
 
 def _on_lane(answer: LaneAnswer, vocabulary: Vocabulary) -> Statement:

@@ -65,3 +65,9 @@ def test_losses_come_first_and_tests_are_counted():
     assert sentence == (
         "1 test no longer runs anywhere. 2 tests now run on Windows (1 of them under some conditions)."
     )
+
+
+def test_a_change_on_a_device_is_not_told_again_for_each_system():
+    only_tpu = skip_if('jax.default_backend() != "tpu"')
+    sentence = lead(" import jax", f" {only_tpu}", f" {skip_if(WINDOWS)}", f"+{SLOW}", TEST)
+    assert sentence == "1 test is skipped in more cases on TPU."
