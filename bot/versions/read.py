@@ -7,7 +7,6 @@ from bot.config.model import Config
 from bot.model import Declared, Versions
 from bot.snapshot import Snapshot, Tree
 from bot.versions.layout import main_subfolder, may_declare, project_folders
-from bot.versions.project import read_project
 from bot.versions.refs import version_of_refs
 from bot.versions.scope import ScopedVersions
 from bot.vocabulary import Vocabulary
@@ -16,15 +15,15 @@ from bot.vocabulary import Vocabulary
 def read_versions(
     tree: Tree, config: Config, vocabulary: Vocabulary, branch: str | None = None, tags: Iterable[str] = ()
 ) -> Versions:
-    return _settle([read_project(tree, config)], config, branch, tags)[0]
+    return _settle([_read(tree, config)], config, branch, tags)[0]
 
 
 def versions_around(snapshot: Snapshot, vocabulary: Vocabulary) -> tuple[Versions, Versions]:
     """Return the versions of the target branch now, and as they will be after the merge."""
     config = snapshot.config
-    now = merged = read_project(snapshot.tip, config)
+    now = merged = _read(snapshot.tip, config)
     if may_bump(snapshot, vocabulary):
-        base, head = read_project(snapshot.base, config), read_project(snapshot.head, config)
+        base, head = _read(snapshot.base, config), _read(snapshot.head, config)
         earlier = (*now.unread, *base.unread)
         unread = (*head.unread, *(replace(file, why=f"before this change: {file.why}") for file in earlier))
         if now.is_complete and base.is_complete and head.is_complete:
@@ -44,6 +43,13 @@ def may_bump(snapshot: Snapshot, vocabulary: Vocabulary) -> bool:
     return any(
         path == configured or may_declare(path, folder) for path in snapshot.changed for folder in folders
     )
+
+
+def _read(tree: Tree, config: Config) -> ScopedVersions:
+    # Most reviews need no version, and `packaging` is slow to import.
+    from bot.versions.project import read_project
+
+    return read_project(tree, config)
 
 
 def _merge(base: ScopedVersions, head: ScopedVersions, tip: ScopedVersions) -> ScopedVersions:

@@ -141,12 +141,21 @@ def test_the_site_of_an_api(api, site):
     assert web_url(api) == site
 
 
-def test_a_local_review_loads_nothing_of_this(tmp_path):
+@pytest.mark.parametrize(
+    "unneeded",
+    [
+        {"aiohttp", "asyncio", "handlers.cli.preview"},
+        {"bot.scan.gtest.sites", "bot.scan.lit.suites", "bot.scan.registration.module", "packaging"},
+    ],
+    ids=["the API", "readers of files that are absent"],
+)
+def test_a_local_review_loads_only_what_it_needs(tmp_path, unneeded):
     repo = GitRepo(tmp_path)
-    repo.commit({PATH: ENABLED})
+    repo.commit({"test_sum.py": TEST.format("")})
+    repo.commit({"test_sum.py": TEST.format("# Adds.\n")})
     script = (
-        "import sys; from handlers.cli.main import main; main(['review', '--format=json']);"
-        "sys.exit(str({'aiohttp', 'asyncio', 'handlers.cli.preview'} & set(sys.modules)))"
+        "import sys; from handlers.cli.main import main; main(['review', '--base=HEAD~', '--format=json']);"
+        f"sys.exit(str({unneeded} & set(sys.modules)))"
     )
     done = subprocess.run([sys.executable, "-P", "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert done.stderr == "set()\n"

@@ -1,4 +1,4 @@
-"""Entry point of the GoogleTest scanner."""
+"""Entry point of the GoogleTest scanner. The rest is imported only where there is a file for it."""
 
 import re
 from collections.abc import Iterator
@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from bot.errors import UnreadableError
 from bot.model import NotAnalysed
 from bot.scan.base import Scanner, ScanRequest
-from bot.scan.gtest.sites import HEADERS, GoogleTestFile
-from bot.syntax.cpp import CppSource
 from bot.table import Scan
 from bot.text import decode
 
-_SUFFIXES = (".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip", ".mm", *HEADERS)
+_HEADERS = (".h", ".hh", ".hpp")
+_SUFFIXES = (".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip", ".mm", *_HEADERS)
 
 
 def wants(request: ScanRequest) -> Iterator[str]:
@@ -23,6 +22,9 @@ def scan(request: ScanRequest) -> Scan:
 
 
 def _scan_file(path: str, request: ScanRequest) -> Scan:
+    from bot.scan.gtest.sites import GoogleTestFile
+    from bot.syntax.cpp import CppSource
+
     def defines_a_test(macro: str) -> bool:
         return any(re.fullmatch(pattern, macro) for pattern in request.vocabulary.gtest_macros)
 
@@ -31,7 +33,8 @@ def _scan_file(path: str, request: ScanRequest) -> Scan:
         names = set(re.findall(r"\b([A-Z][A-Z0-9_]*)\s*\(", text))
         if "GTEST_SKIP" not in text and "DISABLED_" not in text and not any(map(defines_a_test, names)):
             return Scan()
-        return GoogleTestFile(path, CppSource(text), defines_a_test, request.vocabulary).scan()
+        file = GoogleTestFile(path, CppSource(text), defines_a_test, request.vocabulary)
+        return file.scan(is_header=path.endswith(_HEADERS))
     except UnreadableError as error:
         return Scan(not_analysed=(NotAnalysed(path, str(error)),))
 

@@ -20,8 +20,6 @@ from bot.syntax.cpp import CppSource, spelled
 from bot.table import Scan
 from bot.vocabulary import Vocabulary
 
-HEADERS = (".h", ".hh", ".hpp")
-
 _INSTANCES = re.compile(rb"\bINSTANTIATE_\w+_P\s*\(\s*(\w*)\s*,\s*(\w+)")
 _RETURN = re.compile(rb"\breturn\b")
 # In `DISABLE_CACHE` or `DisabledCache` the word is more likely the subject of the test.
@@ -40,10 +38,10 @@ class GoogleTestFile:
         self._cases = [case for case in self._outline.cases if not self._is_cut_out(case.start)]
         self._copies = Counter(case.scope for case in self._cases)
 
-    def scan(self) -> Scan:
+    def scan(self, *, is_header: bool) -> Scan:
         tests = {self._id(case): self._outline.digest(case) for case in self._outline.cases}
         # In a header, a test in a comment is documentation.
-        commented = {} if self._path.endswith(HEADERS) else dict(self._commented_out())
+        commented = {} if is_header else dict(self._commented_out())
         sites = (*self._disabled(), *self._renamed(), *self._instances(), *self._cut_out())
         sites += (*self._skips(), *self._macro_uses(), *self._early_returns(), *commented.values())
         flaws = tuple(self._near_misses())

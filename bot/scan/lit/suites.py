@@ -3,18 +3,17 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cached_property
 
 from bot.errors import UnreadableError
 from bot.scan.lit.config import EXCLUDES, Gate, LitConfig, read_config
 from bot.scan.lit.expression import Features
 from bot.scan.lit.features import possible_features
+from bot.scan.lit.roots import suite_roots
 from bot.scan.lit.script import LitScript
 from bot.snapshot import Tree
 from bot.text import decode
 from bot.vocabulary import Vocabulary
 
-_ROOT = re.compile(r"lit(\.site)?\.cfg(\.py)?(\.in)?")
 _ROOT_NAMES = ("lit.cfg.py", "lit.cfg")
 _SITE_NAMES = ("lit.site.cfg.py.in", "lit.site.cfg.in", "lit.site.cfg.py", "lit.site.cfg")
 _LOCAL_NAMES = ("lit.local.cfg.py", "lit.local.cfg")
@@ -27,6 +26,7 @@ _NO_TEST = re.compile(
 class Suites:
     def __init__(self, tree: Tree, vocabulary: Vocabulary) -> None:
         self.tree = tree
+        self._roots = suite_roots(tree)
         self._ignored = frozenset(vocabulary.lit_ignored_folders)
         self._features = Features(
             vocabulary, frozenset(name.lower() for name in vocabulary.lit_unset_features)
@@ -35,11 +35,6 @@ class Suites:
         self._possible: dict[tuple[str, ...], frozenset[str] | None] = {}
         self._chains: dict[str, list[str] | None] = {}
         self._configs: dict[str, LitConfig | UnreadableError] = {}
-
-    @cached_property
-    def roots(self) -> set[str]:
-        named = (posixpath.split(path) for path in self.tree.entries if "lit." in path)
-        return {folder for folder, name in named if _ROOT.fullmatch(name)}
 
     def chain(self, path: str) -> list[str] | None:
         """Return the configuration files over a path, outermost first; None outside any suite."""
@@ -55,7 +50,7 @@ class Suites:
         chain: list[str] | None = None
         for depth in range(len(parts) + 1):
             here = "/".join(parts[:depth])
-            if here in self.roots:
+            if here in self._roots:
                 chain = self._first(here, _ROOT_NAMES)
             if chain is not None:
                 chain += self._first(here, _LOCAL_NAMES)

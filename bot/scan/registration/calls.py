@@ -9,10 +9,8 @@ from functools import cached_property
 from tree_sitter import Node
 
 from bot.model import Suggestion
-from bot.scan.registration.contract import Contract, Signature
+from bot.scan.registration.contract import SUITE_JOINT, Contract, Signature
 from bot.syntax.python import PythonSource, first_line, last_line, parse_expression, parse_python
-
-SUITE_JOINT = "-test-"
 
 _ALIAS = re.compile(rb"(register_\w+_ci)\s+as\s+(\w+)")
 _COMMENTED_CALL = re.compile(r"#[# ]*(?=register_\w+_ci\()")

@@ -8,8 +8,8 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from bot.model import Flaw, FlawKind, Suggestion
-from bot.scan.registration.calls import SUITE_JOINT, Argument, Call, replaced, without_argument
-from bot.scan.registration.contract import Contract, Signature
+from bot.scan.registration.calls import Argument, Call, replaced, without_argument
+from bot.scan.registration.contract import SUITE_JOINT, Contract, Signature
 from bot.syntax.python import PythonSource
 from bot.syntax.script import plain_strings
 from bot.text import join_words, quote

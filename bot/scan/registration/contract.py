@@ -16,6 +16,7 @@ from bot.vocabulary import Vocabulary
 from bot.vocabulary.sections import Layout, Signs
 
 FUNCTION = re.compile(r"register_(\w+)_ci")
+SUITE_JOINT = "-test-"
 
 
 @dataclass(frozen=True)

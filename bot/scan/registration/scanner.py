@@ -8,9 +8,7 @@ from bot.errors import UnreadableError
 from bot.evidence.runners import PYTEST
 from bot.model import NotAnalysed, TestId
 from bot.scan.base import Scanner, ScanRequest
-from bot.scan.registration.calls import SUITE_JOINT
-from bot.scan.registration.contract import Contract, read_contract
-from bot.scan.registration.module import RegisteredFile
+from bot.scan.registration.contract import SUITE_JOINT, Contract, read_contract
 from bot.snapshot import Snapshot
 from bot.syntax.python import parse_python
 from bot.table import Placement, Scan
@@ -51,6 +49,8 @@ def _scan_file(path: str, request: ScanRequest, contract: Contract) -> Scan:
         data = data if detect_encoding(data) in ("utf-8", "utf-8-sig") else decode(data).encode()
         if not _CALL.search(data) or not (contract.is_found or b"est_time" in data or b"ci_register" in data):
             return Scan()
+    from bot.scan.registration.module import RegisteredFile  # Most projects register nothing.
+
     try:
         found = RegisteredFile(path, parse_python(data), contract, request.vocabulary).scan()
     except UnreadableError as error:
