@@ -6,6 +6,7 @@ from itertools import starmap
 from typing import NamedTuple, TypeVar
 
 from bot.conditions import ALWAYS, NEVER, Condition, all_of, any_of, negate
+from bot.engine.thresholds import may_hold
 from bot.logic import Knowledge, as_written, both, evaluate, in_ci, simplify
 from bot.model import CoverageRow, Lane, Site, State, TestId, Versions, skip_condition
 from bot.table import Table
@@ -153,7 +154,7 @@ def _may_shift(before: Condition, after: Condition) -> tuple[bool, bool]:
     if before == after:
         return False, False
     more, less = all_of([after, negate(before)]), all_of([before, negate(after)])
-    return evaluate(more) is not False, evaluate(less) is not False
+    return may_hold(more), may_hold(less)
 
 
 def _state(conditions: tuple[Condition, Condition] | None) -> State:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
+from bot.conditions import is_always
 from bot.engine.cells import Cell, Switches, cell_of, lanes_for, switches_of, telling
 from bot.engine.effects import Effect, EffectKind, effects_of, is_off
 from bot.engine.renames import Moves
@@ -170,6 +171,9 @@ class Tables:
 
 
 def _difference(old: Switches | None, new: Switches | None, vocabulary: Vocabulary) -> _Difference:
+    if new and not old:
+        # That a new test shares its file's tags for some builds is no news.
+        new = new._replace(left_out=tuple(entry for entry in new.left_out if is_always(entry[1])))
     lanes = lanes_for(old, new, vocabulary)
     cells = [cell_of(old, new, lane, vocabulary) for lane in lanes]
     effects = effects_of(old, new, telling(cells, vocabulary), vocabulary) if new else []

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from bot.conditions import Condition, all_of, any_of, negate, ways_of
 from bot.engine.audit import Survey
 from bot.engine.stops import Stop, Stops
+from bot.engine.thresholds import may_hold
 from bot.logic import evaluate
 from bot.model import Site, TestId
 
@@ -51,6 +52,4 @@ def _off(lanes: list[list[Stop]]) -> Condition:
 def _may_add(off: Condition, off_there: Condition) -> bool:
     """Guards are compared first, since there can be too many to cancel out by logic."""
     shared = set(ways_of(off_there))
-    return any(
-        way not in shared and evaluate(all_of([way, negate(off_there)])) is not False for way in ways_of(off)
-    )
+    return any(way not in shared and may_hold(all_of([way, negate(off_there)])) for way in ways_of(off))

@@ -51,7 +51,8 @@ def needs(off: Condition, vocabulary: Vocabulary) -> list[str]:
     # Beside `a`, `a and b` adds nothing.
     plain = {term for key in ways if len(key) == 1 for term in key}
     kept = (terms for terms in ways.values() if len(terms) == 1 or plain.isdisjoint(terms))
-    phrases = dict.fromkeys(_way(terms, vocabulary) for terms in kept)
+    plainest_first = sorted(kept, key=lambda terms: len(signed_atoms(all_of(terms))))
+    phrases = dict.fromkeys(_way(terms, vocabulary) for terms in plainest_first)
     return sorted(phrases, key=lambda phrase: not phrase.startswith("needs"))
 
 
@@ -77,8 +78,8 @@ def _terms(way: Condition) -> list[Condition]:
 def _way(terms: list[Condition], vocabulary: Vocabulary) -> str:
     if worded := [words for term in terms if (words := _in_words(term))]:
         # Such words say less than any other term does.
-        others = [_clause(term, vocabulary) for term in terms if not _in_words(term)]
-        return f"off {worded[0]}{f', if {some(others, _TERMS_SHOWN)}' if others else ''}"
+        others = sorted((_clause(term, vocabulary) for term in terms if not _in_words(term)), key=len)
+        return f"off {worded[0]}{f', if {some(others, 1)}' if others else ''}"
     wanted = [_wanted(term, vocabulary) for term in terms]
     if len(terms) <= _TERMS_SHOWN and all(wanted):
         return f"needs {' or '.join(wanted)}"

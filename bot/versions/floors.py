@@ -3,7 +3,14 @@
 from bot.conditions import Atom, Condition, VersionCheck, atoms
 from bot.logic import Knowledge, evaluate
 from bot.model import Declared, Versions
-from bot.versions.order import TextCheck, equal_range, parse_release, point, value_at, value_from
+from bot.versions.order import (
+    TextCheck,
+    parse_release,
+    point,
+    value_at,
+    value_from,
+    values_along,
+)
 from bot.versions.quantities import spell
 from bot.versions.scope import governs
 
@@ -52,8 +59,7 @@ def holds_throughout(condition: Condition, quantity: str, versions: Versions, pa
     floor = versions.minimums.get(quantity) if governs(versions, path) else None
     release = parse_release(floor.version) if floor and all(c.scale == "release" for c in checks) else None
     first = point(release.numbers, release.stage) if release else point((0,))
-    edges = {edge for check in checks for edge in equal_range(check) if edge > first}
-    values: list[dict[Atom, bool]] = [{c: value_at(c, at) for c in checks} for at in (first, *edges)]
+    values: list[dict[Atom, bool]] = [dict(step.items()) for step in values_along(checks, first)]
     return all(evaluate(condition, known.get) for known in values)
 
 

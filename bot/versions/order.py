@@ -1,6 +1,7 @@
 """Where a version check turns from false to true, and what a known floor proves about it."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -81,6 +82,12 @@ def value_at(check: VersionCheck, version: Numbers) -> bool:
     """Evaluate a check at one point."""
     low, high = equal_range(check)
     return ("<" if version < low else "=" if version < high else ">") in check.operator.replace("!=", "<>")
+
+
+def values_along(checks: Collection[VersionCheck], first: Numbers) -> list[dict[VersionCheck, bool]]:
+    """Evaluate checks of one quantity at `first`, and at each later point where one of them turns."""
+    edges = {edge for check in checks for edge in equal_range(check) if edge > first}
+    return [{check: value_at(check, at) for check in checks} for at in (first, *edges)]
 
 
 def value_from(check: VersionCheck, floor: Numbers) -> bool | None:

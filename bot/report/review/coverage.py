@@ -68,7 +68,9 @@ class CoverageSections:
         listed = {test for row in rows for test in row.tests}
         if rest := [test for row in self._rows if row.is_changed for test in row.tests if test not in listed]:
             remarks.append(f"In the details: what changes for another {self._coverage.count(rest)}.")
-        named = ([self._names.of(row.tests), *line] for row, line in zip(rows, cells, strict=True))
+        names = [self._names.of(row.tests) for row in rows]
+        names = [f"{name} (not those above)" if name in names[:at] else name for at, name in enumerate(names)]
+        named = ([name, *line] for name, line in zip(names, cells, strict=True))
         return table("", ["Tests", *titles], named, remark="<br>".join(remarks))
 
     def listing(self) -> Section:

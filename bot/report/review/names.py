@@ -1,8 +1,9 @@
 """Name tests in Markdown: briefly for a table that must not grow wide, and in full for a fold."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from bot.engine.coverage import Coverage
 from bot.model import TestId
@@ -50,8 +51,12 @@ class BriefNames:
         return f"{plural(len(tests), 'test')} in {name}"
 
     def _name(self, test: TestId) -> str:
-        fits = test.names and len(test.short_name) <= self.limit
-        return shorten(test.short_name if fits else test.last_name, self.limit)
+        has_class = test.names and (len(test.short_name) <= self.limit or self._uses[test.last_name] > 1)
+        return shorten(test.short_name if has_class else test.last_name, self.limit)
+
+    @cached_property
+    def _uses(self) -> Counter[str]:
+        return Counter(test.last_name for test in self.coverage.tests)
 
 
 def full_names(tests: Sequence[TestId]) -> str:

@@ -21,6 +21,10 @@ SLOW = skip_if('os.environ.get("QUICK")')
 TEST = " def test_a(): assert 1"
 
 
+def moved(before, after):
+    return [f"-{skip_if(before)}", f"+{skip_if(after)}", TEST]
+
+
 @pytest.mark.parametrize(
     ("lines", "sentence"),
     [
@@ -34,6 +38,19 @@ TEST = " def test_a(): assert 1"
         ([f" {SLOW}", f"-{skip_if('os.getuid()')}", TEST], "1 test is skipped in fewer cases."),
         (
             [f"-{SLOW}", f"+{skip_if('os.getuid()')}", TEST],
+            "1 test is switched off under different conditions.",
+        ),
+        (
+            moved("sys.version_info >= (3, 14)", "sys.version_info >= (3, 13)"),
+            "1 test is skipped in more cases.",
+        ),
+        (moved("os.cpu_count() < 8", "os.cpu_count() <= 2"), "1 test is skipped in fewer cases."),
+        (
+            moved("os.cpu_count() < 8", "os.cpu_count() > 2"),
+            "1 test is switched off under different conditions.",
+        ),
+        (
+            moved("os.cpu_count() < 8", "os.getpid() < 2"),
             "1 test is switched off under different conditions.",
         ),
         ([f"+{XFAIL}", TEST], "1 test is now expected to fail everywhere."),
@@ -71,3 +88,10 @@ def test_a_change_on_a_device_is_not_told_again_for_each_system():
     only_tpu = skip_if('jax.default_backend() != "tpu"')
     sentence = lead(" import jax", f" {only_tpu}", f" {skip_if(WINDOWS)}", f"+{SLOW}", TEST)
     assert sentence == "1 test is skipped in more cases on TPU."
+
+
+@pytest.mark.parametrize(("guard", "is_told"), [("{}", True), ('if [ "$ASAN" ]; then {}; fi', False)])
+def test_a_new_test_is_said_to_be_left_out_only_for_certain(guard, is_told):
+    script = " " + guard.format("pytest tests --ignore tests/test_a.py")
+    tests = f" import sys, pytest\n{TEST}\n+{skip_if(WINDOWS)}\n+def test_b(): assert 2"
+    assert ("left out" in headline(review_diff({"ci/run.sh": script, "tests/test_a.py": tests}))) == is_told
