@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from bot import limits
 from bot.errors import InputError, UnreadableError
 from bot.folder import ON_DISK, entry_on_disk, read_file, without_environments
 from bot.git.process import Git, NoGitError, Objects, complaint
@@ -20,6 +21,9 @@ _LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTOR
 _FACTS = ("--is-inside-work-tree", "--is-shallow-repository", "--show-object-format", "--absolute-git-dir")
 _UNEXAMINED = re.compile(r"^(.+): [^:\n]+$", re.MULTILINE)
 _UNOPENED = re.compile(r"^warning: could not open directory '((?s:.+?))': ([^:\n]+)$", re.MULTILINE)
+# Several scanners read each file, and each goes through all the files in turn. So the first blobs
+# are kept, and not the latest.
+_KEPT_BYTES = 32 * limits.MIB
 
 
 class NotARepositoryError(InputError):
@@ -55,7 +59,10 @@ class Repository:
         self.git.disarm_filters()
         self._objects = Objects(self.git)
         self._trees: dict[str, Tree] = {}
-        self._edited: dict[str, bytes] = {}
+        self._contents: dict[str, bytes] = {}
+        self._room = _KEPT_BYTES
+        self._paths: dict[str, str] = {}
+        """Where the working tree holds each blob."""
 
     @classmethod
     def find(cls, folder: Path | str) -> Self | None:
@@ -149,13 +156,29 @@ class Repository:
             staged = entries.pop(path, None)
             if entry := entry_on_disk(self.root, path):
                 entries[path] = self._compared(entry, staged) if staged else entry
+        self._paths = {entry.oid: path for path, entry in entries.items()}
         return Tree(entries, self, {folder: closed[folder] for folder in without_environments([*closed])})
 
     def read(self, oid: str) -> bytes:
-        if oid in self._edited:
-            return self._edited[oid]
+        if oid in self._contents:
+            return self._contents[oid]
         if oid.startswith(ON_DISK):
             return read_file(self.root / oid.removeprefix(ON_DISK))
+        data = self._checked_out(oid) or self._stored(oid)
+        if len(data) <= self._room:
+            self._room -= len(data)
+            self._contents[oid] = data
+        return data
+
+    def _checked_out(self, oid: str) -> bytes | None:
+        """A file on disk is cheaper to read than git's copy, and its hash tells whether they are the same."""
+        try:
+            data = read_file(self.root / self._paths[oid])
+        except (KeyError, UnreadableError):
+            return None
+        return data if self._blob_id(data) == oid else None
+
+    def _stored(self, oid: str) -> bytes:
         found = self._objects.get(oid)
         if found is None:
             raise UnreadableError(self._why_missing)
@@ -202,7 +225,7 @@ class Repository:
         oid = self._blob_id(data)
         if staged.oid in (oid, self._blob_id(data.replace(b"\r\n", b"\n"))):
             return staged
-        self._edited[oid] = data
+        self._contents[oid] = data
         return Entry(oid)
 
     def _blob_id(self, data: bytes) -> str:

@@ -186,3 +186,12 @@ def test_a_hooks_variables_apply_to_its_own_repository_only(repo, tmp_path, monk
 
 def test_a_plain_folder_is_no_repository(repo, tmp_path):
     assert Repository.find(tmp_path) is None
+
+
+@pytest.mark.parametrize("later", ["2\n", None], ids=["edited", "deleted"])
+def test_a_file_that_changes_after_the_listing_reads_as_it_was_listed(repo, later):
+    repo.commit({"a.py": "1\n"})
+    with Repository(repo.path) as repository:
+        tree = repository.working_tree()
+        repo.write({"a.py": later})
+        assert tree.text("a.py") == "1\n"
