@@ -91,9 +91,8 @@ class ConditionReader:
             return self._prefix_test(ast.Name(name.removesuffix(".startswith")), call.args)
         if predicate := self.vocabulary.predicates.get(self.known_as(name)):
             arguments = ast.Tuple([*call.args, *(keyword.value for keyword in call.keywords)])
-            return self.read(
-                fill(predicate, {"args": arguments, "unknown": ast.Name(source_of(call))}), depth + 1
-            )
+            unknown = {"unknown": ast.Name(source_of(call))} if "unknown" in predicate else {}
+            return self.read(fill(predicate, {"args": arguments, **unknown}), depth + 1)
         return self.own_call(name, call, depth)
 
     def _on_platforms(self, arguments: list[ast.expr], axis: str | None = None) -> Condition:

@@ -12,6 +12,8 @@ from bot.syntax.python import PythonSource, first_line, parse_python
 from bot.table import Scan
 
 _TEST_NAME = re.compile(rb"""["'][\w./:]+(?:\.|::)test_\w+["']""")
+# It starts with a literal, which makes the search many times faster.
+_END_OF_TEST_NAME = re.compile(rb"""test_(?:(?<=\.test_)|(?<=::test_))\w+["']""")
 _BARE_TEST_NAME = re.compile(rb"""["'](?:[\w./:]+(?:\.|::))?test_\w+["']""")
 _PICKS_BY_NAME = re.compile(rb"\.(?:name|originalname|nodeid) in [^:]*:\s+[^\n]*(?:skip|xfail)")
 _TABLE_NAME = re.compile(r"skip|xfail|expected_fail|known_fail|(?:disabled|excluded)_tests", re.IGNORECASE)
@@ -29,16 +31,11 @@ def scan(request: ScanRequest) -> Scan:
             data = request.tree.read(path)
             # A hook that picks tests by name makes any table of names in its file suspect.
             picks = path.endswith("conftest.py") and bool(_PICKS_BY_NAME.search(data))
-            if picks or _may_hold_a_table(data):
+            if picks or _END_OF_TEST_NAME.search(data):
                 found += _entries(path, parse_python(data), picks)
         except UnreadableError:
             continue  # The Python scanner lists the unreadable files that are test code.
     return Scan(not_understood=tuple(found))
-
-
-def _may_hold_a_table(data: bytes) -> bool:
-    ends = re.finditer(rb"test_\w+[\"']", data) if b".test_" in data or b"::test_" in data else ()
-    return any(data[match.start() - 1 : match.start()] in (b".", b":") for match in ends)
 
 
 def _entries(path: str, source: PythonSource, picks: bool) -> Iterator[NotUnderstood]:

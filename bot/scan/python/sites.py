@@ -89,8 +89,10 @@ class Sites:
         if override:
             found.statements.append(override)
         elif may_return or may_skip:
-            mentions = self.forms.skip_words.mentions(module)
-            body = read_body(function, mentions, to_the_end=bool(may_return) or not is_test)
+            if may_return or not is_test:
+                body = self.forms.body(function)
+            else:
+                body = read_body(function, self.forms.skip_words.mentions(module), to_the_end=False)
             scope = Scope.inside(self.project, function, body.variables)
             for step in body.steps:
                 drafts = self._statement(step, scope, function.scope, function, found)
