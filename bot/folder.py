@@ -3,8 +3,8 @@
 import os
 import stat
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from bot import limits
 from bot.errors import InputError, UnreadableError
@@ -20,8 +20,7 @@ _NOT_THE_PROJECT = frozenset(
 _MARKERS = frozenset({"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"})
 
 
-@dataclass(frozen=True)
-class _FolderBlobs:
+class _FolderBlobs(NamedTuple):
     root: Path
 
     def read(self, oid: str) -> bytes:

@@ -1,6 +1,6 @@
 """Work out which commits a local review compares, and collect their files."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from bot.config.model import Config
 from bot.config_file.parse import config_in
@@ -13,8 +13,7 @@ _USUAL_REMOTES = ("upstream", "origin")
 _USUAL_BRANCHES = ("main", "master")
 
 
-@dataclass(frozen=True)
-class LocalChange:
+class LocalChange(NamedTuple):
     snapshot: Snapshot
     base: str
     """As the user named it, or as it was guessed."""

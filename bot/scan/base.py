@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from bot.errors import UnreadableError
 from bot.model import NotAnalysed
@@ -11,8 +11,7 @@ from bot.table import Scan
 from bot.vocabulary import Vocabulary
 
 
-@dataclass(frozen=True)
-class ScanRequest:
+class ScanRequest(NamedTuple):
     tree: Tree
     paths: Sequence[str]
     """The files to report on. A scanner may read others."""
@@ -23,8 +22,7 @@ class ScanRequest:
     """A scanner whose files can multiply their tests refuses those past this, before it spells them out."""
 
 
-@dataclass(frozen=True)
-class Scanner:
+class Scanner(NamedTuple):
     wants: Callable[[ScanRequest], Iterable[str]]
     """Picks its own among the paths, by their names. With none, it is not run."""
     scan: Callable[[ScanRequest], Scan]

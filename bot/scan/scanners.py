@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import replace
 
 from bot.model import Change, NotAnalysed
 from bot.scan.base import ScanRequest
@@ -31,7 +30,7 @@ def scan(
     present = sorted(path for path in paths if path in tree)
     request = ScanRequest(tree, present, vocabulary, reference or tree, most_tests)
     scans = (
-        scanner.scan(replace(request, paths=wanted))
+        scanner.scan(request._replace(paths=wanted))
         for scanner in SCANNERS
         if (wanted := list(scanner.wants(request)))
     )

@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
@@ -30,8 +29,7 @@ class Word(NamedTuple):
     is_quoted: bool = False
 
 
-@dataclass(frozen=True)
-class ShellCommand:
+class ShellCommand(NamedTuple):
     words: tuple[Word, ...]
     """For an assignment, the variable's name and then its value, or the items of its array."""
     folder: str = "."

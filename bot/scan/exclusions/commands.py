@@ -112,7 +112,7 @@ def _commands(script: str, line: int, folder: str, depth: int = 0) -> Iterator[S
     for command in commands_in(script, line, folder, EXCLUDES):
         first, *rest = command.words
         if command.is_assignment and len(rest) == 1 and EXCLUDES.search(rest[0].text):
-            yield replace(command, words=(first, *split(rest[0].text, rest[0].line)))
+            yield command._replace(words=(first, *split(rest[0].text, rest[0].line)))
             continue
         yield command
         # As in `docker exec box bash -c "pytest …"`.
@@ -120,7 +120,7 @@ def _commands(script: str, line: int, folder: str, depth: int = 0) -> Iterator[S
             if re.fullmatch(r"-[a-z]*c", flag.text) and " " in word.text and depth < _MAX_NESTED_SCRIPTS:
                 is_shell = any(re.fullmatch(r"(?:.*/)?(?:ba|z)?sh", each.text) for each in command.words)
                 inner = _commands(word.text, word.line, command.folder, depth + 1) if is_shell else ()
-                yield from (replace(each, conditions=command.conditions + each.conditions) for each in inner)
+                yield from (each._replace(conditions=command.conditions + each.conditions) for each in inner)
 
 
 def _program(command: ShellCommand) -> list[str]:

@@ -3,8 +3,7 @@
 import ast
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from bot.syntax.expressions import last_part
 from bot.versions.order import Release, parse_release
@@ -27,8 +26,7 @@ _MAX_DEPTH = 24
 _MAX_NUMBER = 10**9
 
 
-@dataclass(frozen=True)
-class Tested:
+class Tested(NamedTuple):
     quantity: str
     digits: int | None = None
     """How many leading parts are kept."""
@@ -38,8 +36,7 @@ class Tested:
     """Only its name says that it is a version, so its scale is that of the bound."""
 
 
-@dataclass(frozen=True)
-class Bound:
+class Bound(NamedTuple):
     release: Release
     is_tuple: bool = False
     is_integer: bool = False
@@ -60,15 +57,14 @@ def _called(node: ast.expr) -> str:
     return node.func.id if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) else ""
 
 
-@dataclass(frozen=True)
-class Operands:
+class Operands(NamedTuple):
     definition: Callable[[str], ast.expr | None]
     vocabulary: Vocabulary
     follows_any_name: bool = False
 
     def facing(self, limit: ast.expr) -> "Operands":
         """Whatever is compared with `Version("2.1")` is worth looking up, however it is named."""
-        return replace(self, follows_any_name=True) if self._is_parser(_called(limit)) else self
+        return self._replace(follows_any_name=True) if self._is_parser(_called(limit)) else self
 
     def tested(self, node: ast.expr, depth: int = 0) -> Tested | None:
         if depth > _MAX_DEPTH:
@@ -86,7 +82,7 @@ class Operands:
         if isinstance(node, ast.Tuple) and len(node.elts) == 2:
             major, minor = (self.tested(part, depth + 1) for part in node.elts)
             if major and minor and major.digits == 1 and minor.prefix and major.quantity == minor.quantity:
-                return replace(major, digits=2)
+                return major._replace(digits=2)
         return None
 
     def bound(self, node: ast.expr, depth: int = 0) -> Bound | None:
@@ -178,7 +174,7 @@ class Operands:
             size = literal(index.upper)
             from_start = index.step is None and (index.lower is None or literal(index.lower) == 0)
             if from_start and type(size) is int and size > 0:
-                return replace(whole, digits=min(size, whole.digits or size))
+                return whole._replace(digits=min(size, whole.digits or size))
         elif literal(index) in (0, 1):
             return _part(whole, "minor" if literal(index) else "major")
         return None
@@ -191,10 +187,10 @@ def _guess(name: str) -> Tested | None:
 
 def _part(whole: Tested, attribute: str) -> Tested | None:
     if attribute == "major":
-        return replace(whole, digits=1)
+        return whole._replace(digits=1)
     if attribute == "minor":
         # A minor number means nothing without its major one, which we know only for Python.
-        return replace(whole, digits=2, prefix=(3,)) if whole.quantity == "python" else None
+        return whole._replace(digits=2, prefix=(3,)) if whole.quantity == "python" else None
     return whole
 
 

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from bot.errors import UnreadableError
 from bot.model import NotAnalysed
@@ -19,8 +20,7 @@ FUNCTION = re.compile(r"register_(\w+)_ci")
 SUITE_JOINT = "-test-"
 
 
-@dataclass(frozen=True)
-class Signature:
+class Signature(NamedTuple):
     backend: str
     """In lower case, as the project names it: `amd`."""
     positional: tuple[str, ...] = ("est_time", "suite", "nightly", "disabled")

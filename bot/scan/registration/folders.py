@@ -4,9 +4,8 @@ import ast
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import Any, NamedTuple
 
 from bot.syntax.constants import Constants, Located
 from bot.syntax.script import Script, assignment
@@ -14,8 +13,7 @@ from bot.syntax.script import Script, assignment
 _MAX_PATTERNS = 2000
 
 
-@dataclass(frozen=True)
-class Folder:
+class Folder(NamedTuple):
     pattern: str
     """A recursive glob, from the repository's root."""
     is_strict: bool = True

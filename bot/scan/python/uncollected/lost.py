@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from bot.model import Flaw, FlawKind, Site, Test, TestId
 from bot.scan.python.bodies import code_in
@@ -20,8 +20,7 @@ PLAIN_DECORATOR = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Suite:
+class Suite(NamedTuple):
     """One test file, and what is collected from it."""
 
     module: Module
