@@ -12,7 +12,8 @@ from bot.vocabulary.sections import Platform
 
 def platforms_named(tag: str, vocabulary: Vocabulary) -> list[str]:
     """Return the platforms that a tag in code stands for: `gpu` is CUDA and ROCm."""
-    return [name for name, entry in vocabulary.platforms.items() if tag.lower() in (name, *entry.tags)]
+    tag = tag.lower()
+    return [name for name, entry in vocabulary.platforms.items() if tag == name or tag in entry.tags]
 
 
 @lru_cache(maxsize=64)

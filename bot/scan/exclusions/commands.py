@@ -117,7 +117,7 @@ def _commands(script: str, line: int, folder: str, depth: int = 0) -> Iterator[S
         yield command
         # As in `docker exec box bash -c "pytest …"`.
         for flag, word in zip(command.words, rest, strict=False):
-            if re.fullmatch(r"-[a-z]*c", flag.text) and " " in word.text and depth < _MAX_NESTED_SCRIPTS:
+            if " " in word.text and re.fullmatch(r"-[a-z]*c", flag.text) and depth < _MAX_NESTED_SCRIPTS:
                 is_shell = any(re.fullmatch(r"(?:.*/)?(?:ba|z)?sh", each.text) for each in command.words)
                 inner = _commands(word.text, word.line, command.folder, depth + 1) if is_shell else ()
                 yield from (each._replace(conditions=command.conditions + each.conditions) for each in inner)

@@ -101,7 +101,7 @@ class _Pipeline:
         for row in excluded.value if isinstance(excluded, SequenceNode) else ():
             line = line_of(row)
             comments = self._sheet.comments(line, line)
-            is_broken = re.search(rf"\b(?:{FLAKY}|{BROKEN})\b", " ".join(comments).lower())
+            is_broken = comments and re.search(rf"\b(?:{FLAKY}|{BROKEN})\b", " ".join(comments).lower())
             if is_broken and (selectors := self._tests_of(job, folder)) is not None:
                 values = [f"{key.value} is {_spelled(value)}" for key, value in pairs_of(row)]
                 entry = f"{name}::{', '.join(values)}"

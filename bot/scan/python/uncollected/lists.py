@@ -35,7 +35,7 @@ class Roll(NamedTuple):
 
 
 def may_list(path: str) -> bool:
-    return posixpath.basename(path) in _BUILD_FILES or bool(_COMMAND_FILE.search(path))
+    return path.rpartition("/")[2] in _BUILD_FILES or bool(_COMMAND_FILE.search(path))
 
 
 class Lists:
