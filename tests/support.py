@@ -44,7 +44,7 @@ def audit_files(files, *, config=None, **context):
 def scan_with(scanner, tree, paths, vocabulary=None):
     """Return the table that one scanner alone makes."""
     request = ScanRequest(tree, paths, vocabulary or load_vocabulary(), tree)
-    return resolve(scanner.scan(replace(request, paths=list(scanner.wants(request)))))
+    return resolve(scanner.scan(request._replace(paths=list(scanner.wants(request)))))
 
 
 def node(text):
