@@ -69,6 +69,8 @@ class Test(NamedTuple):
     """False where it is written and its runner passes it over, so that no skip around it applies."""
     start: Start = Start()
     flags: Flags = ()
+    line: int = 0
+    """Where it starts in its file, for a runner that reports a test by its place."""
 
 
 class Lane(NamedTuple):

@@ -16,10 +16,13 @@ from bot.text import join_words, quote
 _NEAREST = 3
 _NAME_CHARACTERS = 1000
 # What runners put before a name: `FAILED`, `FAIL:`, `[  SKIPPED ]`, `[gw3] [ 12%]`, `3/9 Test #3:`.
-_LEAD = re.compile(r"(?:\[[^\]]*\] +|[A-Z]{2,}(?:\([^)]*\)|\[[^\]]*\])?:? +(?!::)|[\d/ ]*Test +#\d+: +)*")
+_LEAD = re.compile(
+    r"(?:\[[^\]]*\] |[A-Z]{2,}(?:\([^)]*\)|\[[^\]]*\])?:? (?!::)|[\d/ ]*Test #\d+: "
+    r"|_+ |at \w+ of |[\d.]+s (?:call|setup|teardown) )*"
+)
 _LIT_PROGRESS = re.compile(r" \(\d+ of \d+\)$")
-_UNITTEST = re.compile(r"(\w+) \(((?:\w+\.)+\w+)\)")
-_PLACE = re.compile(r"([^\s:]+\.\w+):(\d{1,9})(?::|$)")
+_UNITTEST = re.compile(r"(\w+) \(([\w.]+)\)")
+_PLACE = re.compile(r"([^\s:]+\.\w+):(\d{1,9})(?::| |$)")
 _BAZEL = re.compile(r"@?[\w.-]*//([\w./-]*):([\w./-]+)")
 
 
@@ -36,7 +39,9 @@ def look_up(typed: str, table: Table, tree: Tree) -> Meant:
     name, tests = _bare(typed), list(table.by_id)
     if not name:
         raise InputError("give the name of a test, a class or a file")
-    if found := _at_line(name, table) or _by_node_id(name, tests) or _by_target(name, tests):
+    if place := _PLACE.match(name):
+        return Meant(_at_line(place[1], int(place[2]), table, tree))
+    if found := _by_node_id(name, tests) or _by_target(name, tests):
         return Meant(found)
     printed = printed_name(name)
     index, siblings = Index([Result(name, Status.PASSED)]), Siblings((), tests)
@@ -62,7 +67,8 @@ def _bare(typed: str) -> str:
     text = _LIT_PROGRESS.sub("", text)
     if match := _UNITTEST.match(text):
         test, scope = match.groups()
-        text = scope if scope.endswith(f".{test}") else f"{scope}.{test}"
+        is_whole = scope.endswith(f".{test}") or test.startswith(("setUp", "tearDown"))
+        text = scope if is_whole else f"{scope}.{test}"
     return text.removeprefix("__main__.").removeprefix("./")
 
 
@@ -71,20 +77,24 @@ def _is_path(typed: str, path: str) -> bool:
     return f"/{path}".endswith(f"/{typed}") or typed.endswith(f"/{path}")
 
 
-def _at_line(name: str, table: Table) -> list[TestId]:
-    """pytest reports a skip by its place, as in `test_a.py:12`."""
-    if not (match := _PLACE.match(name)):
-        return []
-    path, line = match[1], int(match[2])
+def _at_line(path: str, line: int, table: Table, tree: Tree) -> list[TestId]:
+    """pytest reports a skip by its place, or by that of its test, as in `test_a.py:12`."""
     there = (s for s in table.sites if s.line <= line <= s.end_line and _is_path(path, s.path))
-    covered = list(dict.fromkeys(test for site in there for test in site.tests))
-    return covered or _by_node_id(path, list(table.by_id))
+    if covered := list(dict.fromkeys(test for site in there for test in site.tests)):
+        return covered
+    above = [test for test in table.tests if 0 < test.line <= line and _is_path(path, test.id.path)]
+    last = max((test.line for test in above), default=0)
+    found = [test.id for test in above if test.line == last]
+    if not found or line > (tree.text(found[0].path) or "").count("\n") + 1:
+        raise InputError(f"there is no test or skip at {quote(f'{path}:{line}')}")
+    return found
 
 
 def _by_node_id(name: str, tests: Sequence[TestId]) -> list[TestId]:
-    path, *names = re.split(r"[\[ ]", name, maxsplit=1)[0].split("::")
-    if name in (paths := {test.path for test in tests}):
-        path, names = name, []
+    paths = {test.path for test in tests}
+    # A path may hold the characters that end a name.
+    known = max((len(each) for each in paths if name.startswith(each)), default=0)
+    path, *names = (name[:known] + re.split(r"[\[ ]|: ", name[known:], maxsplit=1)[0]).split("::")
     files = {path} & paths or {each for each in paths if _is_path(path, each)}
     if not files and not names and " :: " not in name:
         files = {each for each in paths if each.startswith(f"{path.rstrip('/')}/")}

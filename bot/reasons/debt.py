@@ -133,7 +133,9 @@ def _without_words_of_debt(site: Site, reason: str, comments: str, *, always: bo
     only_in_ci = always and not is_unconditional(site)
     if _does_not_apply(site, comments):
         return Classification("parameters" if site.still_runs == "other parameters" else "design")
-    if site.effect == "silent":
+    if "except AssertionError" in site.terms:
+        return Classification("broken", True)
+    if site.effect == "silent" and (always or not site.form.gate):
         return Classification("design" if _ON_PURPOSE.search(comments) else "unexplained")
     if site.form.gate == "collection" or (always and _BY_DESIGN.search(reason or comments)):
         return Classification("design")

@@ -17,7 +17,8 @@ def check(facts: Facts) -> Iterator[Finding]:
 
 def _is_meant(site: Site) -> bool:
     """A return on an old version is a gate too, but there the whole test passes unchecked."""
-    return classify(site).cause in ("design", "parameters")
+    found = classify(site)
+    return found.cause in ("design", "parameters") or bool(site.form.gate and not found.is_debt)
 
 
 RULE = Rule(

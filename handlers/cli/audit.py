@@ -26,9 +26,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help="in text, list every permanent gate too")
     only = parser.add_argument_group("list only")
     only.add_argument(
-        "--platform", metavar="NAME", help="what is switched off on this platform, such as rocm"
+        "--platform",
+        action="append",
+        metavar="NAME",
+        help="what is switched off on this platform, such as rocm",
     )
-    only.add_argument("--runs-on", metavar="NAME", help="with --platform: and runs on this one, such as cuda")
+    only.add_argument(
+        "--runs-on",
+        action="append",
+        metavar="NAME",
+        help="with --platform: and runs on this one, such as cuda",
+    )
     only.add_argument(
         "--class",
         dest="classes",
@@ -54,11 +62,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if options.diff and options.format != "text":
         raise InputError(f"--diff prints a patch, so it cannot be used with --format {options.format}")
+    if len(options.platform or ()) > 1 or len(options.runs_on or ()) > 1:
+        raise InputError("each of --platform and --runs-on takes one platform")
     if options.runs_on and not options.platform:
         raise InputError("--runs-on needs --platform, as in `--platform rocm --runs-on cuda`")
     today = datetime.now(UTC).date()
     if options.fix or options.diff:
-        if options.platform is not None or options.classes or options.test:
+        if options.platform or options.classes or options.test:
             raise InputError("--fix and --diff take no filter: name a folder to narrow them")
         return _fix(options, today)
     ledger = _read_ledger(options, today)
@@ -111,8 +121,7 @@ def _read_ledger(options: argparse.Namespace, today: date) -> Ledger:
 
 def _filter(options: argparse.Namespace, audited: Audited, surveyed: Survey) -> Filter:
     platform, runs_on = (
-        None if typed is None else platform_meant(typed, surveyed)
-        for typed in (options.platform, options.runs_on)
+        platform_meant(typed[0], surveyed) if typed else None for typed in (options.platform, options.runs_on)
     )
     if platform and platform == runs_on:
         raise InputError("--platform and --runs-on name the same platform")

@@ -125,6 +125,7 @@ def test_findings_and_the_status_follow_the_filter(project):
     [
         ("--platform rcom", "Did you mean rocm?"),
         ("--platform gpu", "stands for cuda and rocm"),
+        ("--platform rocm --platform tpu", "takes one platform"),
         ("--runs-on cuda", "needs --platform"),
         ("--platform rocm --runs-on hip", "the same platform"),
         ("--class dept", "is none of due, debt, gate"),

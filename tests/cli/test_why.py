@@ -50,6 +50,7 @@ FILES = {
             def test_kick(self):
                 assert 1
     """,
+    "tests/wet clay/test_slip.py": "def test_slip(): assert 1\n",
     "ci/run_cuda.sh": "pytest tests --deselect tests/oven_test.py::OvenTest::test_fire_twice  # slow\n",
     "test/lit.cfg.py": "config.suffixes = ['.mlir']\n",
     "test/Glaze/mix.mlir": "// UNSUPPORTED: system-windows\n// RUN: true\n",
@@ -120,6 +121,9 @@ def test_the_json_has_the_sites_and_a_row_for_each_lane(project):
         "[  SKIPPED ] OvenTest.test_fire3 (dtype=f32)",
         "tests/oven_test.py::OvenTestCUDA::test_fire_cuda_float32",
         "SKIPPED [1] tests/oven_test.py:8: too few devices",
+        "SKIPPED [1] tests/oven_test.py:6: hangs on ROCm",
+        f"0.31s call     {FIRE}",
+        "____ OvenTest.test_fire (i=1) ____",
     ],
 )
 def test_a_name_is_taken_as_any_runner_prints_it(project, name):
@@ -129,6 +133,9 @@ def test_a_name_is_taken_as_any_runner_prints_it(project, name):
 @pytest.mark.parametrize(
     ("name", "files", "count"),
     [
+        ("setUpClass (tests.oven_test.OvenTest) ... skipped", {"tests/oven_test.py"}, 2),
+        ("SKIPPED [3] tests/test_wheel.py: broken", {"tests/test_wheel.py"}, 3),
+        ("tests/wet clay/test_slip.py::test_slip PASSED", {"tests/wet clay/test_slip.py"}, 1),
         ("OvenTest", {"tests/oven_test.py"}, 2),
         ("tests.oven_test.OvenTest", {"tests/oven_test.py"}, 2),
         ("./tests/test_wheel.py", {"tests/test_wheel.py"}, 3),
@@ -153,6 +160,7 @@ def test_classes_files_targets_and_other_runners(project, name, files, count):
         ("tests/test_wheeel.py", "Did you mean `tests/test_wheel.py`"),
         ("test_lost", "is written at `tests/oven_test.py:17`, but no runner"),
         ("test_fire_twize", f"Did you mean `{FIRE}_twice`"),
+        ("tests/oven_test.py:999", "there is no test or skip at"),
         ("zzz", "no test is named `zzz`\n"),
         ("::", "no test is named"),
         (" ", "give the name of a test"),

@@ -35,6 +35,7 @@ def guarded(guard, statement, head=SIZES, before="pass"):
         (guarded("size == 2", "return", "@pytest.fixture(params=[1, 2])\ndef size(request): ..."), set()),
         (guarded("size == 2", "return", "@pytest.fixture\ndef size(): ..."), SILENT),
         (guarded("size in (1, 2)", "return"), SILENT),
+        (guarded("size < 3", "return", 'SIZES = [1, 2]\n@pytest.mark.parametrize("size", SIZES)'), SILENT),
         (guarded("size == 2 or config.wide", "return"), SILENT),
         (guarded("size == 2", "return  # crashes"), SILENT),
         (guarded("size == 2", "return  # the sum is wrong"), SILENT),

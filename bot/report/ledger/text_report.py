@@ -26,6 +26,7 @@ from bot.text import one_line, plural
 
 # More gates than this would push the debt off the screen.
 _GATES_LISTED = 30
+_TESTS_LISTED = 5
 
 
 def ledger_lines(ledger: Ledger, *, all_gates: bool = False) -> Iterator[Text]:
@@ -102,6 +103,7 @@ def _gap_totals(ledger: Ledger) -> Iterator[Text]:
         lead = f"On {ledger.title_of(there)} and not on {ledger.title_of(here)}: {total}"
         ways = ", ".join(f"{count:,} {how}" for how, count in counts)
         yield sentence(f"{lead} ({ways})." if ways else f"{lead}.", "bold")
+        yield sentence("A guard that names no platform is taken to act alike on both, and is not listed.")
 
 
 def _entry_lines(entry: LedgerRow, ledger: Ledger) -> Iterator[Text]:
@@ -122,4 +124,7 @@ def _entry_lines(entry: LedgerRow, ledger: Ledger) -> Iterator[Text]:
     if not entry.site.reason and (comment := entry.comment):
         yield Text(f"    # {one_line(comment, 200)}", "dim")
     if ledger.filter.runs_on:
-        yield from (Text(f"      {printable(place)}") for place in entry.site.covers)
+        covers = entry.site.covers
+        yield from (Text(f"      {printable(place)}") for place in covers[:_TESTS_LISTED])
+        if len(covers) > _TESTS_LISTED:
+            yield Text(f"      and {len(covers) - _TESTS_LISTED:,} more; --format json lists them all", "dim")

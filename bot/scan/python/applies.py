@@ -12,7 +12,7 @@ from bot.scan.python.bodies import is_empty, only_delegates, opening_remarks
 from bot.scan.python.drafts import Draft
 from bot.scan.python.fixtures import parametrised
 from bot.scan.python.guards import settled
-from bot.scan.python.outline import Function
+from bot.scan.python.outline import Assignment, Function
 from bot.scan.python.project import Project
 from bot.scan.python.scope import SELF, Scope
 from bot.scan.python.steps import Step
@@ -26,7 +26,7 @@ _ONLY_LOOKS = re.compile(
 )
 # Left uncompiled: that is slow, and most runs never need it.
 _FAILURE = rf"\b(?:{FAILS}|xfail\w*|skip(?:ped|ping))\b"
-_STATES_THE_SUBJECT = re.compile(r"(?:test|check|ensure|verif|make sure|regression)", re.IGNORECASE)
+STATES_THE_SUBJECT = re.compile(r"(?:test|check|ensure|verif|make sure|regression)", re.IGNORECASE)
 _MAX_DEPTH = 3
 
 
@@ -43,7 +43,7 @@ def by_guard(
         return None
     parameters = _parameters(test, scope.project)
     if all(_rests_on(leaf, parameters.__contains__, scope) for leaf in leaves):
-        return None if _takes_every_value(site, test) else "other parameters"
+        return None if _takes_every_value(site, test, scope.project) else "other parameters"
     if _is_shared(test, scope.project) and all(
         _rests_on(leaf, {*parameters, *SELF}.__contains__, scope) for leaf in leaves
     ):
@@ -72,7 +72,7 @@ def _explanation(test: Function) -> list[str]:
     """Return what is written at the head of a test, if it says that the test does not work."""
     remarks = opening_remarks(test)
     text = " ".join(remarks)
-    return remarks if re.search(_FAILURE, text.lower()) and not _STATES_THE_SUBJECT.match(text) else []
+    return remarks if re.search(_FAILURE, text.lower()) and not STATES_THE_SUBJECT.match(text) else []
 
 
 def _is_helper(test: Function, project: Project) -> bool:
@@ -131,12 +131,19 @@ def _rests_on(node: ast.expr, varies: Callable[[str], bool], scope: Scope, depth
     return any(map(varies, names)) or any(_rests_on(value, varies, scope, depth + 1) for value in values)
 
 
-def _takes_every_value(site: Site, test: Function) -> bool:
+def _takes_every_value(site: Site, test: Function, project: Project) -> bool:
     """Such a guard leaves the test nothing to run with."""
+
+    def listed(name: str) -> ast.expr | None:
+        bound = project.lookup(name, test.module).only
+        return parse_expression(bound.value.text) if isinstance(bound, Assignment) and bound.value else None
+
     terms = list(filter(None, map(parse_expression, site.terms)))
     for decorator in test.decorators:
-        match parse_expression(decorator.text):
-            case ast.Call(_, [name, ast.List(values) | ast.Tuple(values)]) if spelled := string_in(name):
+        call = parse_expression(decorator.text)
+        arguments = call.args if isinstance(call, ast.Call) else []
+        match [replace_names(each, listed) for each in arguments]:
+            case [name, ast.List(values) | ast.Tuple(values)] if spelled := string_in(name):
                 given = ({spelled: value} for value in values)
                 if all(settled(replace_names(term, each.get)) for each in given for term in terms):
                     return True

@@ -2,9 +2,12 @@
 
 import ast
 import re
+from collections.abc import Iterable
 
 from bot.conditions import Atom, Unknown, When
 from bot.logic import simplify
+from bot.model import Selector
+from bot.scan.python.collection import file_id
 from bot.scan.python.drafts import Draft
 from bot.scan.python.forms import Skip, spell_use
 from bot.scan.python.outline import Assignment, Module
@@ -19,6 +22,7 @@ _MARK_TEST = re.compile(
     r"""(?<!not )["'](\w+)["'] in [\w.]*keywords"""
     r"""|(?:get_closest_marker|iter_markers|get_marker)\((?:name=)?["'](\w+)"""
 )
+_NAME_TEST = re.compile(r"'([^']+)' in \w+\.(?:name|nodeid|originalname)")
 _NAMED_AS_A_SKIP = re.compile(r"(skip|xfail)_(\w{4,})")
 
 
@@ -31,6 +35,15 @@ def marks_tested(step: Step, scope: Scope) -> list[str]:
         if guard.holds != is_absent or " and " in spelled:
             texts.append(spelled if guard.holds else spelled.replace(" not in ", " in "))
     return [first or second for text in texts for first, second in _MARK_TEST.findall(text)]
+
+
+def select_by_name(drafts: Iterable[Draft]) -> None:
+    """Give a hook's skip the tests that its guard picks by name, as in `"slow" in item.name`."""
+    for draft in drafts:
+        words = tuple(match[1] for term in draft.site.terms if (match := _NAME_TEST.fullmatch(term)))
+        if words:
+            folder = file_id(draft.site.path[: draft.site.path.rfind("/") + 1])
+            draft.selectors[folder] = Selector(folder, words=words)
 
 
 def _spelled_out(guard: Guard, scope: Scope) -> str:

@@ -45,6 +45,10 @@ class Snippet(NamedTuple):
     offset: int
 
 
+Branches = tuple[tuple[Snippet, bool], ...]
+"""The tests of `if` statements, each with the value that it must have."""
+
+
 class Import(NamedTuple):
     target: str
     """A dotted name; it starts with dots where the import is relative."""
@@ -68,6 +72,8 @@ class Definition:
     """The byte offset of `def` or `class`."""
     body_start: int
     end: int
+    branches: Branches = field(default=(), kw_only=True)
+    """Those around it in its module or class."""
 
     @property
     def scope(self) -> str:
@@ -76,6 +82,10 @@ class Definition:
     @property
     def body(self) -> bytes:
         return self.module.data[self.body_start : self.end]
+
+    def line_in(self, module: "Module") -> int:
+        """Return the line at which it starts, decorators included, or 0 if it is of another file."""
+        return 0 if module is not self.module else self.decorators[0].line if self.decorators else self.line
 
     @property
     def outer_start(self) -> int:
@@ -214,7 +224,9 @@ def check_syntax(source: PythonSource) -> None:
             raise UnreadableError(f"syntax error at line {line}")
 
 
-def _index(source: PythonSource, block: Node, module: Module, owner: Class | None) -> None:
+def _index(
+    source: PythonSource, block: Node, module: Module, owner: Class | None, branches: Branches = ()
+) -> None:
     bindings = owner.bindings if owner else module.bindings
     for statement in block.named_children:
         kind = statement.type
@@ -222,10 +234,19 @@ def _index(source: PythonSource, block: Node, module: Module, owner: Class | Non
             (owner or module).statements.append(statement.byte_range)
         if kind in DEFINITIONS:
             if definition := _define(source, statement, module, owner):
+                definition.branches = branches
                 bindings.setdefault(definition.name, []).append(definition)
         elif kind in COMPOUND:
+            passed = branches
             for inner in blocks_of(statement):
-                _index(source, inner, module, owner)
+                test = (
+                    inner.parent.child_by_field_name("condition")
+                    if kind == "if_statement" and inner.parent
+                    else None
+                )
+                own = [snippet(source, test)] if test else []
+                _index(source, inner, module, owner, (*passed, *((each, True) for each in own)))
+                passed = (*passed, *((each, False) for each in own))
         elif kind in IMPORTS or kind == "expression_statement":
             for name, binding in bindings_in(source, statement):
                 if name == "*" and isinstance(binding, Import):

@@ -61,7 +61,7 @@ class Reach:
         inits = (f"{folder}__init__.py" for folder in folders_above(module.path)[:1])
         packages = [self._project.module(path) for path in inits if path in self._project.tree]
         imported = [module, *conftests, *filter(None, packages), *self._project.test_imports(module)]
-        ignores = (d for conftest in conftests for d in self._sites.of_body(conftest).ignores)
+        ignores = (d for conftest in conftests for d in self._sites.of_body(conftest).placed)
         set_up = [f for f in module.functions if not f.owner and f.name in _MODULE_SET_UP]
         return _merge(
             [

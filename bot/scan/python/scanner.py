@@ -125,7 +125,7 @@ class _Run:
             self._samples.add(module.path)
             return
         for part in (part for part in found if part is not NOTHING):
-            self._drafts += (*part.marks, *part.statements, *part.ignores)
+            self._drafts += (*part.marks, *part.statements, *part.placed)
             self._definitions += part.definitions
             self._flaws += part.flaws
             self._not_understood += part.not_understood
@@ -135,7 +135,9 @@ class _Run:
         for group in groups:
             flags = self._flags.of(group.cls)
             self._tests += (
-                Test(name, digest(test), devices, start=starts.of(test, group.cls), flags=flags)
+                Test(
+                    name, digest(test), devices, True, starts.of(test, group.cls), flags, test.line_in(module)
+                )
                 for name, test in group.tests.items()
             )
         if groups:
@@ -143,6 +145,7 @@ class _Run:
 
     def _read_silent(self, module: Module, groups: list[Group], devices: tuple[str, ...]) -> None:
         live = {test for group in groups for test in group.tests}
+        self._drafts += silent.conditional_definitions(groups, self._project)
         for draft in silent.commented_out(module):
             # Beside a live test of the same name, it is merely an old version.
             if (test := file_id(module.path).inner(*draft.site.names)) not in live:

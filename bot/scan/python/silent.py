@@ -1,18 +1,19 @@
 """Tests that are switched off without a skip, and so are reported as passed or not at all."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from bot.conditions import Uncalled, Unknown, When, atoms
-from bot.model import Form, Site
+from bot.conditions import NEVER, Uncalled, Unknown, When, atoms
+from bot.model import Form, Site, TestId
 from bot.scan.python import applies
 from bot.scan.python.bodies import code_in, is_empty, opening_remarks
+from bot.scan.python.collection import Group
 from bot.scan.python.drafts import Draft, site_at
 from bot.scan.python.guards import read_guards
-from bot.scan.python.outline import Assignment, Class, Function, Module, Snippet
+from bot.scan.python.outline import Assignment, Branches, Class, Definition, Function, Module, Snippet
 from bot.scan.python.project import Project
 from bot.scan.python.scope import Scope
-from bot.scan.python.steps import Body, Step
+from bot.scan.python.steps import Body, Guard, Step
 from bot.scan.silent_forms import COMMENTED_OUT, EARLY_RETURN
 from bot.syntax.python import statements_in
 
@@ -22,6 +23,7 @@ CHECK = re.compile(
     rb"assert|(?:\b|_)(?:check(?!point)|verify|compare|raises|warns|fail|test|equal|allclose)\w*\(",
     re.IGNORECASE,
 )
+_CALL_STATEMENT = re.compile(rb"^[ \t]*(?:await )?(?!print\b|[\w.]*(?:skip|xfail))[\w.]+\(", re.MULTILINE)
 _ONLY_TALK = re.compile(r"\s*(?:(?:print|[\w.]*\.(?:warn|warning|info|debug|log))\(.*\)\s*)?", re.DOTALL)
 _COMMENTED_DEFINITION = re.compile(rb"#[ \t#]*(?:class (\w+)[(:]|(?:async )?def (test\w*)\((self\b)?)")
 _ONLY_FAILS = re.compile(rb"raise AssertionError|assert (?:False|0)\b|(?:pytest|self)\.fail\(")
@@ -32,6 +34,9 @@ _FORMS = {
         harm="This override empties an inherited test, which no report will list as skipped."
     ),
     "commented-out": COMMENTED_OUT,
+    "conditional-definition": Form(
+        "requirement", harm="The tests under this `if` are not defined, so no report will mention them."
+    ),
     "renamed": Form(harm="This name keeps the test from being collected, so no report will mention it."),
     "__test__": Form(harm="This keeps tests from being collected, so no report will list them as skipped."),
     "commented-entry": Form(harm="This case is commented out of its list, so no report will mention it."),
@@ -50,7 +55,10 @@ def early_returns(test: Function, body: Body, scope: Scope) -> Iterator[Draft]:
             code_in(data[step.value.offset : test.end]),
         )
         is_only_return = _ONLY_TALK.fullmatch(code_in(step.lead_in.encode()).decode())
-        if CHECK.search(before) or not CHECK.search(after) or not is_only_return:
+        has_run = b"(" in (before.rpartition(step.guards[0].text.encode())[0] if step.guards else before)
+        # Where nothing has run yet, the checks may as well be in what the test goes on to call.
+        has_more = CHECK.search(after) or (not has_run and _CALL_STATEMENT.search(after))
+        if CHECK.search(before) or not has_more or (step.guards and not is_only_return):
             continue
         # With nothing but a failure below it, the return is how the test passes.
         if step.guards and _fails_outright(after):
@@ -61,8 +69,8 @@ def early_returns(test: Function, body: Body, scope: Scope) -> Iterator[Draft]:
             site = site_at(
                 test.module, test.scope, step, "early-return", when, effect="silent", form=EARLY_RETURN
             )
-            has_run = step.guards and b"(" in before.rpartition(step.guards[0].text.encode())[0]
-            rest = applies.by_guard(site, step, test, scope) or ("its first part" if has_run else None)
+            is_partial = has_run and step.guards
+            rest = applies.by_guard(site, step, test, scope) or ("its first part" if is_partial else None)
             yield Draft(site.completed(still_runs=rest))
 
 
@@ -81,7 +89,8 @@ def empty_override(test: Function, project: Project) -> Draft | None:
     if inherited is None or not is_empty(test) or is_empty(inherited):
         return None
     site = silent_site(test.module, test.scope, test.line, "empty-override")
-    return Draft(site.completed(still_runs="other classes", comments=tuple(opening_remarks(test))))
+    remarks = tuple(each for each in opening_remarks(test) if not applies.STATES_THE_SUBJECT.match(each))
+    return Draft(site.completed(still_runs="other classes", comments=remarks))
 
 
 def blanked_tests(cls: Class, project: Project) -> Iterator[tuple[str, Draft]]:
@@ -97,6 +106,31 @@ def blanked_tests(cls: Class, project: Project) -> Iterator[tuple[str, Draft]]:
         ):
             site = silent_site(cls.module, f"{cls.scope}::{name}", value.line, "empty-override")
             yield name, Draft(site.completed(still_runs="other classes"))
+
+
+def conditional_definitions(groups: Sequence[Group], project: Project) -> Iterator[Draft]:
+    """Find the `if`s under which tests are written, which do not exist where the `if` is not taken."""
+    drafts: dict[tuple[Module, Branches], Draft] = {}
+    for group in groups:
+        defined: list[tuple[TestId, Definition]] = (
+            [(group.id, group.cls)] if group.cls and group.tests else []
+        )
+        for place, definition in (*defined, *group.tests.items()):
+            module, branches, owner = definition.module, definition.branches, definition.owner
+            # With a second definition, each branch has its own.
+            if not branches or len((owner or module).bindings[definition.name]) > 1:
+                continue
+            if (module, branches) not in drafts:
+                taken = (f"({test.text})" if holds else f"not ({test.text})" for test, holds in branches)
+                first = branches[-1][0]
+                when = read_guards([Guard(" and ".join(taken), first.line, False)], Scope(project, module))
+                step, kind = Step("statement", first, (), first.line), "conditional-definition"
+                scope = owner.scope if owner else ""
+                drafts[module, branches] = Draft(
+                    site_at(module, scope, step, kind, when, effect="silent", form=_FORMS[kind])
+                )
+            drafts[module, branches].reach(place)
+    return (draft for draft in drafts.values() if draft.site.guard != NEVER)
 
 
 def commented_out(module: Module) -> Iterator[Draft]:

@@ -2,13 +2,15 @@
 
 import ast
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
 from bot.conditions import Condition, Unknown, When
-from bot.model import Flaw, NotUnderstood
+from bot.model import Flaw, NotUnderstood, names_in
 from bot.scan.python import applies, custom_marks, mistakes, misuse, silent, subjects, unclear
+from bot.scan.python.collection import file_id
 from bot.scan.python.drafts import Draft, draft_of, flaw_at
 from bot.scan.python.fixtures import Fixtures, as_fixture
 from bot.scan.python.forms import Forms, Skip
@@ -19,7 +21,7 @@ from bot.scan.python.parameters import marked_parameters
 from bot.scan.python.project import Project
 from bot.scan.python.scope import Scope
 from bot.scan.python.steps import Step, read_body, read_top_level
-from bot.syntax.expressions import calls_in
+from bot.syntax.expressions import calls_in, dotted, last_part
 from bot.vocabulary.sections import Use
 
 _HEAD = re.compile(r"[\w.]*")
@@ -48,7 +50,8 @@ class Found:
     calls: list[HelperCall] = field(default_factory=list)
     flaws: list[Flaw] = field(default_factory=list)
     definitions: list[Draft] = field(default_factory=list)
-    ignores: list[Draft] = field(default_factory=list)
+    placed: list[Draft] = field(default_factory=list)
+    """Those that name their tests themselves, as `collect_ignore` does."""
     by_mark: dict[str, Draft] = field(default_factory=dict)
     """For a hook or a fixture: the site that skips the tests with each mark."""
     not_understood: list[NotUnderstood] = field(default_factory=list)
@@ -96,6 +99,8 @@ class Sites:
             scope = Scope.inside(self.project, function, body.variables)
             for step in body.steps:
                 drafts = self._statement(step, scope, function.scope, function, found)
+                if function.name.startswith("pytest_"):
+                    custom_marks.select_by_name(drafts)
                 if drafts and not is_test and _READS_MARKS.search(function.body):
                     found.by_mark.update(dict.fromkeys(custom_marks.marks_tested(step, scope), drafts[0]))
                 elif step.target == "pytestmark":
@@ -118,12 +123,28 @@ class Sites:
             found.not_understood += unclear.unclear_hooks(module)
         for step in read_top_level(owner, self.forms.skip_words.mentions(module)).steps:
             if "collect_ignore" in step.target + step.value.text[:20]:
-                found.ignores += filter(None, [ignored_files(step, scope)])
+                found.placed += filter(None, [ignored_files(step, scope)])
             elif step.target == "pytestmark" or step.value.text.startswith("pytestmark."):
                 self._pytestmark(step, scope, owner, found)
+            elif wrapped := list(self._wrapped_test(step, scope, name)):
+                found.placed += wrapped
             elif not self._statement(step, scope, name, None, found) and step.kind == "assignment":
                 self._marker(step, scope, found)
         return found
+
+    def _wrapped_test(self, step: Step, scope: Scope, holder: str) -> Iterator[Draft]:
+        """Read `test_sum = skip("why")(test_sum)`, which is what a decorator does."""
+        node = expression_of(step.value) if step.target.startswith("test") else None
+        if (
+            isinstance(node, ast.Call)
+            and len(node.args) == 1
+            and last_part(dotted(node.args[0]) or "") == step.target
+        ):
+            place = file_id(scope.module.path).inner(*names_in(holder), step.target)
+            for skip in self._marks(node.func, scope):
+                draft = draft_of(scope.module, place.short_name, step, skip, read_guards(step.guards, scope))
+                draft.reach(place)
+                yield draft
 
     def _statement(
         self, step: Step, scope: Scope, name: str, inside: Function | None, found: Found

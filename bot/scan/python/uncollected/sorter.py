@@ -24,6 +24,8 @@ from bot.table import Scan
 _SAMPLES = re.compile(
     r"test[^/]*/(?:.*/)?(?:\w*(?:data|fixtures|samples|resources)|example\w*|assets)/|testdata/"
 )
+# Only then is it worth the search for a test file that imports the sample.
+_MAY_SKIP = re.compile(rb"skip|xfail")
 _DOCUMENTATION = re.compile(r"(?:^|/)(?:docs?|documentation|examples?|samples?|tutorials?)/")
 
 
@@ -64,7 +66,9 @@ class Sorter:
         if not (_SAMPLES.search(path) or _DOCUMENTATION.search(path)) or path.endswith("conftest.py"):
             return False
         has_tests = any(name.startswith(("test", "Test")) for name in module.bindings)
-        return has_tests and b"_ci(" not in module.data and not self._left_out.lists.is_named(path)
+        if not has_tests or b"_ci(" in module.data or self._left_out.lists.is_named(path):
+            return False
+        return not (_MAY_SKIP.search(module.data) and self._usage.is_imported(module))
 
     def _whole_file(self, suite: Suite, is_test_file: bool) -> tuple[bool, Flaw | None]:
         """Tell whether nothing collects the file, and return what to say about that."""
