@@ -87,9 +87,10 @@ class _File:
         self.has_pytest = any(start.has_pytest for start in starts)
         self.main = starts[0].main
         # CI starts a registered file as a script, and absl parses its flags only there.
+        # Any other script could import neither its own package nor the project.
         is_registered = bool(table.lanes_of(file))
         self.is_script = self.main is not None and (
-            is_registered or (not self.has_pytest and self.main != "other")
+            is_registered or (not self.has_pytest and self.main == "absltest")
         )
         self.classes = set(self.places) - chosen
 

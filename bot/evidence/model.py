@@ -8,6 +8,10 @@ from bot.model import TestId
 
 COUNTS = ("passed", "failed", "skipped", "xfailed", "xpassed", "errors", "not_run")
 UNKNOWN_RUNNER = "the output of a runner that Skipwarden does not know"
+# Our own reasons on a `Result`. With either of the first two, its test is neither passed nor failed.
+UNFINISHED = "it began, and the output ends before it does"
+CONTRADICTED = "the run counts fewer passes than it names"
+SUBTESTS_SKIPPED = "subtests were skipped"
 
 
 class Kind(StrEnum):
@@ -130,6 +134,9 @@ class Reading:
     links: tuple[str, ...] = ()  # a user's addresses: never fetched, "linked, not verified"
     cut: bool = False  # it named more tests than were kept, so an absent name proves nothing
     cites_a_failure: bool = False  # it quotes an error or names an issue, which is all that a new skip owes
+    shows_an_error: bool = False  # it quotes an error or a crash
+    claims_a_pass: bool = False
+    has_failure_aside: bool = False  # a failure in it is taken to be from before the change
     runners: tuple[str, ...] = ()  # the formats that were found in it
     has_unread_output: bool = False  # it holds the output of a runner that we do not know
 
@@ -137,6 +144,15 @@ class Reading:
     def places(self) -> set[str]:
         """Those of the results that it shows for the change; an empty one names no platform."""
         return {*(run.place for run in self.runs if not run.before), *(test.place for test in self.tests)}
+
+    @property
+    def statuses(self) -> set[Status]:
+        """All that it counts or names for the change."""
+        runs = [run for run in self.runs if not run.before]
+        counted = {Status(name) for run in runs for name, count in run.counts.items() if count}
+        return counted | {
+            test.status for tests in (self.tests, *(run.tests for run in runs)) for test in tests
+        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -192,6 +208,8 @@ class Proof:
     source: Source | None = None
     detail: str = ""  # such as "3 passed, 1 skipped" or a skip's reason; may hold a user's text
     stopped_early: bool = False  # not run because the run stopped before reaching it
+    is_remark: bool = False  # the detail is in our words, and must not look like the runner's
+    has_skips: bool = False  # it passed, and some of its cases were skipped
 
     @property
     def is_read(self) -> bool:

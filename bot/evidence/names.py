@@ -3,12 +3,14 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import lru_cache
+from string import digits
 from typing import NamedTuple
 
 from bot.evidence.model import Result
 from bot.evidence.runners import GTEST, RUNNERS
+from bot.evidence.tally import FAILURES
 from bot.model import TestId
 
 MAX_FILTER_WORDS = 200
@@ -20,6 +22,8 @@ _ARGUMENT = re.compile(
     r"|(?:b?float|u?int|complex|[bf]?[fp]|[iu]|e\dm)?\d\w*"
 )
 _GTEST = re.compile(r"(?:\w+/)??(\w+)(?:/\d+)?\.(\w+)(?:[/<]\S+)?")
+# `parameterized_class` numbers its copies of a class: `TestA_1`, `TestA_0_f32`.
+_CLASS_NUMBER = re.compile(r"_\d+(?=_|$)")
 _SEPARATOR = re.compile(r"[/\\]")
 
 
@@ -84,6 +88,11 @@ def _agree(printed: tuple[str, ...], source: tuple[str, ...]) -> bool:
     return True
 
 
+def _originals(cls: str) -> list[str]:
+    """The classes that this one may be a numbered copy of, shortest first."""
+    return [cls[: number.start()] for number in _CLASS_NUMBER.finditer(cls)]
+
+
 def by_file(tests: Iterable[TestId]) -> dict[TestId, list[TestId]]:
     files = defaultdict(list)
     for test in tests:
@@ -96,14 +105,42 @@ class Siblings:
     """The source tests that a printed name might belong to instead."""
 
     def __init__(self, tests: Iterable[TestId], known: Iterable[TestId]) -> None:
-        self._names = {source_name(test) for test in known}
-        self._listed = {name.scope for name in self._names}
-        self._names.update(map(source_name, tests))
+        listed = {test: source_name(test) for test in known}
+        names = listed | {test: source_name(test) for test in tests}
+        self._names = set(names.values())
+        self._listed = {name.scope for name in listed.values()}
+        self._classes = {
+            name.scope
+            for test, name in names.items()
+            if len(test.names) > 1 and RUNNERS[test.runner].generates_names
+        }
 
-    def generates(self, name: Name, printed: str) -> bool:
-        """Whether `printed` is `name` with arguments: `test_dot7`, `test_dot_f32`, not `test_dot_general`."""
+    def agree(self, printed: tuple[str, ...], source: tuple[str, ...]) -> bool:
+        """Whether `printed` is this scope, or a generated copy of its class that nobody has written."""
+        if _agree(printed, source):
+            return True
+        if source not in self._classes:
+            return False
+        candidates = [printed[-1], *reversed(_originals(printed[-1]))]
+        written = next((cls for cls in candidates if (*source[:-1], cls) in self._classes), None)
+        return written == source[-1] and _agree(printed[:-1], source[:-1])
+
+    def has(self, name: Name) -> bool:
+        return name in self._names
+
+    def may_generate(self, name: Name, printed: str) -> bool:
+        """Whether `printed` could be a case of `name`, even if a longer name also fits it."""
+        is_anothers = any(self.has(Name(name.scope, each)) for each in (printed, printed.rstrip(digits)))
+        return name.scope in self._listed and _ends_word(printed, len(name.test)) and not is_anothers
+
+    def generates(self, name: Name, printed: str, plain: Container[str] = ()) -> bool:
+        """Whether `printed` is `name` with arguments: `test_dot7`, `test_dot_f32`, not `test_dot_general`.
+
+        The tests in `plain` ran under their own names, so they generate no others.
+        """
         suffix = printed[len(name.test) :]
-        longer = (Name(name.scope, printed[:end]) for end in range(len(name.test) + 1, len(printed) + 1))
+        starts = (printed[:end] for end in range(len(name.test) + 1, len(printed) + 1))
+        longer = (Name(name.scope, start) for start in starts if start == printed or start not in plain)
         if any(other in self._names and _ends_word(printed, len(other.test)) for other in longer):
             return False
         if name.scope in self._listed:
@@ -130,7 +167,8 @@ class Index:
         for result in results:
             entry = (printed_name(result.name), result)
             self._tests.append(entry)
-            for part in {*entry[0].scope, *(_DEVICE_CLASS.sub("", part) for part in entry[0].scope[-1:])}:
+            scope = entry[0].scope
+            for part in {*scope, _DEVICE_CLASS.sub("", scope[-1]), *_originals(scope[-1])} if scope else ():
                 self._by_part[part].append(entry)
         self._tests.sort(key=lambda entry: entry[0].test)
 
@@ -141,7 +179,7 @@ class Index:
         name = source_name(test)
         whole = (*name.scope, name.test) if name.test else name.scope
         own = self._own(name, siblings, RUNNERS[test.runner].generates_names)
-        return own or self._inside(whole) or self._around(whole)
+        return own or self._inside(whole, siblings) or self._around(whole, siblings)
 
     def names_one_of(self, tests: Iterable[TestId], siblings: Siblings) -> Result | None:
         """The first result that is one of these tests' own."""
@@ -151,7 +189,7 @@ class Index:
         return None
 
     def in_a_variant(self, test: TestId, siblings: Siblings) -> Result | None:
-        """A result of the test in a class that may be generated from its own, such as `TestSum_0_f32`."""
+        """A result of the test in a class that may be generated from its own, such as `TestSumFloat`."""
         name = source_name(test)
         for seen, result in self._starting(name.test) if name.scope else ():
             is_variant = seen.scope and seen.scope[-1].startswith(name.scope[-1])
@@ -159,16 +197,30 @@ class Index:
                 return result
         return None
 
+    def disputed(self, test: TestId, siblings: Siblings) -> list[Result]:
+        """Failures that may be this test's cases, then the results of the tests that could claim them too."""
+        name = source_name(test)
+        found = self._alike(name, siblings) if RUNNERS[test.runner].generates_names else []
+        if any(seen == name.test for seen, _ in found):
+            return []
+        failed = [r for seen, r in found if r.status in FAILURES and siblings.may_generate(name, seen)]
+        return failed and failed + [r for seen, r in found if siblings.has(Name(name.scope, seen))]
+
     def _own(self, name: Name, siblings: Siblings, generates_names: bool) -> list[Result]:
-        found = [
-            (seen.test, result)
-            for seen, result in self._starting(name.test)
-            if _agree(seen.scope, name.scope)
-        ]
+        found = self._alike(name, siblings)
         exact = [result for test, result in found if test == name.test]
         if exact or not generates_names:
             return exact
-        return [result for test, result in found if siblings.generates(name, test)]
+        ran = {test for test, _ in found}
+        return [
+            result
+            for test, result in found
+            if siblings.generates(name, test, ran if result.status in FAILURES else ())
+        ]
+
+    def _alike(self, name: Name, siblings: Siblings) -> list[tuple[str, Result]]:
+        starting = self._starting(name.test)
+        return [(seen.test, result) for seen, result in starting if siblings.agree(seen.scope, name.scope)]
 
     def _starting(self, prefix: str) -> Iterator[tuple[Name, Result]]:
         at = bisect_left(self._tests, prefix, key=lambda entry: entry[0].test)
@@ -176,18 +228,20 @@ class Index:
             yield self._tests[at]
             at += 1
 
-    def _inside(self, whole: tuple[str, ...]) -> list[Result]:
+    def _inside(self, whole: tuple[str, ...], siblings: Siblings) -> list[Result]:
         entries = self._by_part.get(whole[-1], []) if whole else []
         return [
-            result for seen, result in entries if any(_agree(start, whole) for start in _starts(seen.scope))
+            result
+            for seen, result in entries
+            if any(siblings.agree(start, whole) for start in _starts(seen.scope))
         ]
 
-    def _around(self, whole: tuple[str, ...]) -> list[Result]:
+    def _around(self, whole: tuple[str, ...], siblings: Siblings) -> list[Result]:
         return [
             result
             for start in _starts(whole[:-1])
             for seen, result in self._by_part.get(start[-1], [])
-            if not seen.test and _agree(seen.scope, start)
+            if not seen.test and siblings.agree(seen.scope, start)
         ]
 
 

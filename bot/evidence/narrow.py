@@ -25,7 +25,7 @@ def narrow(reading: Reading, tests: Sequence[TestId], known: Sequence[TestId]) -
         unseen = []
         for test in tests:
             own = index.find(test, siblings)
-            found.update(own or [index.in_a_variant(test, siblings)])
+            found.update(own or [index.in_a_variant(test, siblings)], index.disputed(test, siblings))
             unseen += [] if own else [test]
         found.update(index.names_one_of(neighbours.get(file, ()), siblings) for file in by_file(unseen))
         return tuple(result for result in results if result in found)

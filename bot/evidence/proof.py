@@ -3,12 +3,26 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from copy import copy
-from dataclasses import replace
 from functools import cache
 
-from bot.evidence.model import Evidence, Origin, Outcome, Proof, Reading, Result, Run, SourceState, Status
+from bot.evidence.model import (
+    CONTRADICTED,
+    SUBTESTS_SKIPPED,
+    UNFINISHED,
+    Evidence,
+    Origin,
+    Outcome,
+    Proof,
+    Reading,
+    Result,
+    Run,
+    Source,
+    SourceState,
+    Status,
+)
 from bot.evidence.names import Index, Siblings, by_file
 from bot.evidence.runners import RUNNERS, SCRIPTS
+from bot.evidence.tally import FAILURES
 from bot.model import TestId
 
 _UNREAD = {
@@ -83,8 +97,8 @@ class _IndexedReading:
     def __init__(self, reading: Reading, siblings: Siblings) -> None:
         self.source = reading.source
         self._is_cut = reading.cut
-        self.is_clean = bool(reading.runs) and not any(
-            r.failed or r.errors or r.stopped_early for r in reading.runs
+        self.is_clean = bool(reading.runs) and not (
+            any(run.stopped_early for run in reading.runs) or reading.statuses.intersection(FAILURES)
         )
         self._siblings = siblings
         self._runs = [(run, Index(run.tests), Index(run.files)) for run in reading.runs if not run.before]
@@ -104,7 +118,7 @@ class _IndexedReading:
         if self.source.state is not SourceState.READ:
             return Proof(test, _UNREAD[self.source.state], self.source, self.source.why)
         if self._is_cut:
-            return Proof(test, Outcome.UNKNOWN, self.source, "it names more tests than can be kept")
+            return _unknown(test, self.source, "it names more tests than can be kept")
         return proof
 
     def may_have_passed(self, test: TestId) -> bool:
@@ -142,15 +156,17 @@ class _IndexedReading:
                 parameters |= {result.name: result for result in results}
                 results = list(parameters.values())
             found = self._from_run(test, run, results, files)
+            if found and found.outcome is Outcome.PASSED and tests.disputed(test, self._siblings):
+                found = _unknown(test, self.source, "a failure under a longer name may be one of its cases")
             if found and not (proof and self._outlives(proof, found)):
                 proof = found
             elif not found and proof and self._supersedes(proof, run) and self._hides(test, run, files):
-                proof = Proof(test, Outcome.UNKNOWN, self.source, "a later run names no tests")
+                proof = _unknown(test, self.source, "a later run names no tests")
         return proof
 
     def _outlives(self, earlier: Proof, later: Proof) -> bool:
         """One job or one paste may run a test on several platforms, so a skip there undoes no pass."""
-        if later.outcome is Outcome.NOT_RUN:
+        if later.outcome is Outcome.NOT_RUN or later.detail == UNFINISHED:
             return earlier.outcome in _SETTLED
         ran = earlier.outcome in (Outcome.PASSED, Outcome.FAILED)
         if self.source.origin is Origin.CI:
@@ -166,10 +182,9 @@ class _IndexedReading:
         if results:
             return self._judge(test, run, results)
         statuses = {file.status for file in files.find(test, self._siblings)}
-        if statuses == {Status.PASSED}:
-            return Proof(test, Outcome.PASSED, self.source, "like all that was run with it")
-        if statuses == {Status.SKIPPED}:
-            return Proof(test, Outcome.SKIPPED, self.source, "like all that was run with it")
+        if statuses in ({Status.PASSED}, {Status.SKIPPED}):
+            outcome = Outcome(statuses.pop().value)
+            return Proof(test, outcome, self.source, "like all that was run with it", is_remark=True)
         if run.stopped_early and run.runner in RUNNERS[test.runner].logs:
             return Proof(test, Outcome.NOT_RUN, self.source, "the run stopped early", stopped_early=True)
         return None
@@ -178,18 +193,29 @@ class _IndexedReading:
         counts = Counter(result.status for result in results)
         if counts[Status.FAILED] or counts[Status.ERROR]:
             outcome = Outcome.FAILED
+        elif doubt := next((r.reason for r in results if r.reason in (UNFINISHED, CONTRADICTED)), ""):
+            return _unknown(test, self.source, doubt)
         elif counts[Status.PASSED] or counts[Status.XPASSED]:
             outcome = Outcome.PASSED
         elif counts[Status.XFAILED]:
-            return Proof(test, Outcome.UNKNOWN, self.source, "it ran, and failed as expected")
+            return _unknown(test, self.source, "it ran, and failed as expected")
         elif run.stopped_early and not counts[Status.SKIPPED]:
             return Proof(test, Outcome.NOT_RUN, self.source, "the run stopped early", stopped_early=True)
         else:
             outcome = Outcome.SKIPPED
-        if len(counts) == 1 and outcome is not Outcome.PASSED and results[0].reason:
-            return Proof(test, outcome, self.source, results[0].reason)
+        has_skips = outcome is Outcome.PASSED and any(
+            result.status is Status.SKIPPED or result.reason == SUBTESTS_SKIPPED for result in results
+        )
+        reason = results[0].reason
+        is_remark = reason == SUBTESTS_SKIPPED
+        if len(counts) == 1 and reason and (is_remark or outcome is not Outcome.PASSED):
+            return Proof(test, outcome, self.source, reason, is_remark=is_remark, has_skips=has_skips)
         parts = (f"{counts[status]:,} {_LABELS.get(status, status)}" for status in Status if counts[status])
-        return Proof(test, outcome, self.source, ", ".join(parts) if len(results) > 1 else "")
+        return Proof(test, outcome, self.source, ", ".join(parts) if results[1:] else "", has_skips=has_skips)
+
+
+def _unknown(test: TestId, source: Source, remark: str) -> Proof:
+    return Proof(test, Outcome.UNKNOWN, source, remark, is_remark=True)
 
 
 def _indexed(readings: Iterable[Reading], siblings: Siblings) -> list[_IndexedReading]:
@@ -238,7 +264,7 @@ def _on_a_device(proof: Proof, readings: Sequence[_IndexedReading]) -> Proof:
         return shown
     unnamed = [reading for reading in authors if reading.may_have_passed(proof.test)]
     if unnamed and shown.outcome not in _SETTLED:
-        return Proof(proof.test, Outcome.UNKNOWN, unnamed[-1].source, "the pasted run names no tests")
+        return _unknown(proof.test, unnamed[-1].source, "the pasted run names no tests")
     return proof
 
 
@@ -250,7 +276,7 @@ def _unless_superseded(proof: Proof, readings: Sequence[_IndexedReading]) -> Pro
         if reading.source == proof.source:
             break
         if reading.source.origin is not Origin.CI and reading.may_have_passed(proof.test):
-            return Proof(proof.test, Outcome.UNKNOWN, reading.source, "a later run names no tests")
+            return _unknown(proof.test, reading.source, "a later run names no tests")
     return proof
 
 
@@ -264,7 +290,7 @@ def _across_jobs(test: TestId, jobs: Sequence[_IndexedReading]) -> Proof | None:
             attempts[identity].append(proof)
         elif identity in attempts and job.may_have_passed(test):
             # A quiet runner names a test when it fails, and not when the rerun passes it.
-            attempts[identity].append(Proof(test, Outcome.UNKNOWN, job.source, "a later run names no tests"))
+            attempts[identity].append(_unknown(test, job.source, "a later run names no tests"))
         elif job.is_clean:
             ran_without.add(identity)
     latest = {identity: _latest_attempt(proofs) for identity, proofs in attempts.items()}
@@ -278,10 +304,9 @@ def _across_jobs(test: TestId, jobs: Sequence[_IndexedReading]) -> Proof | None:
     }
     proofs = [proof for identity, proof in latest.items() if identity not in moved]
     proof = min(reversed(proofs), key=lambda p: _ACROSS_JOBS.index(p.outcome), default=None)
-    if proof and proof.outcome is Outcome.NOT_RUN and any(job.may_have_passed(test) for job in jobs):
-        return replace(
-            proof, outcome=Outcome.UNKNOWN, detail="another run names no tests", stopped_early=False
-        )
+    source = proof.source if proof and proof.outcome is Outcome.NOT_RUN else None
+    if source and any(job.may_have_passed(test) for job in jobs):
+        return _unknown(test, source, "another run names no tests")
     return proof
 
 
@@ -291,5 +316,5 @@ def _latest_attempt(proofs: Sequence[Proof]) -> Proof:
     last = proofs[-1]
     if not shown or shown[-1].outcome is Outcome.SKIPPED:
         return last
-    has_run_again = last.is_read and last.outcome is not Outcome.NOT_RUN
+    has_run_again = last.is_read and last.outcome is not Outcome.NOT_RUN and last.detail != UNFINISHED
     return last if shown[-1].outcome is Outcome.FAILED and has_run_again else shown[-1]

@@ -27,7 +27,10 @@ DESCRIPTION_BYTES = 4 * 65_536 + 4
 NOT_TEXT = "it is neither text nor a zip or gzip archive"
 _HEAD_BYTES = 16 * 1024
 _MARKDOWN = re.compile(r"^ {0,3}(?:```|<!--|<details|#{2,4} \w)", re.MULTILINE)
-_RESULT_WORD = re.compile(r"PASS|FAIL|SKIPPED|\d (?:passed|failed|skipped)|Ran \d|OK ?\]|\.\.\. ok|Passed")
+_RESULT_WORD = re.compile(
+    r"PASS|FAIL|SKIPPED|\d (?:passed|failed|skipped)|Ran \d|OK ?\]|\.\.\. ok|Passed"
+    r"|Fatal Python|Segmentation f|Aborted"
+)
 _LOG_SUFFIXES = ("", ".log", ".txt", ".out", ".output", ".stdout", ".stderr", ".xml")
 
 

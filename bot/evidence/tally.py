@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from bot.evidence.model import Result, Run, Status
+from bot.evidence.model import UNFINISHED, Result, Run, Status
 
 MAX_RESULTS = 50_000
 MAX_LATE_FAILURES = 5_000  # room past MAX_RESULTS: a failure is what a reader looks for first
@@ -54,10 +54,36 @@ class Tally:
         self.found = False  # even if `keep` wanted none of it
         self.cut = False
         self.lines = 0
+        self.running: tuple[OpenRun, str] | None = None  # the test that has begun and has no outcome yet
+        self.crash = ""  # the first sign since then that a process died
+
+    def begin(self, draft: OpenRun, name: str) -> None:
+        self._move_on(draft)
+        self.running = draft, name
+
+    def _move_on(self, draft: OpenRun) -> None:
+        """A run that lives on has ended its last test, even if we missed the word for it."""
+        if self.crash or (self.running and self.running[0] is not draft):
+            self.break_off()
+        self.running = None
+
+    def break_off(self) -> None:
+        """The run's output is over, so a crash was the test's own, and not that of a process it started."""
+        if not self.running:
+            return
+        (draft, name), crash = self.running, self.crash
+        self.running, self.crash = None, ""
+        if crash:
+            self.add(draft, name, Status.FAILED, crash)
+        elif draft.listed and not any(name in (each, each.partition("[")[0]) for each in draft.tests):
+            # Without outcomes before it, or after its own, a name is only a mention.
+            self.add(draft, name, Status.NOT_RUN, UNFINISHED)
 
     def add(self, draft: OpenRun, name: str, status: Status, reason: str = "") -> None:
         """Record an outcome. A failure stands: a subtest or a teardown can fail a test that passed."""
         self.found = True
+        if self.running and self.running[0] is draft:
+            self.running, self.crash = None, ""
         earlier = draft.tests.get(name[:MAX_NAME])
         if earlier is not None:
             if earlier.status in FAILURES or (earlier.status is status and not reason):
@@ -80,6 +106,7 @@ class Tally:
         return draft.listed
 
     def summarise(self, draft: OpenRun) -> None:
+        self._move_on(draft)
         self.found = draft.summarised = True
         self._list(draft)
 
@@ -99,6 +126,7 @@ class Tally:
     def forget(self, mark: int) -> None:
         """Drop what was found since the mark: an attempt that a retry replaces."""
         del self._drafts[mark:]
+        self.running, self.crash = None, ""
 
     @property
     def runners(self) -> tuple[str, ...]:

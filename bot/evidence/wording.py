@@ -40,7 +40,7 @@ def _some(phrases: list[str], total: int) -> str:
 def where_seen(proofs: Sequence[Proof]) -> str:
     """Such as "in the description (`needs a GPU`)"."""
     places = list(dict.fromkeys(_place(proof.source) for proof in proofs if proof.source))
-    details = {proof.detail for proof in proofs if not proof.stopped_early}
+    details = {"" if proof.is_remark else proof.detail for proof in proofs if not proof.stopped_early}
     detail = details.pop() if len(details) == 1 else ""
     return f"in {_some(places, len(places))}{f' ({quote(detail)})' if detail else ''}"
 

@@ -1,7 +1,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from bot.evidence.model import UNKNOWN_RUNNER, Evidence, Kind, Outcome, Proof, SourceState
+from bot.evidence.model import UNFINISHED, UNKNOWN_RUNNER, Evidence, Kind, Outcome, Proof, SourceState, Status
 from bot.evidence.proof import prove
 from bot.evidence.wording import how_to_show, name_tests
 from bot.model import Change, CoverageRow, Finding, Site, TestId
@@ -10,6 +10,7 @@ from bot.reasons.trackers import trackers_of
 from bot.rules.base import Example, Facts, Rule
 
 _SHOWN = (Outcome.PASSED, Outcome.FAILED, Outcome.SKIPPED)
+_RAN_WELL = {Status.PASSED, Status.XPASSED, Status.XFAILED}
 _LACKS = {
     Kind.NONE: "no test results are shown",
     Kind.NAMES_ONLY: "the description names tests and shows no results",
@@ -31,13 +32,35 @@ def check(facts: Facts) -> Iterator[Finding]:
     elif said.links or any(reading.source.state is not SourceState.READ for reading in said.readings):
         return
     elif said.kind is Kind.RESULTS:
-        places = {place for reading in said.readings for place in reading.places}
-        tests = [test for test in tests if places and places <= said.elsewhere.get(test, frozenset())]
-        yield from _ask_for_a_run(tests, "the results shown are from another platform", facts)
+        yield from _ask_despite_results(tests, said, facts)
     elif any(reading.has_unread_output for reading in said.readings):
         yield from _ask_for_a_run(
             tests, f"what it shows was not read: it is {UNKNOWN_RUNNER}", facts, is_mild=True
         )
+
+
+def _ask_despite_results(tests: Sequence[TestId], said: Evidence, facts: Facts) -> Iterator[Finding]:
+    """Results are taken on trust, even if they name no tests, unless they cannot hold a pass of these."""
+    places = {place for reading in said.readings for place in reading.places}
+    statuses = {status for reading in said.readings for status in reading.statuses}
+    # A guard that was only changed may be meant to skip.
+    enough = _RAN_WELL if facts.enabled_tests else {*_RAN_WELL, Status.SKIPPED}
+    is_mild = any(reading.has_unread_output for reading in said.readings)
+    # `failing-results` asks for those that a run stopped short of.
+    unshown = [proof for proof in _unshown(tests, facts) if not proof.stopped_early]
+    if not places:
+        if not (said.runs or any(reading.has_failure_aside for reading in said.readings)):
+            return  # Such as pytest's dots, without their summary.
+        lack = "the only results shown are from before the change"
+        is_mild |= any(reading.claims_a_pass for reading in said.readings)
+    elif not statuses & enough:
+        lack = "no test passed in the output shown"
+    elif elsewhere := [proof for proof in unshown if places <= said.elsewhere.get(proof.test, frozenset())]:
+        lack, unshown, is_mild = "the results shown are from another platform", elsewhere, False
+    else:
+        lack = "the output shown breaks off in the middle of a test"
+        unshown = [proof for proof in unshown if proof.detail == UNFINISHED]
+    yield from _ask_for_a_run([proof.test for proof in unshown], lack, facts, is_mild=is_mild)
 
 
 class _Changes:
@@ -154,11 +177,12 @@ RULE = Rule(
         "or the description cites an issue. An issue on the skip itself will do, unless the description "
         "names tests and shows nothing.\n\n"
         "A warning where tests are enabled or a condition changes and there is no evidence, and wherever "
-        "the description only names tests or its results are from another platform. A note where it claims "
+        "the description only names tests, or its results hold no pass, break off in the test, or are from "
+        "another platform or from before the change. A note where it claims "
         "a pass with no output or shows that of an unknown runner, "
         "and for new skips or reworded reasons with no evidence.\n\n"
         "Silent on drafts, where only guards that could never fire are removed, where the author gives "
-        "results or a link to a run, where CI or a maintainer shows every affected test, and on the "
+        "other results or a link to a run, where CI or a maintainer shows every affected test, and on the "
         "command line without `--body` or `--results`."
     ),
     examples=(

@@ -82,12 +82,14 @@ def test_a_long_selection_is_continued_over_short_lines(tmp_path):
     assert "10 passed" in run(command, files, tmp_path)
 
 
-@pytest.mark.parametrize(("main", "start"), [("", "python3 -m unittest -v"), (MAIN, f"python3 {PATH} -v")])
+@pytest.mark.parametrize("main", ["", MAIN])
 @pytest.mark.parametrize("name", ["OpsTest::test_sum", "MoreOpsTest::test_dot"])
-def test_a_project_with_no_sign_of_pytest_gets_unittest(tmp_path, main, start, name):
-    files, test = {PATH: OPS + main}, node(f"{PATH}::{name}")
+def test_a_project_with_no_sign_of_pytest_gets_unittest(tmp_path, main, name):
+    files = {PATH: f"import lib\nfrom . import util{OPS}{main}", "lib.py": ""}
+    files |= {"tests/__init__.py": "", "tests/util.py": ""}
+    test = node(f"{PATH}::{name}")
     command = command_for([test], table_of(files))
-    assert command.startswith(start)
+    assert command.startswith("python3 -m unittest -v")
     reading = read_text(run(command, files, tmp_path), Source("a comment"))
     assert reading.runs[0].passed == 1
     assert prove([test], Evidence((reading,)))[0].outcome == "passed"

@@ -70,6 +70,7 @@ BAD_NEWS = [
     f"Before:\n{SKIP}After:\n{FAIL}",
     f"## Summary\nEnable it. Output:\n{SKIP}",
     f"Fixes #12\n{FAIL}",
+    f"After rebasing on main:\n{FAIL}",
     "| Test | MI300 | H100 |\n|-|-|-|\n| test_b | FAIL | PASS |",
     f"## Motivation\nx\n## Test Result\n### MI300\n{FAIL}",
     f"Results before merging:\n{FAIL}",
@@ -78,10 +79,8 @@ BAD_NEWS = [
 ]
 
 
-def outcome(text):
-    return prove(nodes(TEST), Evidence((read_text(text, Source("the description", Origin.DESCRIPTION)),)))[
-        0
-    ].outcome
+def outcome(text, origin=Origin.DESCRIPTION):
+    return prove(nodes(TEST), Evidence((read_text(text, Source("a text", origin)),)))[0].outcome
 
 
 @pytest.mark.parametrize("text", OLD_NEWS)
@@ -98,3 +97,28 @@ def test_a_pass_counts_under_any_heading_but_before():
     assert outcome(f"## Motivation\n{PASS}") == "passed"
     assert outcome(f"**Before**\n{FAIL}\nA second run gives:\n{PASS}") == "passed"
     assert outcome(f"**Before**\n{PASS}") == "not seen"
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        "Currently this still fails for me:",
+        "I checked out your branch. Problem:",
+        "Rebased on main:",
+        "Main problem:",
+        "Before I approve, look at this:",
+        "Please fix the following:",
+        "Some tests fail, for example:",
+    ],
+)
+def test_bad_news_in_a_comment_counts_until_it_shows_a_pass(label):
+    assert outcome(f"{label}\n{FAIL}It will be fine. Fixed in abc123.", Origin.COMMENT) == "failed"
+    assert outcome(f"{label}\n{SKIP}", Origin.COMMENT) == "skipped"
+    assert outcome(f"{label}\n{FAIL}Then:\n{PASS}", Origin.COMMENT) == "passed"
+
+
+@pytest.mark.parametrize(
+    "label", ["Before:", "On main:", "Without the fix:", "It used to fail:", "Reverting it gives:"]
+)
+def test_a_comment_may_plainly_label_a_failure_as_old(label):
+    assert outcome(f"{PASS}{label}\n{FAIL}", Origin.COMMENT) == "passed"

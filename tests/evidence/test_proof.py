@@ -141,7 +141,7 @@ def test_every_runners_spelling(sample, test, expected):
         ([said(f"GPU:\n{PASS}CPU:\n{SKIP}")], "passed"),
         ([said(f"Before:\n{PASS}After:\n{SKIP}")], "skipped"),
         ([said(f"After:\n{PASS}Before:\n{FAIL}")], "passed"),
-        ([said(f"## Motivation\n```\n{FAIL}```")], "not seen"),
+        ([said(f"## Motivation\n```\n{FAIL}```")], "failed"),
         ([said(f"```\n$ pytest {TEST}\n1 skipped in 1s\n```")], "skipped"),
         ([said("tests/ops_test.py sss  [100%]\n3 skipped in 1s")], "skipped"),
         ([said("tests/ops_test.py ...  [100%]\n3 passed in 1s")], "passed"),

@@ -136,3 +136,28 @@ def test_a_run_that_stopped_early_proves_nothing():
 def test_users_text_stays_in_code_spans():
     (finding,) = findings("", job(f"{TEST} SKIPPED (ask `@team`)", "@all <b>"))
     assert finding.message.endswith("in CI job `@all <b>` (`` ask `@team` ``).")
+
+
+@pytest.mark.parametrize(
+    ("body", "levels"),
+    [
+        ("=== 1 deselected in 0.02s ===", ["warning"]),
+        ("collected 0 items / 1 skipped\n=== 1 skipped in 0.02s ===", ["warning"]),
+        ("Ran 0 tests in 0.000s\nOK", ["warning"]),
+        (f"{TEST}[0] PASSED\n{TEST}[1]", ["warning"]),
+        ("Before:\n```\n1 failed in 1s\n```", ["warning"]),
+        ("Before:\n```\n1 failed in 1s\n```\nThe tests pass now.", ["note"]),
+        ("1 passed, 1 deselected in 0.02s", []),
+        ("1 xfailed in 0.02s", []),
+        ("tests/test_a.py ... [100%]", []),
+    ],
+)
+def test_output_that_holds_no_pass_does_not_answer_the_request(body, levels):
+    assert [finding.level for finding in asked(f"-{skip('broken')}", body)] == levels
+
+
+def test_only_the_runner_s_words_are_given_as_a_skip_s_reason():
+    [ours] = findings("$ pytest tests/test_a.py\n1 skipped in 1s")
+    [theirs] = findings(f"{TEST} SKIPPED (no GPU)")
+    assert ours.message.endswith("skipped in the description.")
+    assert theirs.message.endswith("skipped in the description (`no GPU`).")

@@ -13,29 +13,36 @@ from bot.evidence.tally import Tally
 
 # Under "background", bad news is the reason for the change, or beside the point; a pass still counts.
 # Under "mended" only a failure is: "they pass now" is just what people say under a run of skips.
-Role = Literal["unlabelled", "current", "before", "background", "mended", "example"]
+# A comment more likely reports news, so there only the plain "before" and "history" set bad news aside.
+# "earlier" merely begins like "before", as "Main problem:" does; "history" is a plain "background".
+Role = Literal["unlabelled", "current", "before", "earlier", "history", "background", "mended", "example"]
 
 _CHANGE = r"(?:(?:this|the|my|these) )?(?:pr|changes?|fix|patch|commit|diff)\b"
 _TRUNK = r"(?:upstream[ /]|origin/)?(?:main|master|trunk)\b"
+_BEFORE = rf"(?:(?:before|previously|earlier|baseline|unpatched|pre-?fix|(?:on )?{_TRUNK})|(?:修改|修复)前)"
 # The first that matches decides.
 _LABELS: tuple[tuple[Role, str], ...] = (
     ("example", r"(?:expected|example|sample)(?: (?:output|results?|outcome|behaviou?r))?\W*$"),
+    ("background", r".*\bfail.*\b(?:for example|e\.g\.)"),
     ("example", r".*\b(?:should (?:see|show|print|look)|for example|e\.g\.)"),
-    ("background", r".*\b(?:skipped\b.*\bas (?:intended|expected)|unrelated|pre-?existing|right now)\b"),
+    ("history", r".*\bskipped\b.*\bas (?:intended|expected)\b"),
+    ("background", r".*\b(?:unrelated|pre-?existing|right now)\b"),
     ("current", rf".*\b(?:now|(?:after|with|w/) {_CHANGE}|before (?:merg|push|submit)\w+)|(?:修改|修复)后"),
     ("current", r"(?:this (?:pr|branch|change|patch)|patched|post-?fix|new)\W*$"),
-    (
-        "before",
-        rf"(?:before|previously|earlier|baseline|unpatched|pre-?fix|(?:on )?{_TRUNK})|(?:修改|修复)前",
-    ),
+    ("current", rf"(?!before).*\b(?:rebas|merg|cherry|appl[iy]|based)[\w-]*(?: \w+){{0,3}} on {_TRUNK}"),
+    ("before", rf"{_BEFORE}(?: branch)?(?: \(.*\))?\W*$"),
     ("before", rf".*(?:\((?:before|main|master|baseline)\)|\bon {_TRUNK}\W*$)"),
     ("before", rf".*\b(?:before|without|w/o|prior to) (?:{_CHANGE}|(?:it|this)\W*$)"),
     ("before", r"(?:old|original|previous)(?: (?:behaviou?r|code|output|results?|run))?\W*$"),
-    ("background", r".*\b(?:used to|previously|originally|(?:was|were) (?:failing|disabled|skipped))\b"),
-    ("background", r".*\b(?:currently|today|revert(?:ing|ed)|(?:began|started) (?:to )?(?:fail|crash))"),
+    ("earlier", _BEFORE),
+    ("history", r".*\b(?:used to|previously|originally|revert(?:ing|ed))\b"),
+    ("history", r"(?:the )?(?:original|old) (?:problem|issue|bug|error|failure)(?: log| message)?\W*$"),
+    ("history", r"(?:this )?fixes(?: (?:this|the|following|failures?|errors?))*\W*$"),
+    ("background", r".*\b(?:was|were) (?:failing|disabled|skipped)\b"),
+    ("background", r".*\b(?:currently|today|(?:began|started) (?:to )?(?:fail|crash))"),
     ("background", r"(?:this )?fix(?:es)?\W*$|.*\bfix(?:es)?\b.*\b(?:following|failures?|errors?)\W*$"),
     ("background", r"(?:motivation|purpose|background|context|root cause|why|repro\w*|symptoms?)\W*$"),
-    ("background", r"(?:the |original |old )?(?:problem|issue|bug|error|failure)(?: log| message)?\W*$"),
+    ("background", r"(?:the )?(?:problem|issue|bug|error|failure)(?: log| message)?\W*$"),
     ("current", r".*\b(?:after|still)\b|(?:tested|verified|validated|verification|validation)\b"),
 )
 _ROLES = tuple((role, re.compile(pattern, re.IGNORECASE)) for role, pattern in _LABELS)
@@ -99,7 +106,10 @@ def _passages(lines: Sequence[MarkdownLine]) -> Iterator[Passage]:
             block = []
             inline = _INLINE_LABEL.match(line.text)
             if inline and not re.search(r"(?i)\bafter\b", inline[2]):
-                role = "before" if inline[1].lower() == "before" else "current"
+                is_before = inline[1].lower() == "before"
+                role = (
+                    (_role(line.text.partition(":")[0].strip("-* ")) or "earlier") if is_before else "current"
+                )
                 line = replace(line, text=inline[2])
             elif line.is_heading:
                 role = _enter(sections, line.text)
@@ -126,7 +136,7 @@ def _enter(sections: list[tuple[int, Role]], heading: str) -> Role:
         sections.pop()
     role = role or sections[-1][1]
     # People often write "Before" as a heading and then go on in prose, so it is only a label.
-    sections.append((level, sections[-1][1] if role in ("before", "example") else role))
+    sections.append((level, sections[-1][1] if role in ("before", "earlier", "example") else role))
     return role
 
 
@@ -144,7 +154,7 @@ def _role_of_label(text: str, *, is_lead_in: bool) -> Role | None:
     if label.endswith((":", "：")) or (is_lead_in and (is_short or _INTRODUCES.search(label))):
         return _role(label)
     role = _role(label) if is_short and not earlier else None
-    return role if role in ("before", "current") else None
+    return role if role in ("before", "earlier", "current") else None
 
 
 def _role_in_code(text: str) -> Role | None:

@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from bot.evidence.descriptions import claims, prose, tables
 from bot.evidence.descriptions.markdown import MarkdownLine, written_lines
 from bot.evidence.descriptions.passages import Passage, Role, split
 from bot.evidence.descriptions.unknown_output import unknown_output
+from bot.evidence.logs.crashes import CRASH
 from bot.evidence.logs.reader import LogReader
-from bot.evidence.model import Kind, Reading, Result, Run, Source, Status
+from bot.evidence.model import Kind, Origin, Reading, Result, Run, Source, Status
 from bot.evidence.tally import FAILURES, OpenRun, Tally
 from bot.reasons.trackers import trackers_in
 
@@ -26,6 +27,7 @@ _PLATFORM_LABEL = re.compile(
     r"([a-z]\w{1,15})(?: [\d.]++)?[:* ]*+",
     re.IGNORECASE,
 )
+_NOT_OF_THE_CHANGE = ("before", "earlier", "history", "background")
 _BULLET = re.compile(r"[-*+•] +")
 
 
@@ -40,25 +42,35 @@ def read_description(text: str, source: Source, template: str = "", *, is_output
     runs: list[Run] = []
     loose: dict[str, Result] = {}
     runners: dict[str, None] = {}
-    found = cut = has_unread = False
+    found = cut = has_unread = has_failure_aside = False
     logs = [_read_logs(passage.lines) for passage in shown]
     unknown = unknown_output([written for _, written in logs], is_file=is_output)
     for passage, (tally, rest), unread in zip(shown, logs, unknown, strict=True):
         in_results = bool(passage.lines and _SAYS_RESULTS.search(passage.lines[0].text))
         _read_written([line for line in rest if line not in unread], tally, in_results=in_results)
         found, cut = found or tally.found, cut or tally.cut
-        has_unread |= bool(unread) and not tally.found and passage.role not in ("before", "background")
+        has_unread |= bool(unread) and not tally.found and passage.role not in _NOT_OF_THE_CHANGE
         runners |= dict.fromkeys(tally.runners)
         label = _platform_label(passage.lines)
+        # Output in a quotation is the old news that a reply answers.
+        is_news = source.origin is Origin.COMMENT and not any(
+            q.is_quoted and q.is_code for q in passage.lines
+        )
+        aside = _set_aside(passage.role, is_news=is_news)
+        statuses = {*map(_gist, tally.runs), *(test.status for test in tally.loose)}
+        has_failure_aside |= bool(statuses.intersection(aside, FAILURES))
         for run in tally.runs:
-            is_before = _is_before(passage.role, _gist(run))
+            is_before = _gist(run) in aside
             runs.append(replace(run, before=is_before, place=f"{run.place} {label}".strip()))
             for test in () if is_before else run.tests:
                 loose.pop(test.name, None)
-        current = (test for test in tally.loose if not _is_before(passage.role, test.status))
+        current = (test for test in tally.loose if test.status not in aside)
         loose |= {test.name: replace(test, place=f"{test.place} {label}".strip()) for test in current}
     kind, links = _words(passages)
-    written = (line.text for passage in shown for line in passage.lines)
+    written = [line for passage in shown for line in passage.lines]
+    errors = [
+        line for line in written if _ERROR.search(line.text) or (line.is_code and CRASH.search(line.text))
+    ]
     return Reading(
         source,
         Kind.RESULTS if found else Kind.UNKNOWN if has_unread and not links else kind,
@@ -66,7 +78,10 @@ def read_description(text: str, source: Source, template: str = "", *, is_output
         tuple(loose.values()),
         links,
         cut,
-        cites_a_failure=any(_ERROR.search(text) or trackers_in(text) for text in written),
+        cites_a_failure=bool(errors) or any(trackers_in(line.text) for line in written),
+        shows_an_error=any(line.is_code for line in errors),
+        claims_a_pass=kind is Kind.CLAIM,
+        has_failure_aside=has_failure_aside,
         runners=tuple(runners),
         has_unread_output=has_unread,
     )
@@ -83,20 +98,26 @@ def _gist(run: Run) -> Status:
     return Status.FAILED if run.failed or run.errors else Status.PASSED if run.passed else Status.SKIPPED
 
 
-def _is_before(role: Role, status: Status) -> bool:
+def _set_aside(role: Role, *, is_news: bool) -> Collection[Status]:
     """A failure or a skip under "Motivation" is the reason for the change, not its result."""
-    if status in FAILURES:
-        return role in ("before", "background", "mended")
-    return role == "before" or (role == "background" and status is Status.SKIPPED)
+    bad_news = {*FAILURES, Status.SKIPPED}
+    if role in ("before", "earlier"):
+        return set(Status) - bad_news if is_news and role == "earlier" else set(Status)
+    if role == "history" or (role == "background" and not is_news):
+        return bad_news
+    return FAILURES if role == "mended" and not is_news else ()
 
 
 def _read_logs(lines: Sequence[MarkdownLine]) -> tuple[Tally, list[MarkdownLine]]:
     """Also return the lines that no runner's reader took."""
     tally = Tally()
     log = LogReader(tally)
-    written = []
+    written, was_code = [], False
     for line in (line for line in lines if not prose.is_unticked(line.text)):
         text = line.text
+        if line.is_code != was_code:  # A test that the prose names did not begin the output under it.
+            tally.break_off()
+        was_code = line.is_code
         if not line.is_code:
             bullet = _BULLET.match(text)
             text = (
@@ -105,6 +126,7 @@ def _read_logs(lines: Sequence[MarkdownLine]) -> tuple[Tally, list[MarkdownLine]
         # In a quotation only a runner's own output counts: the words may be a reviewer's request.
         if not (text and log.read_line(text)) and not line.is_quoted:
             written.append(line)
+    tally.break_off()
     return tally, written
 
 

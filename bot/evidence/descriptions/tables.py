@@ -25,7 +25,7 @@ _WORD = re.compile("|".join(f"(?P<{s}>{words})" for s, words in _WORDS.items()),
 _MARK = re.compile("|".join(f"(?P<{s}>{marks})" for s, marks in _MARKS.items()))
 _VERDICT = re.compile(rf"(?:(?:now|all) )?({_ANY_WORD})(?: ?\(.*| (?:on|in) .*| [\d.]+ ?m?s|[.!]?)", re.I)
 _NAME = re.compile(
-    r"(?:[\w./-]+(?:::|\.)\w+(?:::|\.)|[\w./-]+::|\w+\.)?test\w+(?:\[[^\]]*\])?"
+    r"(?:[\w./-]+(?:::|\.)\w+(?:::|\.)|[\w./-]+::|\w+\.)?test(?!(?:s|ed|ing)$)\w+(?:\[[^\]]*\])?"
     r"|[\w./-]+\.(?:py|mlir|ll|c|cc|cpp|test)(?:::\w+){0,2}|[A-Z][\w/]+\.[A-Z][\w/]+|//[\w/.:-]+|\w+Tests?"
 )
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)]) +(?:\[[xX]\] +)?")

@@ -28,6 +28,8 @@ _IN_A_SENTENCE = prose.any_of(
     r"\b(?:the|an?|all|and|but|are|is|was|were|we|I|it|they|now|on|with|for|after|when|locally)\b",
     r"^[-*+•|] |^\d+\. |`|\*\*|[\u4e00-\u9fff]",
 )
+# node:test and Mocha print this. It differs from a list written by hand only in its duration.
+_TIMED_MARK = re.compile(r"[✓✔✖] .* \([\d.]++ ?ms\)")
 _TALLY = re.compile(r"\d++ (?!pass)[a-z]++(?:, \d++ (?!pass)[a-z]++)++")
 
 
@@ -53,4 +55,8 @@ def _unexplained(lines: Sequence[MarkdownLine]) -> list[str]:
     odd = [text for text in texts if _REPORTS.search(text) and not _PLAIN_COUNTS.fullmatch(text)]
     if odd and any(tables.count_rows(texts)):
         return []
-    return [text for text in odd if not tables.named_outcomes([text], in_results=True)]
+    return [
+        text
+        for text in odd
+        if _TIMED_MARK.fullmatch(text) or not tables.named_outcomes([text], in_results=True)
+    ]

@@ -45,6 +45,8 @@ class GTestReader:
             self._draft, self._announced = OpenRun("gtest"), True
         elif self._draft.summarised:
             self._draft, self._announced = OpenRun("gtest"), False
+        if tag == "RUN" and (name := _NAME.match(rest)):
+            self._tally.begin(self._draft, name[0])
         return True
 
     def _outcome(self, status: Status, rest: str) -> None:

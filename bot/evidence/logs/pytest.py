@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from bot.evidence.logs import pytest_failures
-from bot.evidence.logs.pytest_failures import SUBTEST_FAILED, FailureSection, failed_subtest
+from bot.evidence.logs.pytest_failures import SUBTEST_FAILED, FailureSection, Subtests, failed_subtest
 from bot.evidence.model import Result, Status
 from bot.evidence.tally import FAILURES, MAX_NAME, MAX_REASON, STRICT_XPASS, OpenRun, Tally
 
@@ -56,6 +56,9 @@ class _Session:
     announced: bool = False
     collected: int | None = None
     running: str = ""  # under -s, a test's own output comes between its name and its outcome
+    last: str = ""  # under -s, the word after this test's name may be one that it printed
+    subtests: Subtests = field(default_factory=Subtests)
+    reporting: bool = False  # the tests are over, so a name no longer begins one
     captured: bool = False  # inside what a failed test printed
     nested: bool = False  # inside a session that a test itself ran
     doubted: bool = False  # the summary so far may be one that a test printed
@@ -113,7 +116,8 @@ class PytestReader:
         )
 
     def read_pass(self, name: str) -> None:
-        if self._session.nested or self._session.captured or self._continued:
+        session = self._session
+        if session.nested or session.captured or self._continued or session.running == name:
             self.read(f"{name} PASSED [100%]")
         else:
             self._record(name, "PASSED")
@@ -141,14 +145,16 @@ class PytestReader:
             if session.captured and not session.draft.summarised:
                 session.nested = True
             else:
+                self._tally.break_off()
                 self._session = _Session(announced=True)
         elif line.startswith("!") and _STOPPED.search(title):
             self._current().draft.stopped_early |= not session.nested
+            self._tally.break_off()
         elif line.startswith("-") and title.startswith("Captured "):
             session.captured = not session.draft.summarised or session.doubted
         elif title in ("short test summary info", "warnings summary", "FAILURES", "ERRORS", "PASSES"):
             if not session.nested:
-                session.captured, session.running = False, ""
+                session.captured, session.running, session.reporting = False, "", True
                 if title == "FAILURES":
                     self._current().failures = FailureSection()
         else:
@@ -183,7 +189,7 @@ class PytestReader:
 
     def _record(self, name: str, word: str, reason: str = "") -> None:
         session = self._current()
-        session.running = ""
+        session.running = session.last = ""
         earlier = session.draft.tests.get(name)
         if word == "FAILED" and reason.startswith("[XPASS"):  # the terminal's width may cut off the rest
             self._tally.add(session.draft, name, Status.FAILED)
@@ -209,20 +215,28 @@ class PytestReader:
         else:
             match = _AFTER_NAME.match(line, end)
         if match:
+            if self._session.running == line[:end] or match[1].startswith("SUB"):
+                self._current().subtests.note(line[:end], match[1])
             self._record(line[:end], match[1], _reason(line[match.end() :]))
             self._session.shows_files = True
+            self._session.last = "" if line.endswith("]") else line[:end]
             return True
         if sugar := _SUGAR_LETTER.match(line):
             self._record(sugar[1], {"s": "SKIPPED", "x": "XFAIL", "X": "XPASS"}[sugar[2]])
             return True
-        self._session.running = line[:end]
+        session = self._current()
+        session.running = line[:end]
+        # A bare name outside a run is an entry in some list.
+        if not session.reporting and (session.announced or session.draft.listed or line[end:]):
+            self._tally.begin(session.draft, session.running)
         return self._late_word(line[end:])
 
     def _late_word(self, text: str) -> bool:
-        running = self._session.running
+        running = self._session.running or (self._session.last if text == "FAILED" else "")
         if not running or not (match := _LONE_WORD.match(text) or _LAST_WORD.search(text)):
             return False
         self._record(running, match[1], _reason(text[match.end(1) :]))
+        self._session.last = "" if text.endswith("]") else running
         return True
 
     def _word_first(self, line: str) -> bool:
@@ -288,7 +302,7 @@ class PytestReader:
         if session.draft.summarised and not session.doubted:
             session = self._session = _Session()
         draft = session.draft
-        draft.counts = counts
+        draft.counts, session.last = counts, ""
         adds_up = session.collected is not None and counts.total() == session.collected
         expected_otherwise = session.collected is not None and not (adds_up or _may_differ(draft))
         interrupted = session.nested or (session.announced and bool(session.running))
@@ -298,6 +312,8 @@ class PytestReader:
         if not interrupted:
             self._attribute(session)
             self._add_files_skipped_at_import(session)
+            pytest_failures.doubt_passes(draft)
+            session.subtests.correct(draft, line, None if session.may_skip_files else session.collected)
         self._tally.summarise(draft)
         return True
 

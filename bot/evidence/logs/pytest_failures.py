@@ -1,8 +1,9 @@
-"""Where pytest's word for a test misleads: PASSED after a failed subtest, and FAILED for a strict XPASS."""
+"""Where pytest's word for a test misleads: PASSED for a test that did not, and FAILED for a strict XPASS."""
 
 import re
+from collections import Counter
 
-from bot.evidence.model import Result, Status
+from bot.evidence.model import CONTRADICTED, SUBTESTS_SKIPPED, Result, Status
 from bot.evidence.tally import FAILURES, MAX_LATE_FAILURES, STRICT_XPASS, OpenRun, Tally
 
 SUBTEST_FAILED = "a subtest failed"
@@ -19,6 +20,39 @@ def failed_subtest(line: str, running: str) -> str:
     if not _SUBFAIL.search(line):
         return ""
     return node[1] if (node := _NODE.search(line)) else running
+
+
+def doubt_passes(draft: OpenRun) -> None:
+    """Under -s a test can print its own PASSED. The summary then counts a failure that has no name."""
+    counts, named = draft.counts, Counter(test.status for test in draft.tests.values())
+    hides_a_failure = sum(counts[status] - named[status] for status in FAILURES) > 0
+    if hides_a_failure and named[Status.PASSED] > counts[Status.PASSED]:
+        passes = [name for name, test in draft.tests.items() if test.status is Status.PASSED]
+        draft.tests |= {name: Result(name, Status.NOT_RUN, CONTRADICTED) for name in passes}
+
+
+class Subtests:
+    """pytest says PASSED of a test whose subtests were all skipped."""
+
+    def __init__(self) -> None:
+        self._words: dict[str, set[str]] = {}
+
+    def note(self, name: str, word: str) -> None:
+        """For a `TestCase`, pytest 9 prints no word of a subtest's, and only repeats the test's name."""
+        if len(self._words) < MAX_LATE_FAILURES:
+            self._words.setdefault(name, set()).add(word.removesuffix("PED").removesuffix("ED"))
+
+    def correct(self, draft: OpenRun, summary: str, collected: int | None) -> None:
+        counts = draft.counts
+        counts_skips = counts[Status.SKIPPED] and collected is not None and counts.total() > collected
+        has_pass = "subtests passed" in summary or any("SUBPASS" in words for words in self._words.values())
+        are_all_hit = counts_skips and (not has_pass or len(self._words) == 1)
+        for name, words in self._words.items():
+            test = draft.tests.get(name)
+            if test and test.status is Status.PASSED and (are_all_hit or "SUBSKIP" in words):
+                draft.tests[name] = Result(
+                    name, Status.PASSED if has_pass else Status.SKIPPED, SUBTESTS_SKIPPED
+                )
 
 
 class FailureSection:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from bot.evidence.logs import crashes
 from bot.evidence.logs.bazel import BazelReader
 from bot.evidence.logs.ctest import CTestReader
 from bot.evidence.logs.gtest import GTestReader
@@ -25,7 +26,7 @@ _READERS = (
     UnittestReader,
     PytestReader,
 )
-_STARTS = "|".join(reader.STARTS for reader in _READERS)
+_STARTS = "|".join([*(reader.STARTS for reader in _READERS), crashes.STARTS])
 # Most lines of a big log concern no runner, and are passed over without leaving the regex engine.
 _CANDIDATE = re.compile(rf"\n[ \t]*+(?=\S)(?:{PytestReader.PLAIN_PASS}|((?:{_STARTS}).*))")
 _BLANK_LINES = re.compile(r"\n\n+")
@@ -52,10 +53,15 @@ class LogReader:
 
     def read_line(self, line: str) -> bool:
         """Read one stripped line, and say whether it was a runner's."""
-        for read in self._readers:  # noqa: SIM110 (a generator here doubles the time a line takes)
-            if read(line):
-                return True
-        return False
+        is_read = False
+        for read in self._readers:  # A generator here doubles the time a line takes.
+            if is_read := read(line):
+                break
+        # The sign of a crash is often on the line that began the test.
+        if self._tally.running and (crash := crashes.CRASH.search(line)):
+            self._tally.crash = self._tally.crash or crash[0]
+            return True
+        return is_read
 
     def read_blocks(self, blocks: Iterable[str]) -> None:
         for block in blocks:
@@ -68,3 +74,4 @@ class LogReader:
                     self.read_line(shorten(line).rstrip())
                 else:
                     self._pytest.read_pass(passed or passed_on_worker)
+        self._tally.break_off()

@@ -94,6 +94,7 @@ class UnittestReader:
             self._running = ""
             return True
         self._running = name
+        self._tally.begin(self._draft, name)
         return self._outcome(rest) or not rest
 
     def _outcome(self, text: str) -> bool:
@@ -110,6 +111,8 @@ class UnittestReader:
         if not (match := _VERDICT.match(line)):
             return False
         draft = self._draft
+        if self._tally.running and self._tally.running[0] is draft:
+            self._tally.running, self._tally.crash = None, ""  # The summary may go to another draft.
         if absl := self._gtest.hand_over():
             absl.tests.update(draft.tests)
             draft.tests.clear()

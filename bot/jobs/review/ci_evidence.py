@@ -13,6 +13,7 @@ from bot import limits
 from bot.errors import UnreadableError
 from bot.evidence.model import Kind, Origin, Reading, Source, SourceState
 from bot.evidence.read import NOT_TEXT
+from bot.evidence.tally import FAILURES
 from bot.github.ci_outputs import Need, Output, list_outputs
 from bot.github.client import Account
 from bot.github.errors import GitHubError, NotFoundError, RateLimitError, TooLargeError
@@ -84,7 +85,7 @@ def _counts(output: Output, reading: Reading) -> bool:
     if output.source.is_artifact and reading.source.why == NOT_TEXT:
         return False
     # Its job has been run again, whose new report may have another name, or be yet to come.
-    if output.predates_rerun and any(run.failed or run.errors for run in reading.runs):
+    if output.predates_rerun and reading.statuses.intersection(FAILURES):
         return False
     return output.need is Need.CURRENT or (
         reading.kind is Kind.RESULTS and reading.source.state is SourceState.READ

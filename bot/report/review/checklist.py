@@ -8,7 +8,7 @@ from hashlib import sha256
 from bot.conditions import VersionCheck, atoms
 from bot.engine.effects import Effect, EffectKind
 from bot.engine.review import Review
-from bot.evidence.model import Kind, Outcome, Proof
+from bot.evidence.model import Kind, Outcome, Proof, Status
 from bot.model import Change, Finding, Site, Versions
 from bot.report.markdown import prose
 from bot.rules.base import Topic
@@ -65,7 +65,7 @@ def _provable(review: Review) -> Iterator[Item | None]:
     yield _judge(review, "CI registrations are valid", "registrations", applies)
 
     is_owed = comparison.coverage.enabled or Effect(EffectKind.SHIFTS) in comparison.coverage.effects
-    is_given = live and review.evidence and review.evidence.without_ci.kind is Kind.RESULTS
+    is_given = live and _shows_a_run(review)
     doubt = _results_doubt(review, review.proofs)
     yield _judge(review, "Test results are shown", "results", bool(is_owed or is_given), doubt)
 
@@ -109,6 +109,17 @@ def _names_release(site: Site) -> bool:
     return _RELEASE_NUMBER.search(site.reason or "") is not None
 
 
+def _shows_a_run(review: Review) -> bool:
+    """That a newly skipped test is skipped shows nothing. The error that it is skipped for does."""
+    readings = review.evidence.without_ci.readings if review.evidence else ()
+    is_skipping = any(change.change != "removed" for change in review.comparison.changes)
+    return any(
+        each.statuses - {Status.SKIPPED, Status.NOT_RUN}
+        or (is_skipping and (each.shows_an_error or each.has_failure_aside))
+        for each in readings
+    )
+
+
 def _results_doubt(review: Review, proofs: Sequence[Proof]) -> str:
     if review.evidence is None:
         return "none were given"
@@ -117,7 +128,7 @@ def _results_doubt(review: Review, proofs: Sequence[Proof]) -> str:
         unproven = [p for p in proofs if p.test in enabled and p.outcome is not Outcome.PASSED]
         if not unproven:
             return ""
-    elif review.evidence.without_ci.kind is Kind.RESULTS or any(p.outcome is Outcome.PASSED for p in proofs):
+    elif _shows_a_run(review) or any(p.outcome is Outcome.PASSED for p in proofs):
         return ""
     else:
         unproven = list(proofs)

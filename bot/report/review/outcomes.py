@@ -29,7 +29,9 @@ _ORDER = (Outcome.FAILED, Outcome.NOT_RUN, Outcome.SKIPPED, Outcome.PASSED)
 
 
 def by_outcome(proofs: Iterable[Proof]) -> list[Proof]:
-    return sorted(proofs, key=lambda proof: (*_ORDER, proof.outcome).index(proof.outcome))
+    return sorted(
+        proofs, key=lambda proof: ((*_ORDER, proof.outcome).index(proof.outcome), not proof.has_skips)
+    )
 
 
 def outcomes_section(review: Review) -> Section:
@@ -37,7 +39,7 @@ def outcomes_section(review: Review) -> Section:
     # Where nothing was seen, a table of "not seen" only repeats the request for results.
     for proof in proofs if any(proof.source for proof in proofs) else ():
         groups[_outcome(proof), _source(proof.source)].append(proof)
-    counts = [f"{count:,} {outcome}" for outcome, count in Counter(proof.outcome for proof in proofs).items()]
+    counts = [f"{count:,} {words}" for words, count in Counter(map(_in_words, proofs)).items()]
     # The names come last, where a long one pushes nothing out of view.
     rows = [[*cells, _names(listed)] for cells, listed in groups.items()]
     return table(f"Test results: {join_words(counts)}", ["Outcome", "Seen in", "Tests"], rows)
@@ -71,6 +73,8 @@ def sort_logs(evidence: Evidence | None) -> tuple[dict[str, list[Source]], dict[
             read["Not finished"].append(source)
         elif why := _why_unread(reading):
             unread[why].append(source)
+        elif reading.has_failure_aside:
+            read["Read, with a failure set aside as from before the change"].append(source)
         elif reading.kind is Kind.RESULTS:
             read["Read"].append(source)
         elif source.origin in (Origin.CI, Origin.FILE):
@@ -114,10 +118,15 @@ def _names(proofs: Sequence[Proof]) -> str:
     return some([quote(test.short_name if is_clear else str(test), 120) for test in tests], _NAMES_IN_A_ROW)
 
 
+def _in_words(proof: Proof) -> str:
+    """The cases that were skipped may be the very ones that the pull request enables."""
+    return f"{proof.outcome} with some cases skipped" if proof.has_skips else str(proof.outcome)
+
+
 def _outcome(proof: Proof) -> str:
-    word = f"**{proof.outcome}**" if proof.outcome is Outcome.FAILED else str(proof.outcome)
-    if proof.stopped_early:
-        return f"{word}: the run stopped early"
+    word = f"**{proof.outcome}**" if proof.outcome is Outcome.FAILED else _in_words(proof)
+    if proof.stopped_early or proof.is_remark:
+        return f"{word}: {proof.detail}"
     return f"{word}: {quote(proof.detail, 100)}" if proof.detail else word
 
 
