@@ -58,7 +58,8 @@ class LogReader:
             if is_read := read(line):
                 break
         # The sign of a crash is often on the line that began the test.
-        if self._tally.running and (crash := crashes.CRASH.search(line)):
+        running = self._tally.running
+        if running and not line.endswith(running[1]) and (crash := crashes.CRASH.search(line)):
             self._tally.crash = self._tally.crash or crash[0]
             return True
         return is_read
