@@ -212,6 +212,10 @@ class Proof:
     has_skips: bool = False  # it passed, and some of its cases were skipped
 
     @property
+    def is_shown(self) -> bool:
+        return self.outcome in (Outcome.PASSED, Outcome.FAILED, Outcome.SKIPPED)
+
+    @property
     def is_read(self) -> bool:
         """It comes from a source that was read to its end."""
         return self.source is not None and self.source.state is SourceState.READ

@@ -312,7 +312,7 @@ def _across_jobs(test: TestId, jobs: Sequence[_IndexedReading]) -> Proof | None:
 
 def _latest_attempt(proofs: Sequence[Proof]) -> Proof:
     """A pass or a failure at this commit stands until a later attempt shows otherwise."""
-    shown = [proof for proof in proofs if proof.outcome in (Outcome.FAILED, Outcome.PASSED, Outcome.SKIPPED)]
+    shown = [proof for proof in proofs if proof.is_shown]
     last = proofs[-1]
     if not shown or shown[-1].outcome is Outcome.SKIPPED:
         return last

@@ -9,7 +9,6 @@ from bot.reasons.debt import classify
 from bot.reasons.trackers import trackers_of
 from bot.rules.base import Example, Facts, Rule
 
-_SHOWN = (Outcome.PASSED, Outcome.FAILED, Outcome.SKIPPED)
 _RAN_WELL = {Status.PASSED, Status.XPASSED, Status.XFAILED}
 _LACKS = {
     Kind.NONE: "no test results are shown",
@@ -103,7 +102,7 @@ def _may_gain(row: CoverageRow) -> bool:
 
 
 def _unshown(tests: Sequence[TestId], facts: Facts) -> list[Proof]:
-    return [proof for proof in prove(tests, facts.evidence, facts.known_tests) if proof.outcome not in _SHOWN]
+    return [proof for proof in prove(tests, facts.evidence, facts.known_tests) if not proof.is_shown]
 
 
 def _ask_for_a_run(

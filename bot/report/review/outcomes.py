@@ -23,7 +23,6 @@ from bot.text import join_words, plural, quote
 
 _NAMES_IN_A_ROW = 6
 _LINKS, _LOGS = 3, 30
-_SHOWN = (Outcome.PASSED, Outcome.FAILED, Outcome.SKIPPED)
 # The worst news first, so that it survives when the table is cut.
 _ORDER = (Outcome.FAILED, Outcome.NOT_RUN, Outcome.SKIPPED, Outcome.PASSED)
 
@@ -55,7 +54,7 @@ def request_for_results(review: Review) -> list[str]:
     ):
         return []
     comparison, enabled = review.comparison, set(review.comparison.coverage.enabled)
-    unseen = [proof.test for proof in review.proofs if proof.test in enabled and proof.outcome not in _SHOWN]
+    unseen = [proof.test for proof in review.proofs if proof.test in enabled and not proof.is_shown]
     if not unseen:
         return []
     vocabulary = comparison.config.full_vocabulary

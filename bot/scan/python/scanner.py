@@ -136,7 +136,12 @@ class _Run:
             flags = self._flags.of(group.cls)
             self._tests += (
                 Test(
-                    name, digest(test), devices, True, starts.of(test, group.cls), flags, test.line_in(module)
+                    name,
+                    digest(test),
+                    devices,
+                    start=starts.of(test, group.cls),
+                    flags=flags,
+                    line=test.line_in(module),
                 )
                 for name, test in group.tests.items()
             )
