@@ -114,6 +114,10 @@ class Form(NamedTuple):
     gate: Literal["import", "requirement", "collection"] | None = None
     """What the form itself is for: a missing package, a missing feature, or files that are no tests."""
     takes_only_a_reason: bool = False
+    requires_reason: bool = False
+    """The runner rejects it without one."""
+    is_mark: bool = False
+    """The runner reads it, and it may stand on a single parameter."""
     takes_no_remark: bool = False
     """The runner would read a reason or a link on its line as part of the condition."""
     harm: str = ""

@@ -3,6 +3,7 @@
 import codecs
 import json
 import re
+from collections.abc import Sequence
 
 # Names UTF-8, UTF-16 or UTF-32 from the first bytes, with or without a byte-order mark.
 detect_encoding = json.detect_encoding
@@ -46,6 +47,12 @@ def join_words(words: list[str] | tuple[str, ...], conjunction: str = "and") -> 
     if len(words) < 2:
         return "".join(words)
     return f"{', '.join(words[:-1])} {conjunction} {words[-1]}"
+
+
+def some(items: Sequence[str], limit: int) -> str:
+    """Write "a, b and 3 more"."""
+    rest = [f"{len(items) - limit:,} more"] if len(items) > limit else []
+    return join_words([*items[:limit], *rest])
 
 
 def same_text(stored: str | None, wanted: str) -> bool:

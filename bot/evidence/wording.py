@@ -7,7 +7,7 @@ from bot.evidence.model import Origin, Proof, Source
 from bot.evidence.runners import command_for
 from bot.model import CoverageRow, TestId
 from bot.table import Table
-from bot.text import join_words, quote
+from bot.text import join_words, quote, some
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import title_of
 
@@ -31,18 +31,12 @@ def name_tests(tests: Sequence[TestId]) -> str:
     return join_words([quote(str(test), 300) for test in tests])
 
 
-def _some(phrases: list[str], total: int) -> str:
-    return join_words(
-        phrases if total <= MAX_NAMED else [*phrases[:MAX_NAMED], f"{total - MAX_NAMED:,} more"]
-    )
-
-
 def where_seen(proofs: Sequence[Proof]) -> str:
     """Such as "in the description (`needs a GPU`)"."""
     places = list(dict.fromkeys(_place(proof.source) for proof in proofs if proof.source))
     details = {"" if proof.is_remark else proof.detail for proof in proofs if not proof.stopped_early}
     detail = details.pop() if len(details) == 1 else ""
-    return f"in {_some(places, len(places))}{f' ({quote(detail)})' if detail else ''}"
+    return f"in {some(places, MAX_NAMED)}{f' ({quote(detail)})' if detail else ''}"
 
 
 def _place(source: Source) -> str:
@@ -67,7 +61,7 @@ def _on_platforms(tests: Sequence[TestId], coverage: Sequence[CoverageRow], voca
     if is_everywhere or {row.test for row in gains} != wanted:
         return ""
     titles = [title_of(p, vocabulary) if p in vocabulary.platforms else quote(p) for p in platforms]
-    return f" {'as in' if gains[0].lane.schedule == 'command' else 'on'} {_some(titles, len(titles))}"
+    return f" {'as in' if gains[0].lane.schedule == 'command' else 'on'} {some(titles, MAX_NAMED)}"
 
 
 def how_to_show(

@@ -1,11 +1,10 @@
 """Keep users' text as text: in what we post it can be no mention, link, checkbox or marker."""
 
 import re
-from collections.abc import Sequence
 from urllib.parse import quote as percent_encode
 
 from bot.report.plain import command_lines
-from bot.text import join_words, one_line, quote
+from bot.text import one_line, quote
 
 _COMMAND_CHARACTERS = 2_000
 _CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)")
@@ -71,9 +70,3 @@ def place(path: str, line: int | None = None, source_url: str | None = None) -> 
         return label
     url = f"{source_url.rstrip('/')}/{percent_encode(path, errors='replace')}"
     return link(label, f"{url}#L{line}" if line else url)
-
-
-def some(items: Sequence[str], limit: int) -> str:
-    """Write "a, b and 3 more"."""
-    rest = [f"{len(items) - limit:,} more"] if len(items) > limit else []
-    return join_words([*items[:limit], *rest])

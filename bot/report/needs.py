@@ -17,8 +17,8 @@ from bot.conditions import (
     signed_atoms,
 )
 from bot.logic import simplify
-from bot.report.markdown import prose, some
-from bot.text import join_words, quote
+from bot.report.markdown import prose
+from bot.text import join_words, quote, some
 from bot.versions.quantities import describe
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import title_of

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from bot.report.markdown import link, some
+from bot.report.markdown import link
 from bot.reruns import FailedTests, OutsideFailure, RunState, WorkflowRun
-from bot.text import plural, quote
+from bot.text import plural, quote, some
 
 _LISTED = 15
 _TESTS_LISTED = 10

@@ -23,8 +23,8 @@ def check(facts: Facts) -> Iterator[Finding]:
 
 
 def _may_explain_itself(site: Site) -> bool:
-    """No guard says why a test fails, and pytest rejects a `skipif` that has no reason."""
-    return site.effect == "skip" and site.kind != "pytest.mark.skipif"
+    """No guard says why a test fails."""
+    return site.effect == "skip" and not site.form.requires_reason
 
 
 def _guard_is_the_reason(site: Site) -> bool:
@@ -42,7 +42,7 @@ def _is_narrow(site: Site) -> bool:
     # "Only on Linux" names a need. "Not on Windows" leaves open what goes wrong there.
     if any(positive and isinstance(atom, OnPlatform | InCI) for atom, positive in signed_atoms(site.guard)):
         return False
-    is_marked_parameter = site.kind == "pytest.mark.skip" and not site.condition and site.guard != ALWAYS
+    is_marked_parameter = site.form.is_mark and not site.condition and site.guard != ALWAYS
     return not (is_unconditional(site) or is_marked_parameter)
 
 

@@ -27,14 +27,16 @@ def check(facts: Facts) -> Iterator[Finding]:
     if not tests:
         yield from _ask_for_the_failure(changes, said, facts) if said.kind in _LACKS else ()
     elif said.kind in _LACKS:
-        yield from _ask_for_a_run(tests, _LACKS[said.kind], facts, is_mild=said.kind is Kind.CLAIM)
+        yield from _ask_for_a_run(
+            _unshown(tests, facts), _LACKS[said.kind], facts, is_mild=said.kind is Kind.CLAIM
+        )
     elif said.links or any(reading.source.state is not SourceState.READ for reading in said.readings):
         return
     elif said.kind is Kind.RESULTS:
         yield from _ask_despite_results(tests, said, facts)
     elif any(reading.has_unread_output for reading in said.readings):
         yield from _ask_for_a_run(
-            tests, f"what it shows was not read: it is {UNKNOWN_RUNNER}", facts, is_mild=True
+            _unshown(tests, facts), f"what it shows was not read: it is {UNKNOWN_RUNNER}", facts, is_mild=True
         )
 
 
@@ -59,7 +61,7 @@ def _ask_despite_results(tests: Sequence[TestId], said: Evidence, facts: Facts) 
     else:
         lack = "the output shown breaks off in the middle of a test"
         unshown = [proof for proof in unshown if proof.detail == UNFINISHED]
-    yield from _ask_for_a_run([proof.test for proof in unshown], lack, facts, is_mild=is_mild)
+    yield from _ask_for_a_run(unshown, lack, facts, is_mild=is_mild)
 
 
 class _Changes:
@@ -106,9 +108,9 @@ def _unshown(tests: Sequence[TestId], facts: Facts) -> list[Proof]:
 
 
 def _ask_for_a_run(
-    tests: Sequence[TestId], lack: str, facts: Facts, *, is_mild: bool = False
+    proofs: Sequence[Proof], lack: str, facts: Facts, *, is_mild: bool = False
 ) -> Iterator[Finding]:
-    if not (proofs := _unshown(tests, facts)):
+    if not proofs:
         return
     tests = [proof.test for proof in proofs]
     named = name_tests(tests)

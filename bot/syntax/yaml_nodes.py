@@ -43,8 +43,7 @@ def items_in(node: Node | None) -> list[Node]:
 
 def node_at(node: Node | None, *keys: str) -> Node | None:
     for name in keys:
-        pairs = node.value if isinstance(node, MappingNode) else ()
-        node = next((value for key, value in pairs if key.value == name), None)
+        node = next((value for key, value in pairs_of(node) if key.value == name), None)
     return node
 
 

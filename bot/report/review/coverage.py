@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bot.engine.compare import Comparison
 from bot.model import Lane
-from bot.report.markdown import prose, some
+from bot.report.markdown import prose
 from bot.report.review.grid import (
     GridCell,
     GridRow,
@@ -19,7 +19,7 @@ from bot.report.review.grid import (
 )
 from bot.report.review.names import BriefNames, full_names, shorten
 from bot.report.review.section import Section, bullets, nested, table
-from bot.text import plural, quote
+from bot.text import plural, quote, some
 from bot.vocabulary.platforms import lane_title
 
 _MAX_ROWS = 5

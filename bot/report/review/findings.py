@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from bot.model import Finding, gravest_first
-from bot.report.markdown import place, prose, some
+from bot.report.markdown import place, prose
 from bot.report.review.section import with_command
-from bot.text import quote
+from bot.text import quote, some
 
 _PLACES = 30
 

@@ -7,8 +7,7 @@ from functools import cached_property
 
 from bot.engine.coverage import Coverage
 from bot.model import TestId
-from bot.report.markdown import some
-from bot.text import one_line, plural, quote
+from bot.text import one_line, plural, quote, some
 
 _NAMED_BRIEFLY, _HOLDERS = 2, 3
 _CLASSES_IN_FULL, _NAMES_IN_FULL = 10, 10

@@ -16,10 +16,10 @@ from bot.evidence.model import (
     SourceState,
 )
 from bot.evidence.wording import how_to_show
-from bot.report.markdown import link, prose, some
+from bot.report.markdown import link, prose
 from bot.report.review.section import Section, bullets, table, with_command
 from bot.rules.catalogue import RULES_BY_ID
-from bot.text import join_words, plural, quote
+from bot.text import join_words, plural, quote, some
 
 _NAMES_IN_A_ROW = 6
 _LINKS, _LOGS = 3, 30

@@ -9,7 +9,7 @@ from bot.config.model import Config
 from bot.engine.review import Review
 from bot.engine.verdict import UNREAD, is_failing
 from bot.model import Finding, NotAnalysed, NotUnderstood
-from bot.report.markdown import fenced, place, prose, some
+from bot.report.markdown import fenced, place, prose
 from bot.report.not_understood import by_name, vocabulary_for
 from bot.report.review.changes import changes_section
 from bot.report.review.coverage import CoverageSections
@@ -17,7 +17,7 @@ from bot.report.review.findings import alike, finding_items
 from bot.report.review.inline import count_levels, waived_how
 from bot.report.review.outcomes import logs_section, outcomes_section, request_for_results, unread_logs
 from bot.report.review.section import Section, bullets
-from bot.text import join_words, plural, quote
+from bot.text import join_words, plural, quote, some
 
 _USES_SHOWN = 3
 _FILES_SHOWN = 30

@@ -12,7 +12,6 @@ from bot.engine.review import Review
 from bot.evidence.model import Evidence, Outcome, Proof, Source
 from bot.model import Change, Finding, Site, TestId
 from bot.report import terminal
-from bot.report.markdown import some
 from bot.report.plain import printable
 from bot.report.review.findings import alike
 from bot.report.review.grid import (
@@ -26,7 +25,7 @@ from bot.report.review.grid import (
 )
 from bot.report.review.headline import headline
 from bot.report.review.outcomes import by_outcome, sort_logs
-from bot.text import join_words, one_line, plural
+from bot.text import join_words, one_line, plural, some
 from bot.vocabulary.platforms import lane_title
 
 _MAX_ROWS = 40

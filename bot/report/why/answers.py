@@ -7,9 +7,9 @@ from typing import NamedTuple
 from bot.engine.lookup import Meant
 from bot.engine.why import Fate, LaneAnswer, Why
 from bot.model import Site, TestId
-from bot.report.markdown import prose, some
+from bot.report.markdown import prose
 from bot.report.needs import needs
-from bot.text import join_words, plural, quote
+from bot.text import join_words, plural, quote, some
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import lane_title, title_of
 

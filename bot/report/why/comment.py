@@ -5,9 +5,9 @@ from itertools import islice
 
 from bot.engine.why import Why
 from bot.model import Site
-from bot.report.markdown import place, prose, some
+from bot.report.markdown import place, prose
 from bot.report.why.answers import Story, remarks, stories
-from bot.text import plural, quote
+from bot.text import plural, quote, some
 
 _STORIES_SHOWN, _TESTS_NAMED = 8, 3
 # GitHub takes 65,536, and the rest of the reply is short.

@@ -35,11 +35,10 @@ def opening_remarks(function: Function) -> list[str]:
     module = function.module
     opening = _OPENING_COMMENTS.match(module.data, function.body_start, function.end)
     start = opening.end() if opening else function.body_start
-    first = function.decorators[0].line if function.decorators else function.line
     last = function.line + module.data.count(b"\n", function.start, start)
     docstring = _DOCSTRING.match(module.data, start, function.end)
     said = [" ".join(docstring[2].decode(errors="replace").split())] if docstring else []
-    return [*module.text().comments(first, last), *said]
+    return [*module.text().comments(function.outer_line, last), *said]
 
 
 def _short_code(function: Function, apart_from: str) -> bytes | None:

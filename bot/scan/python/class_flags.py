@@ -8,8 +8,6 @@ from bot.scan.python.outline import Assignment, Binding, Class, Module
 from bot.scan.python.project import Project
 from bot.scan.python.scope import SELF
 
-_VALUES = {"True": True, "False": False}
-
 
 class ClassFlags:
     def __init__(self, project: Project) -> None:
@@ -31,8 +29,8 @@ class ClassFlags:
 
 def _value(bindings: list[Binding]) -> bool | None:
     match bindings:
-        case [Assignment(value, None)] if value:
-            return _VALUES.get(value.text)
+        case [Assignment(position=None) as only]:
+            return only.switch
     return None
 
 

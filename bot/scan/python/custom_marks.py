@@ -10,6 +10,7 @@ from bot.model import Selector
 from bot.scan.python.collection import file_id
 from bot.scan.python.drafts import Draft
 from bot.scan.python.forms import Skip, spell_use
+from bot.scan.python.layout import folders_above
 from bot.scan.python.outline import Assignment, Module
 from bot.scan.python.scope import Scope
 from bot.scan.python.steps import Guard, Step
@@ -42,7 +43,7 @@ def select_by_name(drafts: Iterable[Draft]) -> None:
     for draft in drafts:
         words = tuple(match[1] for term in draft.site.terms if (match := _NAME_TEST.fullmatch(term)))
         if words:
-            folder = file_id(draft.site.path[: draft.site.path.rfind("/") + 1])
+            folder = file_id(folders_above(draft.site.path)[0])
             draft.selectors[folder] = Selector(folder, words=words)
 
 

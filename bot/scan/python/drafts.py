@@ -72,6 +72,8 @@ def draft_of(module: Module, scope: str, step: Step, skip: Skip, when: When) -> 
         form=Form(
             "import" if skip.kind.endswith("importorskip") else None,
             takes_only_a_reason=skip.kind.endswith("skip"),
+            requires_reason=skip.kind == "pytest.mark.skipif",
+            is_mark=skip.is_mark,
         ),
         effect=skip.effect,
         reason=skip.reason,

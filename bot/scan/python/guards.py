@@ -204,11 +204,7 @@ def _switch(name: str, target: Target) -> bool | None:
     if not (module and isinstance(binding, Assignment) and binding.value and last.isupper()):
         return None
     is_set_once = binding in module.bindings.get(last, ()) and b"global " not in module.data
-    return (
-        {"True": True, "False": False}.get(binding.value.text)
-        if is_set_once and is_test_code(module.path)
-        else None
-    )
+    return binding.switch if is_set_once and is_test_code(module.path) else None
 
 
 def _says_something(condition: Condition) -> bool:

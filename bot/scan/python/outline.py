@@ -60,6 +60,11 @@ class Assignment(NamedTuple):
     position: int | None = None
     """Its place in a tuple that is unpacked."""
 
+    @property
+    def switch(self) -> bool | None:
+        """Its value, where that is a plain True or False."""
+        return {"True": True, "False": False}.get(self.value.text) if self.value else None
+
 
 @dataclass(eq=False, repr=False)
 class Definition:
@@ -83,9 +88,9 @@ class Definition:
     def body(self) -> bytes:
         return self.module.data[self.body_start : self.end]
 
-    def line_in(self, module: "Module") -> int:
-        """Return the line at which it starts, decorators included, or 0 if it is of another file."""
-        return 0 if module is not self.module else self.decorators[0].line if self.decorators else self.line
+    @property
+    def outer_line(self) -> int:
+        return self.decorators[0].line if self.decorators else self.line
 
     @property
     def outer_start(self) -> int:

@@ -141,7 +141,7 @@ class _Run:
                     devices,
                     start=starts.of(test, group.cls),
                     flags=flags,
-                    line=test.line_in(module),
+                    line=test.outer_line if test.module is module else 0,
                 )
                 for name, test in group.tests.items()
             )
