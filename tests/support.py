@@ -1,5 +1,6 @@
 """Run the engine on small pull requests and trees, in memory or in a real git repository."""
 
+import json
 import os
 import subprocess
 import sys
@@ -105,6 +106,12 @@ def run_cli(*args, cwd=None, env=None, stdin=None):
     for stream in streams.values():
         stream.seek(0)
     return subprocess.CompletedProcess(args, status, *(stream.read() for stream in streams.values()))
+
+
+def run_json(*args, **options):
+    done = run_cli(*args, "--format", "json", **options)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
 
 
 def run_installed(*args, cwd=None, env=None, stdin=None):

@@ -7,9 +7,8 @@ from typing import NamedTuple
 from bot.config.model import CONFIG_PATH
 from bot.github.errors import TRANSIENT, GitHubError
 from bot.github.labels import add_labels, missing_labels
-from bot.report.markdown import some
 from bot.spelling import did_you_mean
-from bot.text import quote
+from bot.text import quote, some
 from handlers.commands.base import Answer, Command, Invocation
 from handlers.commands.replies import Receipt
 

@@ -18,6 +18,15 @@ def enabling(app, config=STRICT, **options):
     return app.create_repo({PATH: DISABLED, CONFIG: config}).open_pull({PATH: ENABLED}, fork=True, **options)
 
 
+def enabling_on_rocm(app, **options):
+    """CI, which has no such device, still skips the test."""
+    after = ENABLED.replace("import pytest", "import pytest\nfrom jax._src import test_util as jtu")
+    before = after.replace("def ", '@jtu.skip_on_devices("rocm")\ndef ')
+    pull = app.create_repo({PATH: before, CONFIG: STRICT}).open_pull({PATH: after}, **options)
+    pull.run_ci(logs={"test": SKIPPED})
+    return pull
+
+
 def unexplained(app, config=STRICT, text=UNEXPLAINED, **options):
     return app.create_repo({PATH: ENABLED, CONFIG: config}).open_pull({PATH: text}, fork=True, **options)
 

@@ -9,9 +9,9 @@ from tests.app.failing import (
     FAILED,
     PASSED,
     PATH,
-    SKIPPED,
     STRICT,
     enabling,
+    enabling_on_rocm,
     failed_in_ci,
     verdict,
 )
@@ -75,10 +75,7 @@ def test_a_maintainers_failure_stands_while_their_rights_cannot_be_read(app):
 
 @pytest.mark.parametrize(("by", "expected"), [(STRANGER, "failure"), (WRITER, "success")])
 def test_it_lifts_a_skip_by_a_runner_without_the_device(app, by, expected):
-    after = ENABLED.replace("import pytest", "import pytest\nfrom jax._src import test_util as jtu")
-    before = after.replace("def ", '@jtu.skip_on_devices("rocm")\ndef ')
-    pull = app.create_repo({PATH: before, CONFIG: STRICT}).open_pull({PATH: after}, body=PASSED)
-    pull.run_ci(logs={"test": SKIPPED})
+    pull = enabling_on_rocm(app, body=PASSED)
     assert verdict(app, pull) == "failure"
     pull.comment(PASSED, by=by)
     assert verdict(app, pull) == expected

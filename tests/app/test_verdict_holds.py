@@ -29,10 +29,7 @@ def test_a_pasted_pass_does_not_outrank_ci_and_a_rerun_that_passes_does(app, log
 
 @pytest.mark.parametrize(("author", "expected"), [(AUTHOR, "failure"), (WRITER, "success")])
 def test_only_a_writers_run_on_the_device_lifts_a_failure_for_a_skip_in_ci(app, author, expected):
-    after = ENABLED.replace("import pytest", "import pytest\nfrom jax._src import test_util as jtu")
-    before = after.replace("def ", '@jtu.skip_on_devices("rocm")\ndef ')
-    pull = app.create_repo({PATH: before, CONFIG: STRICT}).open_pull({PATH: after}, author=author)
-    pull.run_ci(logs={"test": SKIPPED})
+    pull = failing.enabling_on_rocm(app, author=author)
     assert verdict(app, pull) == "failure"
 
     pull.comment(PASSED, by=author)

@@ -1,12 +1,11 @@
 import codecs
-import json
 
 import pytest
 
 from bot.errors import InputError
 from bot.rewrite import replace_file
 from tests.ledgers import skipped
-from tests.support import GitRepo, run_cli
+from tests.support import GitRepo, run_cli, run_json
 
 PROJECT = '[project]\nname = "gears"\nversion = "2.4.0"\nrequires-python = ">=3.11"\n'
 DEAD = '@pytest.mark.skipif(sys.version_info < (3, 9), reason="needs Python 3.9")\n'
@@ -27,9 +26,7 @@ def project(tmp_path):
 
 
 def report(*args, **options):
-    done = run_cli("audit", *args, "--format", "json", **options)
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
+    return run_json("audit", *args, **options)
 
 
 def places(found):

@@ -1,10 +1,8 @@
 """`skipwarden audit --platform`, `--runs-on`, `--class` and `--test`."""
 
-import json
-
 import pytest
 
-from tests.support import GitRepo, run_cli
+from tests.support import GitRepo, run_cli, run_json
 
 REGISTER = "from sglang.test.ci.ci_register import register_amd_ci, register_cuda_ci\n"
 CUDA, ROCM = 'register_cuda_ci(est_time=5, suite="a")\n', 'register_amd_ci(est_time=5, suite="b"{})\n'
@@ -55,9 +53,7 @@ def project(tmp_path_factory):
 
 
 def report(project, *flags):
-    done = run_cli("audit", *flags, "--format", "json", cwd=project)
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
+    return run_json("audit", *flags, cwd=project)
 
 
 def places(found):

@@ -1,10 +1,8 @@
 """`skipwarden why`."""
 
-import json
-
 import pytest
 
-from tests.support import GitRepo, run_cli
+from tests.support import GitRepo, run_cli, run_json
 
 FILES = {
     "pyproject.toml": '[project]\nname = "kiln"\nversion = "1.0"\nrequires-python = ">=3.11"\n',
@@ -67,9 +65,7 @@ def project(tmp_path_factory):
 
 
 def ask(project, *words):
-    done = run_cli("why", *words, "--format", "json", cwd=project)
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
+    return run_json("why", *words, cwd=project)
 
 
 def test_each_lane_has_its_verdict_and_the_lines_behind_it(project):
