@@ -310,26 +310,6 @@ class CoverageRow:
         return self.lane.platform
 
 
-@dataclass(frozen=True)
-class Declared:
-    """A version, and where it was read."""
-
-    version: str
-    origin: Literal["config", "file", "branch", "tag", "release"] = "file"
-    path: str | None = None
-    """The file; for a branch or a tag, its name."""
-    line: int | None = None
-
-
-@dataclass(frozen=True)
-class Versions:
-    names: tuple[str, ...] = ()
-    """What the project calls itself, normalised."""
-    project: Declared | None = None
-    minimums: Mapping[str, Declared] = field(default_factory=dict)
-    """By the `quantity` of a VersionCheck."""
-
-
 class IssueRef(NamedTuple):
     repository: str | None
     """`owner/name`, or None for the repository under review."""

@@ -7,11 +7,12 @@ from datetime import date
 from bot.config.model import Config
 from bot.engine.unread import passed_over
 from bot.engine.verdict import Waived, fails, run_rules, settle
-from bot.model import Declared, Finding, IssueRef, IssueState, Versions
+from bot.model import Finding, IssueRef, IssueState
 from bot.rules.base import Facts
 from bot.scan.scanners import scan
 from bot.snapshot import Tree
 from bot.table import Table
+from bot.versions.model import Declared, Versions
 from bot.versions.read import read_versions
 
 

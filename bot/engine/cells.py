@@ -8,9 +8,10 @@ from typing import NamedTuple, TypeVar
 from bot.conditions import ALWAYS, NEVER, Condition, all_of, any_of, negate
 from bot.engine.thresholds import may_hold
 from bot.logic import Knowledge, as_written, both, evaluate, in_ci, simplify
-from bot.model import CoverageRow, Lane, Site, State, TestId, Versions, skip_condition
+from bot.model import CoverageRow, Lane, Site, State, TestId, skip_condition
 from bot.table import Table
 from bot.versions.floors import supported
+from bot.versions.model import Versions
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import axis_of, listed_platforms, on_platform, usual_platforms
 

@@ -18,13 +18,14 @@ from bot.engine.stale import stale_exclusions
 from bot.engine.unread import passed_over
 from bot.errors import UnreadableError
 from bot.logic import evaluate, simplify
-from bot.model import Change, Finding, Flaw, NotAnalysed, NotUnderstood, Site, TestId, Versions
+from bot.model import Change, Finding, Flaw, NotAnalysed, NotUnderstood, Site, TestId
 from bot.scan.base import Allowance
 from bot.scan.scanners import also_affected, idle_exclusions, scan
 from bot.snapshot import Snapshot
 from bot.table import Table
 from bot.text import plural
 from bot.versions.floors import supported
+from bot.versions.model import Versions
 from bot.versions.read import may_bump, versions_around
 
 

@@ -10,9 +10,10 @@ from bot.conditions import is_always
 from bot.engine.cells import Cell, Switches, cell_of, lanes_for, switches_of, telling
 from bot.engine.effects import Effect, EffectKind, effects_of, is_off
 from bot.engine.renames import Moves
-from bot.model import Change, CoverageRow, Lane, Site, TestId, Versions
+from bot.model import Change, CoverageRow, Lane, Site, TestId
 from bot.table import Table
 from bot.text import plural
+from bot.versions.model import Versions
 from bot.vocabulary import Vocabulary
 
 

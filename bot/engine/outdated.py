@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from bot import limits
-from bot.model import Change, Finding, NotAnalysed, Site, Versions
+from bot.model import Change, Finding, NotAnalysed, Site
 from bot.rules.base import Facts
 from bot.rules.catalogue import RULES
 from bot.scan.scanners import scan
 from bot.snapshot import Snapshot
+from bot.versions.model import Versions
 from bot.vocabulary import Vocabulary
 
 

@@ -1,9 +1,9 @@
 """What was passed over before any scanner could look: folders, and files that declare versions."""
 
 from bot.config.model import Config
-from bot.model import NotAnalysed, Versions
+from bot.model import NotAnalysed
 from bot.snapshot import Tree
-from bot.versions.scope import ScopedVersions
+from bot.versions.model import Versions
 
 
 def passed_over(tree: Tree, versions: Versions, config: Config, prefix: str = "") -> list[NotAnalysed]:
@@ -13,4 +13,4 @@ def passed_over(tree: Tree, versions: Versions, config: Config, prefix: str = ""
         for path, why in tree.unlisted.items()
         if path.startswith(prefix) and not config.excludes(path)
     ]
-    return [*folders, *(versions.unread if isinstance(versions, ScopedVersions) else ())]
+    return [*folders, *versions.unread]

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from datetime import date, timedelta
 
-from bot.model import Declared, Versions
 from bot.reasons.dates import date_at
+from bot.versions.model import Declared, Versions
 from bot.versions.order import Numbers, parse_release, point
 from bot.versions.quantities import normalise
 

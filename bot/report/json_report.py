@@ -9,7 +9,8 @@ from typing import Any
 from bot.engine.review import Review
 from bot.engine.verdict import Waived
 from bot.evidence.model import Proof
-from bot.model import Change, CoverageRow, Finding, NotUnderstood, Site, State, Versions
+from bot.model import Change, CoverageRow, Finding, NotUnderstood, Site, State
+from bot.versions.model import Versions
 
 SCHEMA = 1
 Json = dict[str, Any]

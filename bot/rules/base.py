@@ -18,9 +18,9 @@ from bot.model import (
     Site,
     Suggestion,
     TestId,
-    Versions,
 )
 from bot.table import Table
+from bot.versions.model import Versions
 from bot.vocabulary import Vocabulary
 
 Topic = Literal["reasons", "versions", "registrations", "results"]

@@ -8,9 +8,9 @@ from bot.rules.base import Example, Facts, Rule
 from bot.text import quote
 from bot.versions.citation import cite
 from bot.versions.floors import floor_of, settled_value
+from bot.versions.model import governs
 from bot.versions.order import ignores_equality
 from bot.versions.quantities import describe, name_of
-from bot.versions.scope import governs
 
 
 def check(facts: Facts) -> Iterator[Finding]:

@@ -1,12 +1,13 @@
 from collections.abc import Iterator
 
 from bot.conditions import Unknown, atoms
-from bot.model import Declared, Finding, IssueRef, Site
+from bot.model import Finding, IssueRef, Site
 from bot.reasons.deadlines import dates_in, versions_in
 from bot.reasons.debt import classify, ends_with_an_upgrade
 from bot.reasons.trackers import awaited_trackers, remarks
 from bot.rules.base import Example, Facts, Rule
 from bot.text import join_words, quote
+from bot.versions.model import Declared
 
 _RESOLVED = {"completed": "is closed as completed", "merged": "is merged"}
 _ADVICE = (

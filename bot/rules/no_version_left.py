@@ -9,8 +9,8 @@ from bot.rules.base import Facts
 from bot.text import join_words, quote
 from bot.versions.citation import cite
 from bot.versions.floors import holds_throughout, settled_value
+from bot.versions.model import governs
 from bot.versions.quantities import name_of
-from bot.versions.scope import governs
 
 
 def outlived_by(site: Site, facts: Facts) -> str | None:

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from bot.conditions import ALWAYS, Unknown, signed_atoms
 from bot.logic import evaluate
-from bot.model import Site, Suggestion, Versions
+from bot.model import Site, Suggestion
 from bot.reasons.mentions import claim_about, mentions_in
 from bot.rules.uncalled import call_it, uncalled_name
 from bot.text import quote
 from bot.versions.floors import misordered
+from bot.versions.model import Versions, governs
 from bot.versions.order import TextCheck
 from bot.versions.quantities import name_of, scale_of, spell, words_for
-from bot.versions.scope import governs
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import platforms_named
 

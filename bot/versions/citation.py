@@ -1,7 +1,7 @@
 """Say where a version was read."""
 
-from bot.model import Declared
 from bot.text import quote
+from bot.versions.model import Declared
 
 
 def cite(declared: Declared) -> str:

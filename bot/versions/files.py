@@ -4,10 +4,10 @@ import posixpath
 from dataclasses import dataclass, field
 
 from bot.errors import UnreadableError
-from bot.model import Declared
 from bot.snapshot import Tree
 from bot.syntax.constants import Located
 from bot.text import decode
+from bot.versions.model import Declared
 from bot.versions.order import parse_release
 
 # Several times the largest real manifests. Finding the line of each value takes quadratic time.

@@ -2,7 +2,7 @@
 
 from bot.conditions import Atom, Condition, VersionCheck, atoms
 from bot.logic import Knowledge, evaluate
-from bot.model import Declared, Versions
+from bot.versions.model import Declared, Versions, governs
 from bot.versions.order import (
     TextCheck,
     parse_release,
@@ -12,7 +12,6 @@ from bot.versions.order import (
     values_along,
 )
 from bot.versions.quantities import spell
-from bot.versions.scope import governs
 
 _TWO_DIGIT_PYTHON = (3, 10)
 

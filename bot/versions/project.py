@@ -5,20 +5,20 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from bot.config.model import Config
-from bot.model import Declared, NotAnalysed
+from bot.model import NotAnalysed
 from bot.snapshot import Tree
 from bot.versions.files import Files, join, project_version
 from bot.versions.layout import is_variant, main_subfolder, project_folders
 from bot.versions.manifests import Manifest, read_pyproject, read_setup_cfg, read_setup_py
+from bot.versions.model import Declared, Versions
 from bot.versions.quantities import normalise
 from bot.versions.requirements import floor_of, height, minimums_of, read_requirements
-from bot.versions.scope import ScopedVersions
 from bot.versions.version_files import VersionFiles
 
 _Value = TypeVar("_Value")
 
 
-def read_project(tree: Tree, config: Config) -> ScopedVersions:
+def read_project(tree: Tree, config: Config) -> Versions:
     files = Files(tree)
     folders = project_folders(tree.entries)
     project = _Project(files, "")
@@ -31,7 +31,7 @@ def read_project(tree: Tree, config: Config) -> ScopedVersions:
     else:
         version = project.version()
     minimums = project.minimums()
-    return ScopedVersions(
+    return Versions(
         names=tuple(dict.fromkeys(map(normalise, filter(None, (project.name, *config.names))))),
         project=version,
         minimums=minimums,

@@ -4,11 +4,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from bot.config.model import Config
-from bot.model import Declared, Versions
 from bot.snapshot import Snapshot, Tree
 from bot.versions.layout import main_subfolder, may_declare, project_folders
+from bot.versions.model import Declared, Versions
 from bot.versions.refs import version_of_refs
-from bot.versions.scope import ScopedVersions
 from bot.vocabulary import Vocabulary
 
 
@@ -30,7 +29,7 @@ def versions_around(snapshot: Snapshot, vocabulary: Vocabulary) -> tuple[Version
             merged = _merge(base, head, now)
         else:
             # Half of the picture would look like a bump, and a bump reads the whole tree.
-            now = merged = ScopedVersions(now.names, is_complete=False)
+            now = merged = Versions(now.names, is_complete=False)
         merged = replace(merged, unread=unread)
     before, after = _settle([now, merged], config, snapshot.target_branch, snapshot.tags)
     return before, after
@@ -45,19 +44,19 @@ def may_bump(snapshot: Snapshot, vocabulary: Vocabulary) -> bool:
     )
 
 
-def _read(tree: Tree, config: Config) -> ScopedVersions:
+def _read(tree: Tree, config: Config) -> Versions:
     # Most reviews need no version, and `packaging` is slow to import.
     from bot.versions.project import read_project
 
     return read_project(tree, config)
 
 
-def _merge(base: ScopedVersions, head: ScopedVersions, tip: ScopedVersions) -> ScopedVersions:
+def _merge(base: Versions, head: Versions, tip: Versions) -> Versions:
     minimums = {
         name: _winner(base.minimums.get(name), head.minimums.get(name), tip.minimums.get(name))
         for name in sorted({*head.minimums, *tip.minimums})
     }
-    return ScopedVersions(
+    return Versions(
         names=head.names if head.names != base.names else tip.names,
         project=_winner(base.project, head.project, tip.project),
         minimums={name: floor for name, floor in minimums.items() if floor},
@@ -72,8 +71,8 @@ def _winner(base: Declared | None, head: Declared | None, tip: Declared | None) 
 
 
 def _settle(
-    states: list[ScopedVersions], config: Config, branch: str | None, tags: Iterable[str]
-) -> list[ScopedVersions]:
+    states: list[Versions], config: Config, branch: str | None, tags: Iterable[str]
+) -> list[Versions]:
     """Take the project's version from the config, else the files, else the branch, else a tag."""
     if config.version:
         return [replace(state, project=Declared(config.version, "config")) for state in states]

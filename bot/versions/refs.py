@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from bot.model import Declared
+from bot.versions.model import Declared
 from bot.versions.order import parse_release
 from bot.versions.quantities import normalise
 

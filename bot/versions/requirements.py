@@ -10,9 +10,9 @@ from functools import partial
 from packaging.markers import Marker
 from packaging.requirements import Requirement
 
-from bot.model import Declared
 from bot.syntax.constants import UNKNOWN, Located
 from bot.versions.files import Files, declared_in, join
+from bot.versions.model import Declared
 from bot.versions.order import Numbers, parse_release, point
 from bot.versions.quantities import normalise
 

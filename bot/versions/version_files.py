@@ -4,10 +4,10 @@ import posixpath
 import re
 from collections.abc import Iterable
 
-from bot.model import Declared
 from bot.syntax.constants import Located
 from bot.versions.files import Files, join, project_version
 from bot.versions.layout import PLAIN_VERSION_FILES, SOURCE_FOLDERS, VERSION_MODULES
+from bot.versions.model import Declared
 from bot.versions.module import NOT_PYTHON, PythonFile
 from bot.versions.quantities import normalise
 

@@ -4,9 +4,10 @@ import pytest
 
 from bot.evidence.model import Evidence, Origin, Reading, Source, SourceState
 from bot.evidence.read import read_stream, read_text
-from bot.model import Change, Site, Versions
+from bot.model import Change, Site
 from bot.rules import enabled_but_skipped, failing_results, missing_test_results
 from bot.rules.base import Facts
+from bot.versions.model import Versions
 from bot.vocabulary import load_vocabulary
 from tests.support import node, review_diff
 

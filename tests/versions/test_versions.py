@@ -3,8 +3,8 @@ from textwrap import dedent
 import pytest
 
 from bot.config.model import Config
-from bot.model import Declared
 from bot.snapshot import FetchedBlobs, Snapshot, Tree
+from bot.versions.model import Declared
 from bot.versions.read import may_bump, read_versions, versions_around
 from bot.vocabulary import load_vocabulary
 

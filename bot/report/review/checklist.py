@@ -9,11 +9,12 @@ from bot.conditions import VersionCheck, atoms
 from bot.engine.effects import Effect, EffectKind
 from bot.engine.review import Review
 from bot.evidence.model import Kind, Outcome, Proof, Status
-from bot.model import Change, Finding, Site, Versions
+from bot.model import Change, Finding, Site
 from bot.report.markdown import prose
 from bot.rules.base import Topic
 from bot.rules.catalogue import RULES
 from bot.text import plural, quote
+from bot.versions.model import Versions
 
 # The checklist is never cut: the configuration's schema keeps it to this, and to 20 items.
 _ITEM_CHARACTERS = 300

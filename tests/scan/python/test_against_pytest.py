@@ -9,7 +9,8 @@ import pytest
 from defusedxml import ElementTree
 
 from bot.engine.cells import cell_of, switches_of
-from bot.model import Lane, Versions
+from bot.model import Lane
+from bot.versions.model import Versions
 from bot.vocabulary import load_vocabulary
 from tests.support import audit_files, node
 
