@@ -12,6 +12,7 @@ from urllib.parse import quote
 from bot.conditions import Condition
 from bot.engine.audit import Audit
 from bot.engine.gaps import Gap
+from bot.engine.trial.model import Tried
 from bot.logic import evaluate, on
 from bot.model import Finding, IssueRef, IssueState, Lane, Site, TestId
 from bot.reasons.debt import Classification, classify
@@ -81,6 +82,11 @@ class LedgerRow:
     since: date | None = None
     inherited: tuple[Finding, ...] = ()
     """What is due on the marker or helper that it uses."""
+    trial: Tried | None = None
+
+    @property
+    def has_passed(self) -> bool:
+        return self.trial is not None and self.trial.verdict == "passes"
 
     @property
     def comment(self) -> str:
@@ -99,7 +105,7 @@ class LedgerRow:
 
     @property
     def status(self) -> Urgency:
-        if self.inherited or any(map(is_due, self.findings)):
+        if self.has_passed or self.inherited or any(map(is_due, self.findings)):
             return "due"
         return "debt" if self.classification.is_debt else "gate"
 
@@ -120,7 +126,10 @@ class Ledger:
 
     def dated(self, ages: Ages) -> "Ledger":
         entries = (replace(e, since=ages.since.get((e.site.path, e.site.line))) for e in self.entries)
-        return replace(self, ages=ages, entries=tuple(sorted(entries, key=_urgency)))
+        return replace(self, ages=ages).with_rows(entries)
+
+    def with_rows(self, entries: Iterable[LedgerRow]) -> "Ledger":
+        return replace(self, entries=tuple(sorted(entries, key=_urgency)))
 
     @cached_property
     def counts(self) -> Counter[Urgency]:

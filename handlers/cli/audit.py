@@ -14,6 +14,7 @@ from bot.model import TestId
 from bot.text import plural
 from handlers.cli import output
 from handlers.cli.issue_lookup import look_up_issues
+from handlers.cli.trial_file import read_trial, with_verdicts
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--rev", help="read this commit (default: the files on disk)")
     parser.add_argument("--ages", action="store_true", help="date each skip from git history")
     parser.add_argument("--release", metavar="VERSION", type=_version, help="what is due if this ships")
+    parser.add_argument("--trial", metavar="FILE", help="show the verdicts of `trial --format json`")
     parser.add_argument("--all", action="store_true", help="in text, list every permanent gate too")
     only = parser.add_argument_group("list only")
     only.add_argument(
@@ -70,6 +72,8 @@ def run(options: argparse.Namespace) -> int:
     if options.fix or options.diff:
         if options.platform or options.classes or options.test:
             raise InputError("--fix and --diff take no filter: name a folder to narrow them")
+        if options.trial is not None:
+            raise InputError("--fix and --diff take no --trial: `skipwarden trial --fix` removes what passed")
         return _fix(options, today)
     ledger = _read_ledger(options, today)
     _print(ledger, options)
@@ -109,13 +113,15 @@ def _fix(options: argparse.Namespace, today: date) -> int:
 
 
 def _read_ledger(options: argparse.Namespace, today: date) -> Ledger:
+    tried = None if options.trial is None else read_trial(options.trial)
     with collect_tree(options.folder, options.rev) as audited:
         surveyed = _survey(audited, options)
         output.warn_of_problems(surveyed.config)
         wanted = _filter(options, audited, surveyed)
         issues = look_up_issues((*surveyed.found.sites, *surveyed.found.definitions), audited.repository)
         result = audit(surveyed, today=today, issues=issues, release=options.release)
-        ledger = narrow(build_ledger(result, today=today, issues=issues, origin=audited.origin), wanted)
+        ledger = build_ledger(result, today=today, issues=issues, origin=audited.origin)
+        ledger = narrow(with_verdicts(ledger, tried) if tried else ledger, wanted)
         return ledger.dated(_ages(audited, ledger, today)) if options.ages else ledger
 
 

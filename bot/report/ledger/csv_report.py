@@ -11,7 +11,17 @@ from bot.text import one_line
 
 COLUMNS = (
     *("path", "line", "class", "cause", "due", "since", "kind", "scope", "condition", "reason", "platforms"),
-    *("test_count", "covers", "trackers", "tracker_states", "findings", "url", "comment"),
+    *(
+        "test_count",
+        "covers",
+        "trackers",
+        "tracker_states",
+        "findings",
+        "url",
+        "comment",
+        "trial",
+        "trial_detail",
+    ),
 )
 # Excel holds no more in a cell.
 _CELL_CHARACTERS = 32_000
@@ -47,6 +57,8 @@ def _row(entry: LedgerRow, ledger: Ledger) -> list[str | int]:
         " ".join(finding.rule for finding in (*entry.findings, *entry.inherited)),
         _text(ledger.origin.link(site.path, site.line)),
         _text(entry.comment),
+        entry.trial.verdict if entry.trial else "",
+        _text(entry.trial.detail if entry.trial else None),
     ]
 
 

@@ -53,4 +53,6 @@ def _entry_json(entry: LedgerRow, ledger: Ledger) -> Json:
             for t in entry.trackers
         ],
         "since": entry.since.isoformat() if entry.since else None,
+        "trial": entry.trial
+        and {"verdict": entry.trial.verdict, "detail": entry.trial.detail, "runs": entry.trial.runs},
     }

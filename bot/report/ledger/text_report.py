@@ -8,7 +8,14 @@ from rich.text import Text
 
 from bot.engine.fixes import fixable
 from bot.engine.ledger import Filter, Ledger, LedgerRow, is_due
-from bot.report.ledger.wording import totals, tracker_labels, unknowns
+from bot.report.ledger.wording import (
+    AFTER_PASSING,
+    totals,
+    tracker_labels,
+    trial_words,
+    unknowns,
+    verdict_counts,
+)
 from bot.report.plain import printable
 from bot.report.terminal import (
     finding_lines,
@@ -33,7 +40,7 @@ def ledger_lines(ledger: Ledger, *, all_gates: bool = False) -> Iterator[Text]:
     audit = ledger.audit
     yield Text(f"Skip ledger of {one_line(ledger.origin.name)}", "bold")
     is_whole = ledger.filter == Filter()
-    if is_whole or ledger.due:
+    if is_whole or ledger.due or ledger.counts["due"]:
         yield from _due(ledger)
     if mistakes := ledger.mistakes:
         yield heading("Mistakes")
@@ -53,6 +60,8 @@ def ledger_lines(ledger: Ledger, *, all_gates: bool = False) -> Iterator[Text]:
     yield from not_analysed_lines(audit.survey.found.not_analysed)
     yield from not_understood_lines(audit.survey.found.not_understood)
     yield heading(f"{totals(ledger)}; {tally(audit.findings)}.")
+    if verdicts := verdict_counts(ledger):
+        yield sentence(f"Trial: {', '.join(f'{verdict} {count:,}' for verdict, count in verdicts.items())}.")
     yield from _gap_totals(ledger)
     yield from map(sentence, unknowns(ledger))
     if ledger.unknown_issues and not ledger.issues:
@@ -65,14 +74,22 @@ def _due(ledger: Ledger) -> Iterator[Text]:
     when = f" if {one_line(ledger.release)} ships" if ledger.release else ""
     due = ledger.due
     count = f"{len(due):,}"
-    if len(due) != ledger.counts["due"]:  # One finding on a marker makes all its uses due.
+    passed = [entry for entry in ledger.entries if entry.has_passed]
+    if not due:
+        count = f"{len(passed):,}"
+    elif len(due) != ledger.counts["due"]:  # One finding on a marker makes all its uses due.
         count = f"{plural(len(due), 'finding')}, {plural(ledger.counts['due'], 'skip')}"
-    yield heading(f"Due{when} ({count})" if due else f"Nothing is known to be due{when}.")
+    yield heading(f"Due{when} ({count})" if due or passed else f"Nothing is known to be due{when}.")
     for finding in due:
         yield Text()
         yield from finding_lines(finding)
         if finding.level == "note" and finding.advice:
             yield Text.assemble(("    = ", "dim"), sentence(finding.advice))
+    if passed:
+        yield Text()
+        yield sentence(f"{plural(len(passed), 'skip')} passed the trial:", "bold")
+        yield from (site_line(entry.site) for entry in passed)
+        yield Text.assemble(("    = ", "dim"), sentence(AFTER_PASSING))
 
 
 def _gates(ledger: Ledger, all_gates: bool) -> Iterator[Text]:
@@ -121,6 +138,8 @@ def _entry_lines(entry: LedgerRow, ledger: Ledger) -> Iterator[Text]:
         facts.append(Text.assemble("no tracker ", (f"[{request.rule}]", "dim")))
     yield site_line(entry.site)
     yield Text.assemble("    ", Text("; ").join(facts))
+    if entry.trial:
+        yield Text(f"    trial: {trial_words(entry.trial)}", "green" if entry.has_passed else "")
     if not entry.site.reason and (comment := entry.comment):
         yield Text(f"    # {one_line(comment, 200)}", "dim")
     if ledger.filter.runs_on:

@@ -1,7 +1,12 @@
 """What every format says about the ledger in the same words."""
 
+from collections import Counter
+
 from bot.engine.ledger import Filter, Ledger, LedgerRow
-from bot.text import join_words, plural
+from bot.engine.trial.model import VERDICTS, Tried, Verdict
+from bot.text import join_words, one_line, plural
+
+AFTER_PASSING = "Remove the skip, by hand or with `skipwarden trial --fix`."
 
 
 def totals(ledger: Ledger) -> str:
@@ -44,3 +49,13 @@ def tracker_labels(entry: LedgerRow, ledger: Ledger) -> list[str]:
         tracker.label if state == "unknown" else f"{tracker.label} ({state})"
         for tracker, state in zip(entry.trackers, states, strict=True)
     ]
+
+
+def verdict_counts(ledger: Ledger) -> dict[Verdict, int]:
+    counts = Counter(entry.trial.verdict for entry in ledger.entries if entry.trial)
+    return {verdict: counts[verdict] for verdict in VERDICTS if counts[verdict]}
+
+
+def trial_words(trial: Tried) -> str:
+    runs = f" ({plural(trial.runs, 'run')})" if trial.runs else ""
+    return f"{trial.verdict}{runs}{f': {one_line(trial.detail, 300)}' if trial.detail else ''}"
