@@ -18,3 +18,7 @@ class TooDeepError(UnreadableError):
 
 class NotFetchedError(UnreadableError):
     """Nothing is known to be wrong with the file. The caller fetches it and runs the engine again."""
+
+
+class NoSuchTagError(UnreadableError):
+    """The tag is not there, as distinct from one that cannot be read."""

@@ -1,14 +1,15 @@
 """What the engine is given: the files of a few commits, whether from git or from GitHub's API."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property
 from hashlib import sha1
 from typing import NamedTuple, Protocol
 
 from bot import limits
 from bot.config.model import Config
-from bot.errors import NotFetchedError, UnreadableError
+from bot.errors import NoSuchTagError, NotFetchedError, UnreadableError
 from bot.text import decode
 
 TOO_LARGE = f"larger than the limit of {limits.SOURCE_BYTES // limits.MIB} MiB"
@@ -94,6 +95,28 @@ def blob_id(data: bytes) -> str:
     return sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
+class Tagged(NamedTuple):
+    day: date
+    """When its commit was made, by UTC."""
+    files: Mapping[str, bytes]
+    """Those of the wanted files that it has."""
+
+
+class Tags:
+    """A repository's tags, which are fetched only on demand. This class itself has none."""
+
+    def __iter__(self) -> Iterator[str]:
+        """Name them, newest first."""
+        return iter(())
+
+    def read(self, name: str, paths: Sequence[str]) -> Tagged:
+        """Raises NoSuchTagError, or UnreadableError with another cause."""
+        raise NoSuchTagError(f"there is no repository to read the tag {name} from")
+
+
+NO_TAGS = Tags()
+
+
 @dataclass(frozen=True)
 class Snapshot:
     """One pull request. Its three trees share one `Blobs`."""
@@ -105,8 +128,7 @@ class Snapshot:
     """The newest commit of the target branch."""
     config: Config = field(default_factory=Config)
     target_branch: str | None = None
-    tags: Iterable[str] = ()
-    """Newest first. Read only when nothing else gives the project's version, so it may be lazy."""
+    tags: Tags = NO_TAGS
 
     @cached_property
     def changed(self) -> list[str]:

@@ -1,6 +1,6 @@
 """Judge every site of one tree, in the same two halves as a review."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -10,8 +10,10 @@ from bot.engine.verdict import Waived, fails, run_rules, settle
 from bot.model import Finding, IssueRef, IssueState
 from bot.rules.base import Facts
 from bot.scan.scanners import scan
-from bot.snapshot import Tree
+from bot.snapshot import NO_TAGS, Tags, Tree
 from bot.table import Table
+from bot.versions.asked import with_asked
+from bot.versions.followed import followed_by, with_followed
 from bot.versions.model import Declared, Versions
 from bot.versions.read import read_versions
 
@@ -40,13 +42,29 @@ class Audit:
 
 
 def survey(
-    tree: Tree, config: Config, *, folder: str = "", branch: str | None = None, tags: Iterable[str] = ()
+    tree: Tree,
+    config: Config,
+    *,
+    folder: str = "",
+    branch: str | None = None,
+    tags: Tags = NO_TAGS,
+    minimums: Mapping[str, str] | None = None,
 ) -> Survey:
-    """Scan the files under `folder`. Helpers and versions are read from the whole tree."""
+    """Scan the files under `folder`. Helpers and versions are read from the whole tree.
+
+    `minimums` are versions by name, which take the place of those that the tree declares.
+    """
     vocabulary = config.full_vocabulary
     prefix = f"{folder.strip('/')}/" if folder else ""
     paths = [path for path in tree.entries if path.startswith(prefix) and not config.excludes(path)]
     found, versions = scan(tree, paths, vocabulary), read_versions(tree, config, vocabulary, branch, tags)
+    sites = (*found.sites, *found.definitions)
+    earlier = versions.unread
+    versions = with_followed(versions, followed_by(sites, versions, vocabulary), vocabulary, tags)
+    if minimums:
+        # What followed today's minimum still holds where the coming one has no tag yet.
+        versions = with_asked(replace(versions, unread=earlier), minimums, sites, vocabulary)
+        versions = with_followed(versions, followed_by(sites, versions, vocabulary), vocabulary, tags, tree)
     named = {file.path for file in found.not_analysed}
     more = [file for file in passed_over(tree, versions, config, prefix) if file.path not in named]
     return Survey(config, replace(found, not_analysed=(*found.not_analysed, *sorted(more))), versions)

@@ -1,7 +1,7 @@
 """The heavy half of a review: read both sides of a pull request and work out what it changes."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from bot import limits
@@ -25,6 +25,7 @@ from bot.snapshot import Snapshot
 from bot.table import Table
 from bot.text import plural
 from bot.versions.floors import supported
+from bot.versions.followed import followed_by, with_followed
 from bot.versions.model import Versions
 from bot.versions.read import may_bump, versions_around
 
@@ -111,6 +112,8 @@ def compare(snapshot: Snapshot) -> Comparison:
     if touched or _test_versions(changes) or may_bump(snapshot, vocabulary):
         before, after = versions_around(snapshot, vocabulary)
     outdated, unread = outdated_elsewhere(snapshot, vocabulary, before, after, (*changes, *definitions))
+    tested = followed_by(_both_sides((*changes, *definitions)), after, vocabulary)
+    after = with_followed(after, tested, vocabulary, snapshot.tags)
     # A new marker switches nothing off until it is used, but an edited one changes all its uses.
     changes += tuple(change for change in definitions if change.change == "modified")
     changes = tuple(replace(c, is_moot=_is_moot(c, head, moves, after)) for c in changes)
@@ -151,6 +154,10 @@ def _within_the_limit(found: Table) -> Table:
         except UnreadableError as error:
             refused.append(NotAnalysed(path, str(error)))
     return replace(found, not_analysed=(*found.not_analysed, *refused))
+
+
+def _both_sides(changes: Iterable[Change]) -> Iterator[Site]:
+    return (site for change in changes for site in (change.site, change.before) if site)
 
 
 def _test_versions(changes: Iterable[Change]) -> bool:

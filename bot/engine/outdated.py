@@ -9,6 +9,7 @@ from bot.rules.base import Facts
 from bot.rules.catalogue import RULES
 from bot.scan.scanners import scan
 from bot.snapshot import Snapshot
+from bot.versions.followed import followed_by, minimum_of, with_followed
 from bot.versions.model import Versions
 from bot.vocabulary import Vocabulary
 
@@ -31,6 +32,13 @@ def outdated_elsewhere(
     found = scan(snapshot.merged, paths, vocabulary, most_tests=limits.SEARCHED_TESTS)
     touched = {(c.site.path, c.site.line) for c in changes if c.change != "removed"}
     sites = [site for site in (*found.sites, *found.definitions) if (site.path, site.line) not in touched]
+    was, now = _numbers(before)[1], _numbers(after)[1]
+    raised = {
+        quantity: follows
+        for quantity, follows in followed_by(sites, after, vocabulary).items()
+        if was.get(minimum_of(follows)) != now[minimum_of(follows)]
+    }
+    before, after = (with_followed(each, raised, vocabulary, snapshot.tags) for each in (before, after))
     already = {(finding.rule, finding.path, finding.line) for finding in check(sites, before)}
     notes = []
     for finding in check(sites, after):
@@ -38,7 +46,7 @@ def outdated_elsewhere(
             notes.append(replace(finding, cause="bump"))
         elif (finding.rule, _reason(finding)) in updated:
             notes.append(replace(finding, cause="twin"))
-    return tuple(notes), found.not_analysed
+    return tuple(notes), (*found.not_analysed, *after.unread)
 
 
 def _reason(finding: Finding) -> str | None:

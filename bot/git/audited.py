@@ -1,6 +1,6 @@
 """Collect the files of an audit: a commit, a working tree or a plain folder."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +10,7 @@ from bot.errors import InputError
 from bot.folder import folder_tree
 from bot.git.remote import origin_of
 from bot.git.repository import Repository
-from bot.snapshot import Tree
+from bot.snapshot import NO_TAGS, Tags, Tree
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Audited:
     commit: str | None = None
     """None where the files are those on disk."""
     branch: str | None = None
-    tags: Iterable[str] = ()
+    tags: Tags = NO_TAGS
 
 
 @contextmanager

@@ -3,17 +3,18 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 from bot import limits
-from bot.errors import InputError, UnreadableError
+from bot.errors import InputError, NoSuchTagError, UnreadableError
 from bot.folder import ON_DISK, entry_on_disk, read_file, without_environments
 from bot.git.process import Git, NoGitError, Objects, complaint
-from bot.snapshot import TOO_LARGE, Entry, Tree
+from bot.snapshot import NO_TAGS, TOO_LARGE, Entry, Tagged, Tags, Tree
 
 _SYMLINK, _SUBMODULE = "120000", "160000"
 # Git sets these for its hooks. They describe the repository of the current folder and no other.
@@ -118,9 +119,19 @@ class Repository:
     def merge_base(self, commit: str, *others: str) -> str | None:
         return next(iter(self.lines("merge-base", commit, *others)), None)
 
-    def tags(self, commit: str | None) -> Iterable[str]:
-        """Return the tags that a commit reaches, newest first. Git is asked only on first use."""
-        return _Tags(self, commit) if commit else ()
+    def tags(self, commit: str | None) -> Tags:
+        """Only the tags that the commit reaches are listed. Git is asked only on first use."""
+        return _Tags(self, commit) if commit else NO_TAGS
+
+    def tagged(self, name: str, paths: Sequence[str]) -> Tagged:
+        commit = self.commit_of(f"refs/tags/{name}")
+        if commit is None:
+            kind = "shallow clone" if self.is_shallow else "clone"
+            raise NoSuchTagError(f"this {kind} has no tag {name} (if it exists, `git fetch --tags` gets it)")
+        [seconds] = self.lines("rev-list", "--timestamp", "--max-count=1", commit)
+        tree = self.tree(commit if paths else None)
+        day = datetime.fromtimestamp(int(seconds.split()[0]), UTC).date()
+        return Tagged(day, {path: tree.read(path) for path in paths if path in tree})
 
     def tree(self, commit: str | None) -> Tree:
         """Return the files of a resolved commit; None stands for the time before the first."""
@@ -233,12 +244,15 @@ class Repository:
 
 
 @dataclass
-class _Tags:
+class _Tags(Tags):
     repository: Repository
     commit: str
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._names)
+
+    def read(self, name: str, paths: Sequence[str]) -> Tagged:
+        return self.repository.tagged(name, paths)
 
     @cached_property
     def _names(self) -> list[str]:

@@ -1,16 +1,18 @@
 """The files of a repository's commits, through the API, with no clone."""
 
-from collections.abc import Iterable, Iterator
+import json
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from cachetools import LRUCache
 
 from bot import limits
-from bot.errors import InputError
+from bot.errors import InputError, NoSuchTagError, UnreadableError
 from bot.github.client import Account, GitHub
 from bot.github.errors import ForbiddenError, NotFoundError, OverBudgetError, TooLargeError, UnavailableError
-from bot.snapshot import TOO_LARGE, Entry, FetchedBlobs, Tree, blob_id
+from bot.snapshot import TOO_LARGE, Entry, FetchedBlobs, Tagged, Tags, Tree, blob_id
 
 # GraphQL cuts a blob's text here.
 _GRAPHQL_TEXT_BYTES = 512_000
@@ -24,6 +26,9 @@ _SYMLINK_MODE = "120000"
 
 _TAGS = """refs(refPrefix: "refs/tags/", first: 100, orderBy: {field: TAG_COMMIT_DATE, direction: DESC}) {
   nodes { name } }"""
+_TAG = """ref(qualifiedName: %s) {
+  target { ... on Commit { committedDate } ... on Tag { target { ... on Commit { committedDate } } } } }"""
+_BLOB_AT = "b%d: object(expression: %s) { ... on Blob { text } }"
 _IN_REPOSITORY = "query($owner: String!, $name: String!) { repository(owner: $owner, name: $name) { %s } }"
 
 
@@ -44,10 +49,11 @@ _contents: LRUCache[tuple[Account, str, str], bytes] = LRUCache(
 
 
 @dataclass
-class FetchedTags:
+class FetchedTags(Tags):
     """The newest tags. They are fetched only once the engine asks for them."""
 
     names: list[str] | None = None
+    contents: dict[tuple[str, tuple[str, ...]], Tagged | UnreadableError] = field(default_factory=dict)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.names or ())
@@ -89,6 +95,28 @@ class RemoteFiles:
             refs = (await self._query(_TAGS))["refs"] or {}
             self.tags.names = [node["name"] for node in refs.get("nodes") or () if node]
         return list(self.tags)
+
+    async def fetch_tag(self, name: str, paths: Sequence[str]) -> Tagged | UnreadableError:
+        key = (name, tuple(paths))
+        if key not in self.tags.contents:
+            try:
+                self.tags.contents[key] = await self._tag(name, paths)
+            except (OverBudgetError, ForbiddenError, TooLargeError) as error:
+                # A plain error, since the worker imports nothing of the server's.
+                self.tags.contents[key] = UnreadableError(f"the tag {name} could not be fetched: {error}")
+        return self.tags.contents[key]
+
+    async def _tag(self, name: str, paths: Sequence[str]) -> Tagged | UnreadableError:
+        ref = f"refs/tags/{name}"
+        blobs = (_BLOB_AT % (n, json.dumps(f"{ref}:{path}")) for n, path in enumerate(paths))
+        found = await self._query(" ".join([_TAG % json.dumps(ref), *blobs]))
+        target = (found["ref"] or {}).get("target") or {}
+        # An annotated tag is an object of its own, which points at the commit.
+        if not (stamp := target.get("target", target).get("committedDate")):
+            return NoSuchTagError(f"{self.repository} has no tag {name}")
+        texts = {path: (found[f"b{n}"] or {}).get("text") for n, path in enumerate(paths)}
+        files = {path: text.encode(errors="replace") for path, text in texts.items() if text}
+        return Tagged(datetime.fromisoformat(stamp).astimezone(UTC).date(), files)
 
     async def _list(self, sha: str) -> _Listing:
         key = (self.github.account, self.repository, sha)

@@ -103,6 +103,7 @@ def versions_json(versions: Versions) -> Json:
     return {
         "project": asdict(versions.project) if versions.project else None,
         "minimums": {name: asdict(minimum) for name, minimum in versions.minimums.items()},
+        "shipped": {name: asdict(floor) for name, floor in versions.shipped.items()},
     }
 
 

@@ -1,30 +1,20 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from bot.conditions import Atom, VersionCheck, signed_atoms
-from bot.logic import evaluate
+from bot.conditions import VersionCheck
 from bot.model import Finding, Site
 from bot.rules.base import Example, Facts, Rule
 from bot.text import quote
 from bot.versions.citation import cite
-from bot.versions.floors import floor_of, settled_value
-from bot.versions.model import governs
+from bot.versions.floors import floor_of, settled_value, silencing_checks
 from bot.versions.order import ignores_equality
 from bot.versions.quantities import describe, name_of
 
 
 def check(facts: Facts) -> Iterator[Finding]:
     for site in facts.sites:
-        if site.is_indirect or not governs(facts.versions, site.path):
-            continue
-        # Each check that the floors settle against the site, with the value that it always has.
-        settled: dict[Atom, bool] = {
-            atom: not positive
-            for atom, positive in signed_atoms(site.guard)
-            if isinstance(atom, VersionCheck) and settled_value(atom, facts.versions) == (not positive)
-        }
-        if settled and evaluate(site.guard, settled.get) is False and evaluate(site.guard) is None:
-            yield _report(site, {a: v for a, v in settled.items() if isinstance(a, VersionCheck)}, facts)
+        if not site.is_indirect and (settled := silencing_checks(site, facts.versions)):
+            yield _report(site, settled, facts)
 
 
 def _report(site: Site, settled: dict[VersionCheck, bool], facts: Facts) -> Finding:
@@ -34,12 +24,15 @@ def _report(site: Site, settled: dict[VersionCheck, bool], facts: Facts) -> Find
         floor = floor_of(atom.quantity, versions)
         assert floor
         needed = quote(describe(atom, facts.vocabulary, not value))
-        is_assumed |= floor.origin not in ("file", "config")
+        is_assumed |= floor.origin not in ("file", "config", "asked")
         if ignores_equality(atom) and settled_value(_as_meant(atom), versions) != value:
             is_mistake = True
             causes.append(f"it needs {needed}, but tuples of different lengths are never equal")
         elif floor is versions.project:
             causes.append(f"it needs {needed}, but the project is at {quote(floor.version)} ({cite(floor)})")
+        elif floor.follows:
+            minimum = f"the minimum, {quote(floor.follows)}, has {quote(floor.version)}"
+            causes.append(f"it needs {needed}, but {minimum} ({cite(floor)})")
         else:
             minimum = quote(f"{name_of(atom.quantity, facts.vocabulary)} {floor.version}")
             causes.append(f"it needs {needed}, but the minimum is {minimum} ({cite(floor)})")
@@ -70,7 +63,8 @@ RULE = Rule(
     details=(
         "It leaves alone `<=` and `==` the minimum, a guard that can still fire for another cause, and a "
         "guard on a release of the project that is still to come. Optional extras, lock files and "
-        "requirements for some platforms only are no minimums."
+        "requirements for some platforms only are no minimums. A counter has one where the vocabulary says "
+        "which release it follows."
     ),
     examples=(
         Example(

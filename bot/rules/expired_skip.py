@@ -7,19 +7,28 @@ from bot.reasons.debt import classify, ends_with_an_upgrade
 from bot.reasons.trackers import awaited_trackers, remarks
 from bot.rules.base import Example, Facts, Rule
 from bot.text import join_words, quote
+from bot.versions.citation import cite
+from bot.versions.floors import likely_value, silencing_checks
 from bot.versions.model import Declared
+from bot.versions.quantities import describe
 
 _RESOLVED = {"completed": "is closed as completed", "merged": "is merged"}
 _ADVICE = (
     "That is no proof of a fix, so try enabling this test. "
     "If it still fails, say in the reason what it waits for now."
 )
+_OLD_BUILD = "An older build may still be in use. If you no longer support one, remove the guard."
 
 
 def check(facts: Facts) -> Iterator[Finding]:
     for site in facts.sites:
+        if site.is_indirect:
+            continue
+        if builds := _old_builds(site, facts):
+            yield RULE.finding(site, f"This skip may be over: {'; and '.join(builds)}.", _OLD_BUILD)
+            continue
         # A guard that an upgrade ends is needed for as long as the old release is supported.
-        if site.is_indirect or ends_with_an_upgrade(site.guard):
+        if ends_with_an_upgrade(site.guard):
             continue
         deadlines = list(_deadlines(site, facts))
         # A deadline is the author's own word on when to look again, so it outranks the issue's state.
@@ -27,6 +36,23 @@ def check(facts: Facts) -> Iterator[Finding]:
         if events and all(events):
             listed = join_words(list(dict.fromkeys(events)))
             yield RULE.finding(site, f"This skip may be over: {listed}.", _ADVICE)
+
+
+def _old_builds(site: Site, facts: Facts) -> list[str]:
+    """Return a phrase for each build that the guard needs, if all are older than a minimum release's."""
+    versions, phrases = facts.versions, []
+    # What is proved dead is another rule's.
+    if not versions.shipped or silencing_checks(site, versions):
+        return []
+    for atom, value in silencing_checks(site, versions, likely_value).items():
+        if floor := versions.shipped.get(atom.quantity):
+            needed = quote(describe(atom, facts.vocabulary, not value))
+            verb = "dates from" if floor.origin == "tag" else "came with"
+            phrases.append(
+                f"it fires only with {needed}, and the minimum, {quote(floor.follows or '')}, "
+                f"{verb} {quote(floor.version)} ({cite(floor)})"
+            )
+    return phrases
 
 
 def _deadlines(site: Site, facts: Facts) -> Iterator[str]:

@@ -117,11 +117,13 @@ class _Worker:
         self._busy_since = time.monotonic()
         try:
             kind, value = await self._exchange(task)
-            while kind in (worker.READ, worker.TAGS):
+            while kind in (worker.READ, worker.TAGS, worker.TAG):
                 answer: object
                 try:
-                    answer = files.blobs.read(value) if kind == worker.READ else await files.fetch_tags()
-                    last = value or last
+                    if kind == worker.READ:
+                        answer, last = files.blobs.read(value), value
+                    else:
+                        answer = await (files.fetch_tag(*value) if kind == worker.TAG else files.fetch_tags())
                 except UnreadableError as error:
                     answer = error
                 kind, value = await self._exchange(pickle.dumps(answer))

@@ -11,17 +11,18 @@ import signal
 import struct
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from bot.errors import InputError, UnreadableError
+from bot.snapshot import Tagged
 
 LENGTH = struct.Struct("!Q")
 
 # Each message from the worker is one of these and a value. That of DONE is itself a pickle.
-READY, READ, TAGS, DONE, BAD_INPUT, FAILED, OUT_OF_MEMORY = range(7)
+READY, READ, TAGS, TAG, DONE, BAD_INPUT, FAILED, OUT_OF_MEMORY = range(8)
 
 
 def _send(kind: int, value: Any = None) -> None:
@@ -44,19 +45,25 @@ def _read(size: int) -> bytes:
     return data
 
 
+def _ask(kind: int, value: Any = None) -> Any:
+    _send(kind, value)
+    answer = _receive()
+    if isinstance(answer, UnreadableError):
+        raise answer
+    return answer
+
+
 class ServerBlobs:
     def read(self, oid: str) -> bytes:
-        _send(READ, oid)
-        answer: bytes | UnreadableError = _receive()
-        if isinstance(answer, UnreadableError):
-            raise answer
-        return answer
+        return cast(bytes, _ask(READ, oid))
 
 
 class ServerTags:
     def __iter__(self) -> Iterator[str]:
-        _send(TAGS)
-        yield from _receive()
+        yield from _ask(TAGS)
+
+    def read(self, name: str, paths: Sequence[str]) -> Tagged:
+        return cast(Tagged, _ask(TAG, (name, paths)))
 
 
 def _limit_memory(size: int) -> None:

@@ -1,7 +1,10 @@
 """What the oldest supported versions settle about a guard."""
 
-from bot.conditions import Atom, Condition, VersionCheck, atoms
+from collections.abc import Callable
+
+from bot.conditions import Atom, Condition, VersionCheck, atoms, signed_atoms
 from bot.logic import Knowledge, evaluate
+from bot.model import Site
 from bot.versions.model import Declared, Versions, governs
 from bot.versions.order import (
     TextCheck,
@@ -24,13 +27,37 @@ def floor_of(quantity: str, versions: Versions) -> Declared | None:
 def settled_value(check: VersionCheck, versions: Versions) -> bool | None:
     """Return the value that a check has on every supported version, if it has one."""
     floor = floor_of(check.quantity, versions)
-    release = parse_release(floor.version) if floor and check.scale == "release" else None
+    release = floor.release if floor and check.scale == floor.scale else None
     if not floor or not release or misordered(check, versions):
         return None
     # A version module may name the next release, and add `.dev` to it when it runs.
     may_be_early = floor is versions.project and (floor.path or "").endswith("version.py")
     is_early = release.stage < 0 or (may_be_early and not check.is_tuple and not check.digits)
     return value_from(check, point(release.numbers, -1 if is_early else 0))
+
+
+def likely_value(check: VersionCheck, versions: Versions) -> bool | None:
+    """As `settled_value`, if nobody runs anything older than what the minimum releases came with."""
+    floor = versions.shipped.get(check.quantity)
+    if not floor or not floor.release or check.scale != floor.scale:
+        return settled_value(check, versions)
+    # A build of the tag's own day may have come after it.
+    return value_from(check, point(floor.release.numbers, -1 if floor.scale == "date" else 0))
+
+
+def silencing_checks(
+    site: Site, versions: Versions, value_of: Callable[[VersionCheck, Versions], bool | None] = settled_value
+) -> dict[VersionCheck, bool]:
+    """Return the checks that keep a guard from ever firing, each with the value that it always has."""
+    settled = {
+        atom: not positive
+        for atom, positive in signed_atoms(site.guard)
+        if isinstance(atom, VersionCheck) and value_of(atom, versions) == (not positive)
+    }
+    if not settled or not governs(versions, site.path):
+        return {}
+    known: dict[Atom, bool] = dict(settled.items())
+    return settled if evaluate(site.guard, known.get) is False and evaluate(site.guard) is None else {}
 
 
 def misordered(check: VersionCheck, versions: Versions) -> str | None:
@@ -56,7 +83,7 @@ def holds_throughout(condition: Condition, quantity: str, versions: Versions, pa
     if len({check.scale for check in checks}) > 1 or any(isinstance(check, TextCheck) for check in checks):
         return False
     floor = versions.minimums.get(quantity) if governs(versions, path) else None
-    release = parse_release(floor.version) if floor and all(c.scale == "release" for c in checks) else None
+    release = floor.release if floor and all(c.scale == floor.scale for c in checks) else None
     first = point(release.numbers, release.stage) if release else point((0,))
     values: list[dict[Atom, bool]] = [dict(step.items()) for step in values_along(checks, first)]
     return all(evaluate(condition, known.get) for known in values)

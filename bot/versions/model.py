@@ -1,10 +1,14 @@
 """The versions that a project declares, and which files they speak for."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Literal
 
+from bot.conditions import Scale
 from bot.model import NotAnalysed
+from bot.versions.order import Release, parse_release
 
 
 @dataclass(frozen=True)
@@ -12,10 +16,24 @@ class Declared:
     """A version, and where it was read."""
 
     version: str
-    origin: Literal["config", "file", "branch", "tag", "release"] = "file"
+    origin: Literal["config", "file", "branch", "tag", "release", "asked"] = "file"
     path: str | None = None
     """The file; for a branch or a tag, its name."""
     line: int | None = None
+    scale: Scale = "release"
+    follows: str | None = None
+    """The minimum release that it comes from, as in `jaxlib 0.9.2`."""
+    tag: str | None = None
+    """The tag at which the file was read."""
+
+    @property
+    def release(self) -> Release | None:
+        """Its numbers, unless it is not written as its scale asks."""
+        if self.scale == "date":
+            with suppress(ValueError):
+                return Release(date.fromisoformat(self.version).timetuple()[:3])
+            return None
+        return parse_release(self.version) if self.scale != "counter" or self.version.isdecimal() else None
 
 
 @dataclass(frozen=True)
@@ -25,6 +43,8 @@ class Versions:
     project: Declared | None = None
     minimums: Mapping[str, Declared] = field(default_factory=dict)
     """By the `quantity` of a VersionCheck."""
+    shipped: Mapping[str, Declared] = field(default_factory=dict)
+    """What a minimum release came with. Users may have something older, so it proves nothing."""
     other_projects: tuple[str, ...] = ()
     """Folders with a manifest of their own, and so with their own minimums."""
     is_complete: bool = True

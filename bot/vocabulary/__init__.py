@@ -4,7 +4,7 @@ Each file here holds some sections; `schema/SECTION.yml` is the JSON Schema of e
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache, lru_cache, reduce
 from pathlib import Path
 from typing import Any
@@ -16,9 +16,15 @@ from bot.vocabulary.sections import Vocabulary as Vocabulary
 
 _FOLDER = Path(__file__).parent
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_ENTRIES = {
+
+
+def _quantity(follows: Mapping[str, Any] | None = None, **fields: Any) -> sections.Quantity:
+    return sections.Quantity(**fields, follows=sections.Follows(**follows) if follows else None)
+
+
+_ENTRIES: dict[str, Callable[..., object]] = {
     "platforms": sections.Platform,
-    "quantities": sections.Quantity,
+    "quantities": _quantity,
     "registration_layouts": sections.Layout,
     "skips": sections.SkipForm,
     "version_checks": sections.VersionHelper,

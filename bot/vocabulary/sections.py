@@ -29,6 +29,14 @@ class SkipForm(NamedTuple):
     mark: bool = False
 
 
+class Follows(NamedTuple):
+    minimum: str
+    tag: str
+    project: str = ""
+    files: Sequence[str] = ()
+    pattern: str = ""
+
+
 class Quantity(NamedTuple):
     title: str | None = None
     scale: Scale = "release"
@@ -36,6 +44,7 @@ class Quantity(NamedTuple):
     imports: Sequence[str] = ()
     joined: Sequence[str] = ()
     packing: str = ""
+    follows: Follows | None = None
 
 
 class VersionHelper(NamedTuple):

@@ -22,9 +22,25 @@ quantities:
     title: jaxlib_extension_version
     scale: counter
     words: [jaxlib, jax, xla_extension, extension]
+    follows:
+      project: jax
+      minimum: jaxlib
+      tag: jax-v{version}
+      files: [jaxlib/xla_client.py, jaxlib/xla/xla_client.py]
+      pattern: '^_version = (\d+)'
   ifrt: { title: ifrt_version, scale: counter }
-  libtpu: {}
-  libtpu-date: { title: libtpu, scale: date, words: [libtpu, cloud tpu] }
+  libtpu:
+    follows:
+      project: jax
+      minimum: jaxlib
+      tag: jax-v{version}
+      files: [setup.py]
+      pattern: '^_libtpu_version = .([\d.*]+).$'
+  libtpu-date:
+    title: libtpu
+    scale: date
+    words: [libtpu, cloud tpu]
+    follows: { project: jax, minimum: jaxlib, tag: "jax-v{version}" }
   stablehlo: { title: StableHLO }
   pjrt-api: { title: the PJRT C API, words: [pjrt, pjrt c api] }
   cuda-toolkit: { title: CUDA, words: [cuda], packing: '(\d\d)(\d\d)0' }

@@ -1,6 +1,7 @@
 """`skipwarden audit`: the ledger of a tree's skips, and the safe fixes."""
 
 import argparse
+import re
 from datetime import UTC, date, datetime
 
 from bot.config.model import Config
@@ -25,6 +26,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--ages", action="store_true", help="date each skip from git history")
     parser.add_argument("--release", metavar="VERSION", type=_version, help="what is due if this ships")
     parser.add_argument("--trial", metavar="FILE", help="show the verdicts of `trial --format json`")
+    parser.add_argument(
+        "--minimum",
+        metavar="NAME=VERSION",
+        type=_minimum,
+        action="append",
+        default=[],
+        help="what is due if this minimum is raised, as in numpy=2.1; repeatable",
+    )
     parser.add_argument("--all", action="store_true", help="in text, list every permanent gate too")
     only = parser.add_argument_group("list only")
     only.add_argument(
@@ -74,6 +83,8 @@ def run(options: argparse.Namespace) -> int:
             raise InputError("--fix and --diff take no filter: name a folder to narrow them")
         if options.trial is not None:
             raise InputError("--fix and --diff take no --trial: `skipwarden trial --fix` removes what passed")
+        if options.minimum and not options.diff:
+            raise InputError("--fix with --minimum would remove guards that are still needed: use --diff")
         return _fix(options, today)
     ledger = _read_ledger(options, today)
     _print(ledger, options)
@@ -159,9 +170,23 @@ def _version(text: str) -> str:
         raise argparse.ArgumentTypeError(f"'{text}' is not a version such as 1.4.0") from None
 
 
+def _minimum(text: str) -> tuple[str, str]:
+    match = re.fullmatch(r"\s*(\w[\w.-]*)\s*[>=]?=\s*[vV]?(\S+)\s*", text)
+    if not match:
+        raise argparse.ArgumentTypeError(f"'{text}' is not NAME=VERSION, as in numpy=2.1")
+    return match[1], match[2]
+
+
 def _survey(audited: Audited, options: argparse.Namespace) -> Survey:
     config = output.with_fail_on(config_in(audited.tree) or Config(), options)
-    return survey(audited.tree, config, folder=audited.folder, branch=audited.branch, tags=audited.tags)
+    return survey(
+        audited.tree,
+        config,
+        folder=audited.folder,
+        branch=audited.branch,
+        tags=audited.tags,
+        minimums=dict(options.minimum),
+    )
 
 
 def _ages(audited: Audited, ledger: Ledger, today: date) -> Ages:
