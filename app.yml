@@ -15,7 +15,8 @@ default_events:
 
 default_permissions:
   metadata: read # who has write access; GitHub requires it of every App
-  contents: read # files at the merge base and the head. Skipwarden never pushes
+  # Set-up offers `write` here, for the branches of trials and to resolve the threads of fixed findings.
+  contents: read # files at the merge base and the head
   pull_requests: write # the review, the summary comment and the CI label
   issues: write # reactions to commands, the state of cited issues, the ledger issue
   checks: write # our check run and its annotations

@@ -28,6 +28,19 @@ class LedgerSettings:
 
 
 @dataclass(frozen=True)
+class TrialSettings:
+    enabled: bool = False
+    weekly: bool = False
+    batch: int = 10
+    """The most skips that one pull request lifts."""
+    paths: tuple[str, ...] = ()
+    """With none, the whole repository."""
+
+    def includes(self, path: str) -> bool:
+        return not self.paths or _is_among(path, self.paths)
+
+
+@dataclass(frozen=True)
 class Config:
     rules: Mapping[str, Level | Literal["off"]] = field(default_factory=dict)
     fail_on: Level | Literal["never"] = "error"
@@ -42,6 +55,7 @@ class Config:
     vocabulary: Mapping[str, Any] = field(default_factory=dict)
     commands: CommandSettings = field(default_factory=CommandSettings)
     ledger: LedgerSettings = LedgerSettings()
+    trial: TrialSettings = TrialSettings()
     problems: tuple[str, ...] = ()
     """What is wrong with the file, by key and line. With any, all else is the default."""
     is_unread: bool = False
@@ -62,7 +76,8 @@ class Config:
         return (self.edited or self).problems
 
     def excludes(self, path: str) -> bool:
-        return any(
-            fnmatchcase(path, pattern) or fnmatchcase(path, pattern.rstrip("/") + "/*")
-            for pattern in self.exclude
-        )
+        return _is_among(path, self.exclude)
+
+
+def _is_among(path: str, patterns: Sequence[str]) -> bool:
+    return any(fnmatchcase(path, each) or fnmatchcase(path, each.rstrip("/") + "/*") for each in patterns)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from bot import limits
-from bot.config.model import CONFIG_PATH, CommandSettings, Config, LedgerSettings
+from bot.config.model import CONFIG_PATH, CommandSettings, Config, LedgerSettings, TrialSettings
 from bot.errors import UnreadableError
 from bot.snapshot import Snapshot, Tree
 from bot.text import decode
@@ -52,6 +52,9 @@ def parse_config(data: bytes) -> Config:
     settings["exclude"] = [_from_root(pattern) for pattern in settings.get("exclude", ())]
     settings["commands"] = CommandSettings(**settings.get("commands", {}))
     settings["ledger"] = LedgerSettings(**_frozen(settings.get("ledger", {})))
+    trial = settings.get("trial", {})
+    trial["paths"] = [_from_root(pattern) for pattern in trial.get("paths", ())]
+    settings["trial"] = TrialSettings(**_frozen(trial))
     return Config(**_frozen(settings))
 
 

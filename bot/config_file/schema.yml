@@ -38,3 +38,13 @@ properties:
     properties:
       issue: {type: boolean}
       release_branches: *texts
+  trial:
+    type: object
+    additionalProperties: false
+    # Otherwise `weekly: true` alone would do nothing, in silence.
+    required: [enabled]
+    properties:
+      enabled: {type: boolean}
+      weekly: {type: boolean}
+      batch: {type: integer, minimum: 1, maximum: 50}
+      paths: *texts

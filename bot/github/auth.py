@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from cachetools import LRUCache
 from gidgethub.apps import get_jwt
 
-from bot.github.client import Connection, GitHub
+from bot.github.client import Connection, GitHub, Payload
 
 # GitHub allows ten minutes, counted by its clock.
 _JWT_SECONDS = 9 * 60
@@ -15,6 +15,12 @@ _JWT_REUSE_SECONDS = 4 * 60
 # A token lasts an hour. Counting by our own clock makes drift harmless.
 _TOKEN_REUSE_SECONDS = 50 * 60
 _INSTALLATIONS_KEPT = 1024
+MAY_PUSH = {"contents": "write"}
+"""The one optional permission. No token has it but those of `App.pusher`."""
+
+
+def may_push(permissions: Payload) -> bool:
+    return MAY_PUSH.items() <= permissions.items()
 
 
 @dataclass(frozen=True)
@@ -50,6 +56,8 @@ class _AppJwt:
 class _InstallationToken:
     app: GitHub
     installation: int
+    scope: Payload | None = None
+    """Without one, all that the installation has granted but for pushing."""
     _header: str | None = field(default=None, repr=False)
     _until: float = 0
     _lock: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -57,15 +65,26 @@ class _InstallationToken:
     async def authorization(self) -> str:
         async with self._lock:
             if self._header is None or time.monotonic() >= self._until:
-                reply = await self.app.post(f"/app/installations/{self.installation}/access_tokens")
+                path = f"/app/installations/{self.installation}/access_tokens"
+                reply = await self.app.post(path, self.scope or await self._without_pushing())
                 self._header = f"Bearer {reply['token']}"
                 self._until = time.monotonic() + _TOKEN_REUSE_SECONDS
             return self._header
+
+    async def _without_pushing(self) -> Payload | None:
+        # GitHub takes a list of what to give, and refuses one that names what was not granted.
+        granted = await _granted(self.app, self.installation)
+        return {"permissions": {**granted, "contents": "read"}} if may_push(granted) else None
 
     def discard(self, authorization: str | None) -> bool:
         if self._header == authorization:
             self._header = None
         return True
+
+
+async def _granted(app: GitHub, installation: int) -> Payload:
+    permissions: Payload = (await app.get(f"/app/installations/{installation}"))["permissions"]
+    return permissions
 
 
 class App:
@@ -90,3 +109,20 @@ class App:
             token = _InstallationToken(self.github, installation)
             self.installations[installation] = GitHub(self._connection, token)
         return self.installations[installation]
+
+    async def pusher(
+        self, github: GitHub, installation: int, repository: int | str, **more: str
+    ) -> GitHub | None:
+        """Give a job's client a token that may write to one repository, named by its id or its full name.
+
+        `more` are further permissions. None means that the installation has not granted the right.
+        """
+        if not may_push(await _granted(self.github, installation)):
+            return None
+        only = (
+            {"repository_ids": [repository]}
+            if isinstance(repository, int)
+            else {"repositories": [repository.partition("/")[2]]}
+        )
+        scope = {**only, "permissions": MAY_PUSH | more}
+        return github.signed_with(_InstallationToken(self.github, installation, scope))

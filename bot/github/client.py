@@ -21,7 +21,9 @@ from gidgethub import sansio
 from yarl import URL
 
 from bot.github.errors import (
+    ForbiddenError,
     GitHubError,
+    NotFoundError,
     OverBudgetError,
     RateLimitError,
     TooLargeError,
@@ -142,6 +144,12 @@ class GitHub:
         client._before_write, client._pause = before_write, pause
         return client
 
+    def signed_with(self, credentials: Credentials) -> "GitHub":
+        """Return this client with another token of the same account."""
+        client = copy(self)
+        client._credentials = credentials
+        return client
+
     async def get(self, path: str, **params: str | int) -> Any:
         return _decode(await self._get(self._url(path, params)))[0]
 
@@ -178,12 +186,24 @@ class GitHub:
         """Run a query, never a mutation, and return its `data`. What was not found is None in it."""
         request = {"query": query, "variables": variables}
         reply = await self.retrying(lambda: self._call("POST", self.connection.graphql_url, None, request))
+        return self._answer(reply)["data"]
+
+    async def mutate(self, mutation: str, **variables: Any) -> None:
+        """A write like any other. Unlike in a query, a field that is refused or missing is a failure."""
+        await self._await_turn()
+        request = {"query": mutation, "variables": variables}
+        answer = self._answer(await self._call("POST", self.connection.graphql_url, None, request))
+        for error in answer.get("errors") or ():
+            kind = NotFoundError if error.get("type") == "NOT_FOUND" else ForbiddenError
+            raise kind(str(error.get("message")), call="GraphQL")
+
+    def _answer(self, reply: Response) -> Payload:
         answer = _decode(reply)[0]
         if not isinstance(answer, dict):
             raise UnavailableError("the reply is not JSON", call="GraphQL")
         if error := graphql_error(answer, reply.headers):
             raise self._noted(error)
-        return answer["data"]
+        return answer
 
     async def download(
         self, path: str, *, limit: int, accept: str = JSON, **params: str | int
@@ -230,6 +250,10 @@ class GitHub:
         return await read()
 
     async def _write(self, method: str, path: str, data: Any) -> Any:
+        await self._await_turn()
+        return _decode(await self._call(method, self._url(path, {}), None, data))[0]
+
+    async def _await_turn(self) -> None:
         async with self._pause(), self.account.writing:
             await asyncio.sleep(max(self.account.next_write - time.monotonic(), 0))
             self.account.next_write = time.monotonic() + self.connection.write_interval
@@ -237,7 +261,6 @@ class GitHub:
         await self._credentials.authorization()
         if self._before_write:
             self._before_write()
-        return _decode(await self._call(method, self._url(path, {}), None, data))[0]
 
     async def _call(self, method: str, url: str, headers: Mapping[str, str] | None, data: Any) -> Response:
         async with self._open(method, url, headers or {}, data) as response:

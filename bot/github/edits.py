@@ -1,4 +1,4 @@
-"""The versions of a comment, which anyone with write access can edit."""
+"""The versions of a comment or a description, which anyone with write access can edit."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from bot.github.client import GitHub, Payload
 from bot.github.errors import ForbiddenError
 
 # `diff` holds the whole text of a version. A comment that was never edited lists none.
-_QUERY = """query($id: ID!, $count: Int!) { node(id: $id) { ... on IssueComment {
+_QUERY = """query($id: ID!, $count: Int!) { node(id: $id) { ... on Comment {
   body author { __typename login } userContentEdits(first: $count) {
     pageInfo { hasNextPage } nodes { diff editor { __typename login } } } } } }"""
 MOST_VERSIONS = 100

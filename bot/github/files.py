@@ -22,7 +22,7 @@ _BATCH_BYTES = 12 * limits.MIB
 _JOB_BYTES = 128 * limits.MIB
 _SINGLE_READS = 200
 _TREE_FILES = 500_000
-_SYMLINK_MODE = "120000"
+_SYMLINK_MODE, _EXECUTABLE_MODE = "120000", "100755"
 
 _TAGS = """refs(refPrefix: "refs/tags/", first: 100, orderBy: {field: TAG_COMMIT_DATE, direction: DESC}) {
   nodes { name } }"""
@@ -36,6 +36,7 @@ class _Listing(NamedTuple):
     entries: dict[str, Entry]
     sizes: dict[str, int]
     """By blob id."""
+    executables: set[str]
 
 
 # An object's id fixes its content, so these never go stale. Keys hold the account and the
@@ -76,6 +77,9 @@ class RemoteFiles:
         listing = await self._list(sha)
         self._sizes.append(listing.sizes)
         return Tree(listing.entries, self.blobs)
+
+    async def executables(self, sha: str) -> set[str]:
+        return (await self._list(sha)).executables
 
     async def fetch_wanted(self) -> bool:
         """Fetch or refuse all that was asked for since the last call. Say whether there was any."""
@@ -139,6 +143,7 @@ class RemoteFiles:
                 inner = await self._list(folder["sha"])
                 listing.entries.update({f"{folder['path']}/{name}": e for name, e in inner.entries.items()})
                 listing.sizes.update(inner.sizes)
+                listing.executables.update(f"{folder['path']}/{name}" for name in inner.executables)
             if len(listing.entries) > _TREE_FILES:
                 raise InputError(f"the repository holds more than the limit of {_TREE_FILES:,} files")
         return listing
@@ -226,4 +231,5 @@ def _listing_of(items: Iterable[dict[str, Any]]) -> _Listing:
     return _Listing(
         {item["path"]: Entry(item["sha"], item["mode"] == _SYMLINK_MODE) for item in blobs},
         {item["sha"]: item.get("size", 0) for item in blobs},
+        {item["path"] for item in blobs if item["mode"] == _EXECUTABLE_MODE},
     )

@@ -10,6 +10,9 @@ from bot.github.client import GitHub
 from bot.github.diff import FileDiff
 from bot.github.errors import NotFoundError
 
+TRIAL_BRANCH = "skipwarden/trial-"
+"""Starts the name of every branch that we write to."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Pull:
@@ -41,6 +44,11 @@ class Pull:
     def source_url(self) -> str:
         """The base repository serves a fork's commits too, even once the fork is deleted."""
         return f"{self.repository_url}/blob/{self.head}"
+
+    @property
+    def is_trial(self) -> bool:
+        """Any token can tell this, without knowing which App is ours."""
+        return self.head_branch.startswith(TRIAL_BRANCH) and (self.author or "").endswith("[bot]")
 
     def has_same_diff(self, other: "Pull") -> bool:
         return (self.head, self.target_branch) == (other.head, other.target_branch)

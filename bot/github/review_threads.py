@@ -1,5 +1,6 @@
-"""The review threads that keep a pull request from merging."""
+"""The review threads of a pull request, and resolving them."""
 
+from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -12,18 +13,27 @@ _QUERY = """query($owner: String!, $name: String!, $number: Int!, $after: String
     baseRef { refUpdateRule { requiresConversationResolution } }
     reviewThreads(first: 100, after: $after) {
       pageInfo { hasNextPage endCursor }
-      nodes { isResolved comments(first: 1) {
+      nodes { id isResolved resolvedBy { login } comments(first: 1) {
         totalCount nodes { fullDatabaseId reactions(content: THUMBS_DOWN) { totalCount } } } } } } } }"""
+_MUTATION = "mutation($id: ID!) { %sReviewThread(input: {threadId: $id}) { thread { id } } }"
 
 
-class BlockingThread(NamedTuple):
+class ReviewThread(NamedTuple):
+    id: str
     comment: int
     """The id of its first."""
     has_replies: bool
     is_voted_down: bool
+    is_resolved: bool
+    resolver: str
+    """A login, less any `[bot]`."""
 
 
-async def blocking_threads(github: GitHub, pull: Pull) -> list[BlockingThread]:
+async def list_threads(github: GitHub, pull: Pull) -> list[ReviewThread]:
+    return await _threads_from(github, pull, await _page(github, pull, None))
+
+
+async def blocking_threads(github: GitHub, pull: Pull) -> list[ReviewThread]:
     """Return the unresolved threads, or none if the target branch does not require their resolution."""
     page = await _page(github, pull, None)
     # Reading a branch's protection whole takes the right to administer. These two ways do not.
@@ -32,19 +42,31 @@ async def blocking_threads(github: GitHub, pull: Pull) -> list[BlockingThread]:
         protection.get("requiresConversationResolution") or await _ruleset_requires(github, pull)
     ):
         return []
-    threads: list[BlockingThread] = []
+    return [thread for thread in await _threads_from(github, pull, page) if not thread.is_resolved]
+
+
+async def set_resolved(github: GitHub, thread: ReviewThread, is_resolved: bool) -> None:
+    """The token must be able to write contents as well as pull requests."""
+    with suppress(NotFoundError):  # Someone has just deleted it.
+        await github.mutate(_MUTATION % ("resolve" if is_resolved else "unresolve"), id=thread.id)
+
+
+async def _threads_from(github: GitHub, pull: Pull, page: Payload) -> list[ReviewThread]:
+    threads: list[ReviewThread] = []
     while page:
         listed = page["reviewThreads"]
-        for thread in listed["nodes"]:
-            if thread and not thread["isResolved"]:
-                threads += (
-                    BlockingThread(
-                        int(first["fullDatabaseId"]),
-                        has_replies=thread["comments"]["totalCount"] > 1,
-                        is_voted_down=first["reactions"]["totalCount"] > 0,
-                    )
-                    for first in filter(None, thread["comments"]["nodes"])
-                )
+        threads += (
+            ReviewThread(
+                thread["id"],
+                int(first["fullDatabaseId"]),
+                has_replies=thread["comments"]["totalCount"] > 1,
+                is_voted_down=first["reactions"]["totalCount"] > 0,
+                is_resolved=thread["isResolved"],
+                resolver=(thread["resolvedBy"] or {}).get("login", "").removesuffix("[bot]"),
+            )
+            for thread in filter(None, listed["nodes"])
+            for first in filter(None, thread["comments"]["nodes"])
+        )
         more = listed["pageInfo"]
         page = await _page(github, pull, more["endCursor"]) if more["hasNextPage"] else {}
     return threads

@@ -1,4 +1,4 @@
-"""The kinds of a pull request's jobs. Stored jobs hold these names."""
+"""The kinds of the jobs of pull requests, our own included. Stored jobs hold these names."""
 
 REVIEW = "review"
 """Review a pull request. Its data may hold `post_summary` and `rerun`, and in format 1 `waiver`."""
@@ -14,3 +14,7 @@ RERUN_CHECKS = "rerun-checks"
 """Review again the pull requests that we checked at the commit `head`, but for the one just `closed`."""
 COUNT_FINDINGS = "count-fates"
 """Count what became of the findings of a pull request that has closed."""
+TRIAL = "trial"
+"""The week's turn for a repository's trials. No job of a trial has a number, so they run one at a time."""
+TRIAL_RUN_ENDED = "trial-run-ended"
+"""An Actions run has ended on the trial's `branch`."""

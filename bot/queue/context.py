@@ -41,13 +41,19 @@ class Enqueue(Protocol):
     async def __call__(self, job: Job, *, delay: float = 0) -> None: ...
 
 
+class GetPusher(Protocol):
+    async def __call__(self, **more: str) -> GitHub | None: ...
+
+
 @dataclass(frozen=True, kw_only=True)
 class Context:
     """A job may run again after any failure or restart, so it must look before it writes."""
 
     job: Job
     github: GitHub
-    """Signed in as the job's installation."""
+    """Signed in as the job's installation. It may not write to a branch."""
+    pusher: GetPusher
+    """Gives a client that may, in this repository alone; None where that was not granted."""
     app: Identity
     enqueue: Enqueue
     settings: JobSettings

@@ -5,7 +5,7 @@ import logging
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import ExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from sqlalchemy.exc import SQLAlchemyError
@@ -165,9 +165,13 @@ class JobRunner:
     ) -> AsyncIterator[Context]:
         async with asyncio.timeout(self.settings.timeout) as limit:
             pause = _Waits(self.slots, limit).pause
+            github = self.app.installation(job.installation).guarded(before_write, pause)
             yield Context(
                 job=job,
-                github=self.app.installation(job.installation).guarded(before_write, pause),
+                github=github,
+                pusher=partial(
+                    self.app.pusher, github, job.installation, job.repository_id or job.repository
+                ),
                 app=await self.app.identity(),
                 enqueue=enqueue,
                 settings=self.settings,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from bot.github.auth import MAY_PUSH, may_push
 from bot.github.client import GitHub, Payload
 from bot.text import join_words, plural
 from handlers.doctor.diagnosis import Diagnosis
@@ -15,11 +16,12 @@ _MERGE_PERMISSION, _MERGE_EVENT = "merge_queues", "merge_group"
 _WITHOUT_THEM = (
     "Reviews work, but a merge queue gets no check: one that requires Skipwarden waits until it times out."
 )
+_WITHOUT_PUSHING = "Reviews work, but it gets no trials, and no thread is resolved."
 
 
 def check_permissions(app: Payload, manifest: Payload, page: str) -> Iterator[Diagnosis]:
     needed = manifest["default_permissions"]
-    lacking, surplus = _beyond(needed, app["permissions"]), _beyond(app["permissions"], needed)
+    lacking, surplus = _beyond(needed, app["permissions"]), _beyond(app["permissions"], needed | MAY_PUSH)
     if lacking:
         remedy = f"Grant that at {page}/permissions. Each installation's owner must then accept it."
         yield _lack("permissions", f"The App lacks {_spelled(lacking)}.", lacking, remedy)
@@ -29,7 +31,12 @@ def check_permissions(app: Payload, manifest: Payload, page: str) -> Iterator[Di
             "permissions", "warning", f"The App has {_spelled(surplus)}, which it never uses.", remedy
         )
     if not lacking and not surplus:
-        yield Diagnosis("permissions", "ok", f"The {len(needed)} of app.yml, and no more.")
+        optional = (
+            f"with the optional {_spelled(MAY_PUSH)}."
+            if may_push(app["permissions"])
+            else f"and no more. Trials and resolving threads would take {_spelled(MAY_PUSH)}."
+        )
+        yield Diagnosis("permissions", "ok", f"The {len(needed)} of app.yml, {optional}")
 
 
 def check_events(app: Payload, manifest: Payload, page: str) -> Diagnosis:
@@ -70,7 +77,12 @@ def _fault(installation: Payload, app: Payload, manifest: Payload) -> Diagnosis 
         permissions.pop(_MERGE_PERMISSION, None)
     events = [e for e in manifest["default_events"] if e in _events(app) - _events(installation)]
     if not permissions and not events:
-        return None
+        if may_push(installation["permissions"]) or not may_push(app["permissions"]):
+            return None
+        message = f"{name} has not granted {_spelled(MAY_PUSH)}. {_WITHOUT_PUSHING}"
+        return Diagnosis(
+            "installations", "warning", message, f"An owner of {name} can accept the App's request at {page}."
+        )
     lacking = _spelled(permissions, *(f"the event {event}" for event in events))
     first = "Mend the App's permissions first. Then an" if unasked.keys() & permissions else "An"
     remedy = f"{first} owner of {name} must accept the App's request at {page}."

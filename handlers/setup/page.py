@@ -48,6 +48,7 @@ class Answers:
     typed: dict[str, str] = field(default_factory=dict)
     mistakes: dict[str, str] = field(default_factory=dict)
     values: dict[str, str] = field(default_factory=dict)
+    may_push: bool = False
 
 
 class SetupPage:
@@ -88,13 +89,15 @@ class SetupPage:
 
     async def _ask(self, request: web.Request) -> web.Response:
         self._refuse_if_saved()
-        return self._page("ask", typed=self._answers.typed, mistakes=self._answers.mistakes)
+        answers = self._answers
+        return self._page("ask", typed=answers.typed, mistakes=answers.mistakes, may_push=answers.may_push)
 
     async def _take_answers(self, request: web.Request) -> web.Response:
         self._refuse_if_saved()
         form = await request.post()
         readers = {"webhook": registration.webhook_address, "organisation": registration.organisation_login}
-        answers = self._answers = Answers({name: str(form.get(name, "")) for name in readers})
+        typed = {name: str(form.get(name, "")) for name in readers}
+        answers = self._answers = Answers(typed, may_push=form.get("push") == "on")
         for name, read in readers.items():
             try:
                 answers.values[name] = read(answers.typed[name], self._api)
@@ -109,7 +112,10 @@ class SetupPage:
         if self._answers.mistakes or not self._answers.values:
             raise web.HTTPSeeOther("/")
         self._webhook, organisation = self._answers.values["webhook"], self._answers.values["organisation"]
-        manifest = registration.manifest_for(self._webhook, organisation, f"http://{request.host}{_CALLBACK}")
+        back = f"http://{request.host}{_CALLBACK}"
+        manifest = registration.manifest_for(
+            self._webhook, organisation, back, may_push=self._answers.may_push
+        )
         return self._page(
             "confirm",
             manifest=manifest,

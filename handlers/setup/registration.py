@@ -7,6 +7,7 @@ from urllib.parse import urljoin
 from yarl import URL
 
 from bot.errors import InputError
+from bot.github.auth import MAY_PUSH
 from bot.github.client import GitHub, Token, connect
 from bot.github.errors import GitHubError, NotFoundError
 from handlers.addresses import WEBHOOK_PATH, can_reach, is_web_address, web_url
@@ -56,7 +57,9 @@ def form_url(api: str, organisation: str, state: str) -> str:
     return f"{web_url(api)}{owner}/settings/apps/new?state={state}"
 
 
-def manifest_for(webhook: str, organisation: str, redirect_url: str) -> dict[str, Any]:
+def manifest_for(
+    webhook: str, organisation: str, redirect_url: str, *, may_push: bool = False
+) -> dict[str, Any]:
     manifest = read_manifest()
     return manifest | {
         # No two Apps on one GitHub may share a name.
@@ -64,6 +67,7 @@ def manifest_for(webhook: str, organisation: str, redirect_url: str) -> dict[str
         "url": urljoin(webhook, "/"),
         "hook_attributes": {"url": webhook, "active": True},
         "redirect_url": redirect_url,
+        "default_permissions": manifest["default_permissions"] | (MAY_PUSH if may_push else {}),
     }
 
 

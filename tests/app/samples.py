@@ -44,6 +44,19 @@ def start_faulty_pull(app, **options):
     return app.create_repo({PATH: ENABLED}).open_pull({PATH: FAULTY}, body=RESULTS, **options)
 
 
+def let_push(repo):
+    repo.installation.permissions["contents"] = "write"
+    return repo
+
+
+def calls_that_could_push(app):
+    return {
+        f"{each.method} {each.route}"
+        for each in app.github.log.all
+        if each.permissions.get("contents") == "write"
+    }
+
+
 def faulty_pull(app, **options):
     pull = start_faulty_pull(app, **options)
     app.settle()

@@ -3,7 +3,20 @@
 import pytest
 
 from tests.app.faulting import FAULTS, with_each_call_failing
-from tests.app.samples import FAULTY, PATH, REASON, call, faulty_pull, registered, review_again, statuses
+from tests.app.samples import (
+    ENABLED,
+    FAULTY,
+    PATH,
+    REASON,
+    RESULTS,
+    call,
+    calls_that_could_push,
+    faulty_pull,
+    let_push,
+    registered,
+    review_again,
+    statuses,
+)
 
 FIXED = registered(call(), gap=1)
 
@@ -93,3 +106,56 @@ def test_whichever_call_fails_a_finding_that_comes_back_has_one_comment(app, pul
 
     for _, failed in with_each_call_failing(app, fault, restore, lambda _: pull.push({PATH: FIXED})):
         assert pushed(app, pull, FAULTY) == ["open"], failed
+
+
+@pytest.fixture
+def resolving(app):
+    """A pull request on which the App may resolve threads."""
+    pull = let_push(app.create_repo({PATH: ENABLED})).open_pull({PATH: FAULTY}, body=RESULTS)
+    app.settle()
+    return pull
+
+
+def resolvers(pull):
+    return [each.resolved_by and each.resolved_by.login for each in pull.review_comments]
+
+
+@pytest.mark.parametrize("required", [{}, {"main": "ruleset"}], ids=["anywhere", "required"])
+def test_with_the_right_a_thread_is_resolved_until_its_finding_returns(app, resolving, required):
+    app.github.settings.resolution_required = required
+    assert (pushed(app, resolving, FIXED), resolvers(resolving)) == (["fixed"], ["skipwarden[bot]"])
+    assert calls_that_could_push(app) == {"POST /graphql"}
+    assert review_again(app, resolving) == []
+    assert calls_that_could_push(app) == set()
+    assert (pushed(app, resolving, FAULTY), resolvers(resolving)) == (["open"], [None])
+
+
+def test_a_thread_with_a_reply_is_not_resolved(app, resolving):
+    resolving.review_comments[0].reply("Why?")
+    resolving.push({PATH: FIXED})
+    app.settle()
+    assert "**Fixed.**" in resolving.review_comments[0].body
+    assert resolvers(resolving) == [None, None]
+
+
+def test_a_thread_that_a_person_resolved_is_not_reopened(app, resolving):
+    resolving.review_comments[0].resolve()
+    pushed(app, resolving, FIXED)
+    assert (pushed(app, resolving, FAULTY), resolvers(resolving)) == (["open"], ["maintainer"])
+
+
+def test_a_refusal_to_resolve_is_not_taken_for_success(app, resolving):
+    resolving.repo.installation.permissions["pull_requests"] = "read"  # The review's own token still writes.
+    assert (pushed(app, resolving, FIXED), resolvers(resolving)) == (["fixed"], [None])
+    assert "could not be brought up to date" in resolving.check.output["summary"]
+
+
+@pytest.mark.faults
+@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("texts", [(FAULTY, FIXED), (FIXED, FAULTY)], ids=["fixed", "returned"])
+def test_whichever_call_fails_no_open_finding_is_left_in_a_resolved_thread(app, resolving, fault, texts):
+    def push(text):
+        resolving.push({PATH: text, "count": str(len(resolving.heads))})
+
+    for _, failed in with_each_call_failing(app, fault, lambda: push(texts[0]), lambda _: push(texts[1])):
+        assert (pushed(app, resolving, FAULTY), resolvers(resolving)) == (["open"], [None]), failed

@@ -9,9 +9,9 @@ It serves HTTP on loopback from its own thread, over real git repositories. Ever
         pull = repo.open_pull({"tests/test_a.py": "new text", "gone.py": None}, fork=True)
         github.wait_for(lambda: pull.check and pull.check.conclusion)
 
-Files are a dict of path -> str, bytes, Symlink(target), Submodule(sha), or None to delete. People are
-logins, made on first use: "maintainer" administers every repository, and "contributor", the default
-author, has no rights. An action returns at once; its webhook is sent in the background.
+Files are a dict of path -> str, bytes, Executable(content), Symlink(target), Submodule(sha), or None to
+delete. People are logins, made on first use: "maintainer" administers every repository, and "contributor",
+the default author, has no rights. An action returns at once; its webhook is sent in the background.
 
 FakeGitHub(enterprise=False, permissions=None, events=None, **settings)
     api_url, graphql_url, web_url, app (id, slug, bot, private_key, webhook_secret, permissions, events)
@@ -27,7 +27,7 @@ Repo
     commit(files, branch=), create_branch(name, at=), tag(name, at=), read(path, at=), branches, git_dir
     open_pull(files, title=, body=, author=, fork=, draft=, base=, branch=), open_commit_as_pull(sha)
     open_issue(title), add_collaborator(login, role), set_status(sha, context, state), run_on_label(label)
-    rename(name), issues, pulls, check_runs, runs, installation (id, suspend(), uninstall())
+    rename(name), issues, pulls, check_runs, runs, installation (id, permissions, suspend(), uninstall())
 Issue, and PullRequest
     comment(body, by=), edit(title=, body=), label(name), close(), reopen()
     comments, bot_comments, labels, state, is_locked
@@ -46,7 +46,7 @@ GitHub's published schemas, and closing the fake raises on any mismatch.
 """
 
 from tests.fake_github.checks import CheckRun
-from tests.fake_github.gitstore import Submodule, Symlink
+from tests.fake_github.gitstore import Executable, Submodule, Symlink
 from tests.fake_github.hub import FakeGitHub
 from tests.fake_github.issues import Comment, Issue
 from tests.fake_github.pulls import PullRequest, ReviewComment
@@ -57,6 +57,7 @@ from tests.fake_github.workflows import WorkflowRun
 __all__ = [
     "CheckRun",
     "Comment",
+    "Executable",
     "FakeGitHub",
     "Issue",
     "PullRequest",

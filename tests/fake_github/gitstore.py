@@ -25,8 +25,14 @@ class Submodule:
     sha: str
 
 
-Files = Mapping[str, str | bytes | Symlink | Submodule | None]
-TREE, FILE, LINK, GITLINK = "040000", "100644", "120000", "160000"
+@dataclass(frozen=True)
+class Executable:
+    content: str | bytes
+
+
+Content = str | bytes | Executable | Symlink | Submodule | None
+Files = Mapping[str, Content]
+TREE, FILE, PROGRAM, LINK, GITLINK = "040000", "100644", "100755", "120000", "160000"
 
 
 class Entry(NamedTuple):
@@ -184,20 +190,28 @@ class GitStore:
         at: float,
     ) -> str:
         """Commit changes to the tree of the first parent."""
+        tree = self.write_tree(self.commit(parents[0]).tree if parents else None, files)
+        return self.commit_tree(tree, parents, author, message, at)
+
+    def write_tree(self, base: str | None, files: Files | Mapping[str, Entry | None]) -> str:
         changes = {path: self._store(content) for path, content in files.items()}
-        tree = self._edit(self.commit(parents[0]).tree if parents else None, changes)
+        return self._edit(base, changes) or self.write("tree", b"")
+
+    def commit_tree(self, tree: str, parents: Sequence[str], author: str, message: str, at: float) -> str:
         person = f"{author} <{author}@example.com> {int(at)} +0000"
-        lines = [f"tree {tree or self.write('tree', b'')}", *(f"parent {sha}" for sha in parents)]
+        lines = [f"tree {tree}", *(f"parent {sha}" for sha in parents)]
         lines += [f"author {person}", f"committer {person}", "", message, ""]
         return self.write("commit", "\n".join(lines).encode())
 
-    def _store(self, content: str | bytes | Symlink | Submodule | Entry | None) -> Entry | None:
+    def _store(self, content: Content | Entry) -> Entry | None:
         if content is None or isinstance(content, Entry):
             return content
         if isinstance(content, Submodule):
             return Entry(GITLINK, content.sha)
         if isinstance(content, Symlink):
             return Entry(LINK, self.write("blob", content.target.encode()))
+        if isinstance(content, Executable):
+            return Entry(PROGRAM, self.write("blob", as_bytes(content.content)))
         return Entry(FILE, self.write("blob", as_bytes(content)))
 
     def _edit(self, sha: str | None, changes: Mapping[str, Entry | None]) -> str | None:

@@ -89,8 +89,8 @@ def _error_json(error: GraphQLError) -> Json:
     return dict(error.formatted)
 
 
-def _require(call: Call, repo: Repo, permission: str) -> None:
-    if not call.caller.may(repo, f"{permission}:read"):
+def _require(call: Call, repo: Repo, permission: str, level: str = "read") -> None:
+    if not call.caller.may(repo, f"{permission}:{level}"):
         raise TypedError("FORBIDDEN", "Resource not accessible by integration")
 
 
@@ -149,10 +149,24 @@ def _root(call: Call) -> Json:
                 return _issue(call, issue)
         raise TypedError("NOT_FOUND", f"Could not resolve to a node with the global id of '{id}'")
 
+    def set_resolver(user: User | None) -> Callable[..., Json]:
+        def mutate(_: object, input: Json) -> Json:
+            for repo in filter(call.caller.sees, call.hub.repos.values()):
+                if first := repo.review_comments.get(int(input["threadId"].removeprefix("PRRT_"))):
+                    _require(call, repo, "pull_requests", "write")
+                    _require(call, repo, "contents", "write")
+                    first.resolved_by = user
+                    return {"thread": _thread(call, first)}
+            raise TypedError("NOT_FOUND", "Could not resolve to a node with that global id")
+
+        return mutate
+
     figures = call.hub.limits.figures(call.caller.budget, "graphql")
     return {
         "repository": repository,
         "node": node,
+        "resolveReviewThread": set_resolver(call.caller.user),
+        "unresolveReviewThread": set_resolver(None),
         "rateLimit": {**figures, "cost": 1, "resetAt": iso(figures["reset"])},
     }
 
@@ -282,6 +296,7 @@ def _issue(call: Call, issue: Issue) -> Json:
         "state": issue.state.upper(),
         "closed": issue.state == "closed",
         "closedAt": iso(issue.closed_at),
+        "userContentEdits": _history(issue),
         "comments": _connection(issue.comments, lambda comment: _remark(call, comment)),
     }
     if not isinstance(issue, PullRequest):
@@ -318,7 +333,7 @@ def _thread(call: Call, first: ReviewComment) -> Json:
         "line": first.line,
         "isOutdated": first.anchor is None,
         "isResolved": first.resolved_by is not None,
-        "resolvedBy": _actor(first.resolved_by),
+        "resolvedBy": first.resolved_by and {"login": first.resolved_by.login},
         "comments": _connection(comments, lambda comment: _remark(call, comment)),
     }
 
@@ -346,15 +361,17 @@ def _remark(call: Call, remark: Remark) -> Json:
             "id": f"PRRC_{remark.id}",
             "reactions": reactions,
         }
-    # Newest first, down to the first version; `diff` is the whole text. An unedited comment has none.
-    history = (
-        [*reversed(remark.edits), Edit(remark.user, remark.created_at, remark.first_body)] if last else []
-    )
     return shape | {
         "__typename": "IssueComment",
         "id": f"IC_{remark.id}",
         "url": f"{remark.issue.html_url}#issuecomment-{remark.id}",
-        "userContentEdits": _connection(
-            history, lambda edit: {"editedAt": iso(edit.at), "editor": _actor(edit.editor), "diff": edit.body}
-        ),
+        "userContentEdits": _history(remark),
     }
+
+
+def _history(text: Remark | Issue) -> Callable[..., Json]:
+    """Newest first, down to the first version; `diff` is the whole text. An unedited one has none."""
+    edits = [*reversed(text.edits), Edit(text.user, text.created_at, text.first_body)] if text.edits else []
+    return _connection(
+        edits, lambda edit: {"editedAt": iso(edit.at), "editor": _actor(edit.editor), "diff": edit.body}
+    )

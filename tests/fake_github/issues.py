@@ -116,6 +116,8 @@ class Issue:
         self.state_reason: str | None = None
         self.closed_at: float | None = None
         self.is_locked = False  # refuses an App's new comments
+        self.first_body = self.body or ""
+        self.edits: list[Edit] = []
         self.comments: list[Comment] = []
         self.labels: list[str] = []
         self._label_lag: dict[str, int] = {}
@@ -148,6 +150,7 @@ class Issue:
             changes["title"], self.title = {"from": self.title}, title
         if body is not None and body != (self.body or ""):
             changes["body"], self.body = {"from": self.body or ""}, body or None
+            self.edits.append(Edit(self.actor(by), self.hub.now(), body))
         if changes:
             self.announce("edited", self.actor(by), changes=changes)
 

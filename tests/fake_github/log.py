@@ -20,6 +20,7 @@ class Exchange:
     route: str = ""  # the path's template in GitHub's OpenAPI description
     kind: str = "other"  # read (GraphQL queries too), write, token, download or other
     caller: str = ""  # "app", "installation ID", "user LOGIN" or "anonymous"
+    permissions: dict[str, str] = field(default_factory=dict)  # those of an installation's token
     status: int = 0
     error: str = ""
     injected: bool = False  # the reply was a fault that the test asked for

@@ -164,14 +164,18 @@ class PullRequest(Issue):
         return self._push(self.repo.resolve(self.base), changes, self.title, by)
 
     def _push(self, parent: str, files: Any, message: str, by: str | None) -> str:
-        before, actor = self.head_sha, self.actor(by)
+        actor = self.actor(by)
         message += f"\n\nChange {self.number}.{len(self.heads)}"
-        self._move_head(
+        self.push_commit(
             self.repo.git.write_commit([parent], files, actor.login, message, self.hub.now()), actor
         )
-        if self.state == "open":
-            self.announce("synchronize", actor, before=before, after=self.head_sha)
         return self.head_sha
+
+    def push_commit(self, sha: str, actor: User) -> None:
+        before = self.head_sha
+        self._move_head(sha, actor)
+        if self.state == "open":
+            self.announce("synchronize", actor, before=before, after=sha)
 
     def _move_head(self, sha: str, actor: User) -> None:
         self.heads.append(sha)

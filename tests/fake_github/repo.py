@@ -122,6 +122,10 @@ class Repo:
         (self.git_dir / ref).parent.mkdir(parents=True, exist_ok=True)
         (self.git_dir / ref).write_text(sha + "\n")
 
+    def delete_ref(self, ref: str) -> None:
+        del self.refs[ref]
+        (self.git_dir / ref).unlink(missing_ok=True)
+
     @locked
     def find_object(self, name: str) -> str | None:
         """The object that a ref or a (short) id names."""

@@ -108,6 +108,8 @@ class Server:
         try:
             route, params = self._find_route(exchange, on_storage)
             _read_body(exchange, raw, route)
+            if route.site == "graphql" and raw.replace(b" ", b"").startswith(b'{"query":"mutation'):
+                exchange.kind = "write"
             with self.hub.lock:
                 call = Call(self.hub, self._identify(exchange, route), exchange, params)
         except ApiError as error:
@@ -143,7 +145,7 @@ class Server:
         if route.site == "api" and version != API_VERSION:
             raise ApiError(400, f"Send the header X-GitHub-Api-Version: {API_VERSION}, not {version}.")
         caller = self.hub.tokens.identify(headers.get("authorization"), route.need == JWT)
-        exchange.caller = caller.budget
+        exchange.caller, exchange.permissions = caller.budget, caller.permissions
         may_be_anonymous = settings.anonymous_reads and route.method == "GET"
         if caller.kind == "anonymous" and route.need != OPEN and not may_be_anonymous:
             raise ApiError(401, "Requires authentication")

@@ -58,9 +58,9 @@ class NewServer(RunningApp):
     def restart_as_app(self):
         super().start()
 
-    def register(self, organisation=""):
+    def register(self, organisation="", **more):
         """Go through both sites' forms, and return the address that GitHub sends the browser back to."""
-        page = send(self.url, {"webhook": WEBHOOK, "organisation": organisation})
+        page = send(self.url, {"webhook": WEBHOOK, "organisation": organisation, **more})
         theirs = send(attribute(page, "action"), {"manifest": attribute(page, 'name="manifest" value')})
         return fetch(self.github.web_url + attribute(theirs, "action"), {}).location
 

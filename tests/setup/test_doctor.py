@@ -116,12 +116,12 @@ def test_a_wrong_clock_is_not_blamed_on_the_key(github, environment, skew, key, 
 
 def test_permissions_and_events(github, environment):
     github.app.owner = "acme"
-    github.app.permissions |= {"actions": "read", "contents": "write"}
+    github.app.permissions |= {"actions": "read", "administration": "read"}
     github.app.events = ["pull_request", "create", "workflow_run", "merge_group"]
     found = faults(environment)
     page = f"{github.web_url}/organizations/acme/settings/apps/skipwarden/permissions"
     assert f"lacks actions (write). Grant that at {page}" in found["permissions error"]
-    assert "contents (write)" in found["permissions warning"]
+    assert "administration (read)" in found["permissions warning"]
     assert "not subscribed to issue_comment." in found["events error"]
 
 
@@ -149,6 +149,19 @@ def test_the_way_to_a_merge_queue_is_shown_step_by_step_and_fails_nothing(github
     installation.accept_permissions()
     deliver(github, 202)
     assert faults(environment) == {}
+
+
+def test_the_right_to_push_is_neither_needed_nor_surplus(github, environment):
+    def said():
+        return next(each.message for each in examine(environment) if each.check == "permissions")
+
+    assert "Trials and resolving threads would take contents (write)" in said()
+    github.app.permissions["contents"] = "write"
+    assert "acme has not granted contents (write). Reviews work" in only(environment, "installations warning")
+    github.repos["acme/widgets"].installation.accept_permissions()
+    deliver(github, 202)
+    assert faults(environment) == {}
+    assert "with the optional contents (write)" in said()
 
 
 def test_each_installation_is_checked(github, environment):

@@ -72,6 +72,15 @@ def test_from_nothing_to_a_review_on_an_enterprise_server(tmp_path):
             assert secret not in server.log + done.text + doctor.stdout
 
 
+def test_the_right_to_push_is_asked_for_only_when_its_box_is_ticked(github, tmp_path):
+    with NewServer(github, tmp_path) as server:
+        assert " checked" not in fetch(server.url).text
+        callback = server.register(push="on")
+        assert " checked" in fetch(server.url).text
+        assert fetch(callback).status == 200
+    assert github.app.permissions == read_manifest()["default_permissions"] | {"contents": "write"}
+
+
 def test_a_file_in_the_way_is_kept_and_the_key_is_not_lost(github, tmp_path):
     with NewServer(github, tmp_path) as server:
         callback = server.register()

@@ -10,17 +10,18 @@ from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 from functools import partial
 from typing import Any
-from urllib.parse import quote
 
 from bot.config.model import Config
 from bot.engine.audit import survey
 from bot.engine.ledger import Checkout, Ledger
 from bot.errors import InputError
+from bot.github.branches import tip_of
 from bot.github.client import GitHub
-from bot.github.errors import TRANSIENT, GitHubError, NotFoundError
+from bot.github.errors import TRANSIENT, GitHubError
 from bot.github.files import RemoteFiles
 from bot.github.issue_states import cited_issues, issue_states
 from bot.github.repository import load_config
+from bot.jobs.kinds import TRIAL
 from bot.jobs.ledger.issue import Issue, find_ledger_issues, write_ledger_issue
 from bot.jobs.ledger.tasks import ledger_of
 from bot.jobs.review.assess import raise_if_passing
@@ -35,7 +36,7 @@ logger = logging.getLogger(__name__)
 LEDGER = "ledger"
 """Update the issue. Its data may hold `branch`, which was just created."""
 LEDGER_SWEEP = "ledger-sweep"
-"""Update the issue of each repository of an installation that opts in. Its data may hold `page`.
+"""Start the weekly update and trial of each repository that opts in. Its data may hold `page`.
 
 Its `repository` is not read. Each sweep needs a `delivery` of its own, which its jobs inherit.
 """
@@ -72,12 +73,12 @@ async def sweep_ledgers(context: Context) -> None:
     page = job.data.get("page", 1)
     reply = await github.get("/installation/repositories", per_page=_REPOSITORIES_A_JOB, page=page)
     delay = 0.0
-    for repository in filter(_takes_issues, reply["repositories"]):
-        if await _opts_in(context, name := repository["full_name"]):
+    for repository in filter(_is_writable, reply["repositories"]):
+        for kind in await _weekly_jobs(context, repository):
             update = replace(
                 job,
-                kind=LEDGER,
-                repository=name,
+                kind=kind,
+                repository=repository["full_name"],
                 repository_id=repository["id"],
                 number=None,
                 data={},
@@ -102,8 +103,8 @@ async def update_ledger(context: Context) -> None:
     found = await find_ledger_issues(context.github, context.repository, context.bot_login)
     if found and found[0]["state"] != "open":
         return
-    if commit := await _tip(context, branch or repository["default_branch"]):
-        await _publish(context, await _read_ledger(context, repository, config, commit, branch), reopen=False)
+    if commit := await tip_of(context.github, context.repository, branch or repository["default_branch"]):
+        await _publish(context, await read_ledger(context, repository, config, commit, branch), reopen=False)
 
 
 async def update_ledger_now(context: Context) -> tuple[Ledger, Issue]:
@@ -111,39 +112,34 @@ async def update_ledger_now(context: Context) -> tuple[Ledger, Issue]:
     repository = await context.github.get(f"/repos/{context.repository}")
     if not _takes_issues(repository):
         raise InputError("issues are switched off in this repository")
-    commit = await _tip(context, repository["default_branch"])
+    commit = await tip_of(context.github, context.repository, repository["default_branch"])
     if commit is None:
         raise InputError("the repository has no default branch")
     config = await load_config(context.github, context.repository)
-    ledger = await _read_ledger(context, repository, config, commit, None)
+    ledger = await read_ledger(context, repository, config, commit, None)
     return ledger, await _publish(context, ledger, reopen=True)
 
 
 def _takes_issues(repository: Mapping[str, Any]) -> bool:
-    return bool(repository.get("has_issues", True)) and not (
-        repository.get("archived") or repository.get("disabled")
-    )
+    return bool(repository.get("has_issues", True)) and _is_writable(repository)
 
 
-async def _opts_in(context: Context, repository: str) -> bool:
+def _is_writable(repository: Mapping[str, Any]) -> bool:
+    return not (repository.get("archived") or repository.get("disabled"))
+
+
+async def _weekly_jobs(context: Context, repository: Mapping[str, Any]) -> list[str]:
     try:
-        return (await load_config(context.github, repository)).ledger.issue
+        config = await load_config(context.github, repository["full_name"])
     except TRANSIENT:
         raise
     except GitHubError as error:
-        logger.warning("The ledger sweep passes over %s: %s", repository, error)
-        return False
+        logger.warning("The ledger sweep passes over %s: %s", repository["full_name"], error)
+        return []
+    return [LEDGER] * (config.ledger.issue and _takes_issues(repository)) + [TRIAL] * config.trial.enabled
 
 
-async def _tip(context: Context, branch: str) -> str | None:
-    try:
-        reply = await context.github.get(f"/repos/{context.repository}/git/ref/heads/{quote(branch)}")
-    except NotFoundError:
-        return None
-    return str(reply["object"]["sha"])
-
-
-async def _read_ledger(
+async def read_ledger(
     context: Context, repository: Mapping[str, Any], config: Config, commit: str, release_branch: str | None
 ) -> Ledger:
     github = context.github

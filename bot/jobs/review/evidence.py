@@ -32,7 +32,9 @@ async def gather_evidence(
     files: RemoteFiles,
 ) -> list[Reading]:
     """Every source of evidence joins here. `comments` are None where GitHub refused them."""
-    readings = await _read_authors_texts(pull, comments or (), template, sandbox, files)
+    # As the author of a trial we only repeat what CI showed, perhaps at an earlier commit.
+    author = replace(pull, author=None, description="") if pull.is_trial else pull
+    readings = await _read_authors_texts(author, comments or (), template, sandbox, files)
     if comments is None:
         why = "GitHub would not serve it"
         readings.append(

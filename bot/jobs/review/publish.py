@@ -26,7 +26,7 @@ from bot.jobs.review.plan import (
     room_left,
     unposted,
 )
-from bot.jobs.review.threads import our_reviews, remove_settled
+from bot.jobs.review.threads import close_settled, our_reviews, reopen_returned
 from bot.jobs.review.verdicts import HeadCheck, insisting
 from bot.queue.context import Context
 from bot.report.markdown import prose
@@ -111,11 +111,13 @@ class Publisher:
             visible |= await self._post_review(review, posted, diffs)
         with self.tolerating():
             edits = plan_edits(review, posted, pull.head)
+            edited = after_edits(posted, edits)
+            await reopen_returned(self.context, pull, posted, edited)
             for edit in edits:
                 with suppress(NotFoundError):  # Someone has just deleted it.
                     path = f"/repos/{pull.repository}/pulls/comments/{edit.id}"
                     await github.patch(path, {"body": edit.body})
-            await remove_settled(self.context, pull, review, after_edits(posted, edits))
+            await close_settled(self.context, pull, review, edited)
         return visible
 
     async def _posted(self) -> list[Posted]:

@@ -1,7 +1,7 @@
 """Keep the threads of settled findings from blocking a merge.
 
-Resolving a thread takes `contents: write`, which the App does not ask for. So where the target branch
-requires resolution, we remove our comment, unless someone has replied to it.
+Resolving a thread takes `contents: write`, which is optional. Without it we remove our comment, where the
+target branch requires resolution. Either way, a thread in which someone has replied is left to them.
 """
 
 import re
@@ -12,7 +12,7 @@ from bot.engine.review import Review
 from bot.github.client import Payload
 from bot.github.errors import NotFoundError
 from bot.github.pulls import Pull
-from bot.github.review_threads import blocking_threads
+from bot.github.review_threads import blocking_threads, list_threads, set_resolved
 from bot.jobs.review.plan import Posted
 from bot.queue.context import Context
 from bot.report.review.inline import read_review
@@ -23,13 +23,40 @@ _REMOVED = (
 _VOTE = re.compile(r"^<!-- skipwarden:voted-down v\d+ (\w+) -->", re.MULTILINE)
 
 
-async def remove_settled(context: Context, pull: Pull, review: Review, posted: Sequence[Posted]) -> None:
+async def reopen_returned(
+    context: Context, pull: Pull, before: Sequence[Posted], after: Sequence[Posted]
+) -> None:
+    """Call this ahead of the edits. Once they are made, nothing tells a later attempt what came back."""
+    returned = _settled(before).keys() - _settled(after).keys()
+    if returned and (pusher := await context.pusher(pull_requests="write")):
+        for thread in await list_threads(context.github, pull):
+            # GitHub may name nobody where an App resolved it. A person's decision stands.
+            if (
+                thread.comment in returned
+                and thread.is_resolved
+                and thread.resolver in (context.app.slug, "")
+            ):
+                await set_resolved(pusher, thread, False)
+
+
+async def close_settled(context: Context, pull: Pull, review: Review, posted: Sequence[Posted]) -> None:
     """`posted` are our inline comments, with those whose findings are fixed or waived already marked so."""
-    settled = {
-        comment.id: comment.marker.fingerprint for comment in posted if comment.marker.status != "open"
-    }
-    if not settled:
+    if not (settled := _settled(posted)):
         return
+    if pusher := await context.pusher(pull_requests="write"):
+        for thread in await list_threads(context.github, pull):
+            if thread.comment in settled and not (thread.is_resolved or thread.has_replies):
+                await set_resolved(pusher, thread, True)
+    else:
+        await _remove_blocking(context, pull, review, posted)
+
+
+def _settled(posted: Sequence[Posted]) -> dict[int, str]:
+    return {comment.id: comment.marker.fingerprint for comment in posted if comment.marker.status != "open"}
+
+
+async def _remove_blocking(context: Context, pull: Pull, review: Review, posted: Sequence[Posted]) -> None:
+    settled = _settled(posted)
     threads = await blocking_threads(context.github, pull)
     going = {each.comment: each for each in threads if each.comment in settled and not each.has_replies}
     if not going:

@@ -102,7 +102,7 @@ def list_tags(call: Call) -> Reply:
     return call.page(sorted(repo.refs_under("refs/tags/"), reverse=True), shape)
 
 
-def _ref_json(repo: Repo, ref: str) -> Json:
+def ref_json(repo: Repo, ref: str) -> Json:
     sha, kind, _ = found(repo.git.read(found(repo.refs.get(ref))))
     target = {"type": kind, "sha": sha, "url": f"{repo.url}/git/{kind}s/{sha}"}
     return {"ref": ref, "node_id": f"REF_{ref}", "url": f"{repo.url}/git/{quote(ref)}", "object": target}
@@ -110,13 +110,13 @@ def _ref_json(repo: Repo, ref: str) -> Json:
 
 @route("GET", REPO + "/git/ref/{ref}", READ)
 def get_ref(call: Call) -> Json:
-    return _ref_json(call.repo, f"refs/{call.params['ref']}")
+    return ref_json(call.repo, f"refs/{call.params['ref']}")
 
 
 @route("GET", REPO + "/git/matching-refs/{ref}", READ)
 def list_matching_refs(call: Call) -> list[Json]:
     prefix = f"refs/{call.params['ref']}"
-    return [_ref_json(call.repo, prefix + rest) for rest in call.repo.refs_under(prefix)]
+    return [ref_json(call.repo, prefix + rest) for rest in call.repo.refs_under(prefix)]
 
 
 @route("GET", REPO + "/commits/{ref}", READ)
@@ -134,10 +134,12 @@ def get_commit(call: Call) -> Reply | Json:
 def get_git_commit(call: Call) -> Json:
     sha = call.params["commit_sha"]
     found(call.repo.git.content(sha, "commit") if re.fullmatch("[0-9a-f]{40}", sha) else None)
-    outer = commit_json(call.repo, sha)
-    return git_commit_json(call.repo, sha) | {
-        key: outer[key] for key in ("sha", "node_id", "html_url", "parents")
-    }
+    return whole_git_commit_json(call.repo, sha)
+
+
+def whole_git_commit_json(repo: Repo, sha: str) -> Json:
+    outer = commit_json(repo, sha)
+    return git_commit_json(repo, sha) | {key: outer[key] for key in ("sha", "node_id", "html_url", "parents")}
 
 
 def _compared_commit(call: Call, name: str) -> str:
@@ -180,7 +182,7 @@ def compare(call: Call) -> Reply:
     return reply
 
 
-def _entry_json(repo: Repo, path: str, entry: Entry) -> Json:
+def entry_json(repo: Repo, path: str, entry: Entry) -> Json:
     shape: Json = {"path": path, "mode": entry.mode, "type": entry.type, "sha": entry.sha}
     if entry.type == "blob":
         shape["size"] = repo.git.size(entry)
@@ -202,7 +204,7 @@ def get_tree(call: Call) -> Json:
         truncated, entries = len(entries) > limit, entries[:limit]
     else:
         truncated, entries = False, list(repo.git.tree(sha).items())
-    tree = [_entry_json(repo, path, entry) for path, entry in entries]
+    tree = [entry_json(repo, path, entry) for path, entry in entries]
     return {"sha": sha, "url": f"{repo.url}/git/trees/{sha}", "tree": tree, "truncated": truncated}
 
 

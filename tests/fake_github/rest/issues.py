@@ -76,7 +76,7 @@ def list_issues(call: Call) -> Reply:
     return call.page(sorted_by_query(call, issues), issue_json)
 
 
-def _title_and_body(call: Call, *, is_new: bool) -> tuple[str | None, str | None]:
+def title_and_body(call: Call, *, is_new: bool) -> tuple[str | None, str | None]:
     title = take(call.body, "title", str, required=is_new)
     body = None if call.body.get("body") is None else take(call.body, "body", str)
     if title is not None and not 0 < len(title.strip()) <= _MAX_TITLE:
@@ -105,7 +105,7 @@ def create_issue(call: Call) -> Reply:
         raise ApiError(410, "Issues has been disabled in this repository.")
     if call.repo.archived:
         raise ApiError(403, "Repository was archived so is read-only.")
-    title, body = _title_and_body(call, is_new=True)
+    title, body = title_and_body(call, is_new=True)
     labels = _label_names(call.body.get("labels", []))
     issue = call.repo.open_issue(title or "", body, author=call.user.login)
     for name in labels:
@@ -122,7 +122,7 @@ def get_issue(call: Call) -> Json:
 @route("PATCH", ISSUE, READ)
 def edit_issue(call: Call) -> Json:
     issue, login = _issue(call, "write"), call.user.login
-    title, body = _title_and_body(call, is_new=False)
+    title, body = title_and_body(call, is_new=False)
     state = take(call.body, "state", str, among=("open", "closed"))
     reasons = ("completed", "not_planned", "duplicate", "reopened")
     reason = call.body.get("state_reason") and take(call.body, "state_reason", str, among=reasons)

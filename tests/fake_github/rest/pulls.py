@@ -1,6 +1,6 @@
 """Pull requests, their files, reviews and review comments."""
 
-from tests.fake_github.base import ApiError, Json, found, not_found
+from tests.fake_github.base import ApiError, Json, found, not_found, validation_failed
 from tests.fake_github.pulls import Anchor, PullRequest, Review, ReviewComment
 from tests.fake_github.rest.issues import (
     MAX_BODY,
@@ -8,6 +8,7 @@ from tests.fake_github.rest.issues import (
     checked_body,
     list_reactions,
     sorted_by_query,
+    title_and_body,
 )
 from tests.fake_github.routing import REPO, Call, Reply, route, take
 from tests.fake_github.shapes.code import commit_json, file_json, is_too_large
@@ -68,6 +69,32 @@ def get_pull(call: Call) -> Json:
     if call.accepts("(diff|patch)"):
         raise ApiError(406, "The fake serves no diff media type, which GitHub refuses past 300 files.")
     pull = _pull(call)
+    return pull_json(pull) | _labels(pull)
+
+
+@route("POST", REPO + "/pulls", WRITE)
+def create_pull(call: Call) -> Reply:
+    repo, (title, body) = call.repo, title_and_body(call, is_new=True)
+    head, base = (take(call.body, name, str, required=True) for name in ("head", "base"))
+    for field, branch in (("head", head), ("base", base)):
+        if branch not in repo.branches:
+            raise validation_failed("PullRequest", field, f"{field} is invalid")
+    if any((pull.branch, pull.base, pull.state) == (head, base, "open") for pull in repo.pulls):
+        raise validation_failed("PullRequest", "head", f"A pull request already exists for {head}.")
+    sha, draft = repo.branches[head], bool(take(call.body, "draft", bool))
+    if not repo.git.commits_between(repo.branches[base], sha):
+        raise validation_failed("PullRequest", "head", f"No commits between {base} and {head}")
+    pull = PullRequest(repo, call.user, title or "", body, base, repo, head, sha, draft)
+    return Reply(pull_json(pull) | _labels(pull), 201)
+
+
+@route("PATCH", PULL, WRITE)
+def edit_pull(call: Call) -> Json:
+    pull, (title, body) = _pull(call), title_and_body(call, is_new=False)
+    state = take(call.body, "state", str, among=("open", "closed"))
+    pull.edit(title=title, body=body, by=call.user.login)
+    if state not in (None, pull.state):
+        (pull.close if state == "closed" else pull.reopen)(by=call.user.login)
     return pull_json(pull) | _labels(pull)
 
 

@@ -152,3 +152,34 @@ def test_the_rules_of_a_branch_are_those_of_rulesets_alone(github, repo, api):
     github.settings.resolution_required = {"main": "protection", "release/1": "ruleset"}
     rules = [api.get(f"rules/branches/{branch}").json[-1] for branch in ("main", "release/1")]
     assert [rule["parameters"]["required_review_thread_resolution"] for rule in rules] == [False, True]
+
+
+def test_a_branch_is_written_step_by_step_and_only_with_the_right(repo, api):
+    blob = {"content": "bmV3Cg==", "encoding": "base64"}
+    assert api.post("git/blobs", blob).status == 403
+    repo.installation.permissions["contents"] = "write"
+    api, base = Client.of(repo), repo.branches["main"]
+    entry = {
+        "path": "tests/a.py",
+        "mode": "100755",
+        "type": "blob",
+        "sha": api.post("git/blobs", blob).json["sha"],
+    }
+    assert api.post("git/trees", {"tree": [entry | {"path": ".github/workflows/ci.yml"}]}).status == 403
+    tree = api.post("git/trees", {"base_tree": repo.git.commit(base).tree, "tree": [entry]}).json["sha"]
+
+    def commit(parent, message):
+        return api.post("git/commits", {"message": message, "tree": tree, "parents": [parent]}).json["sha"]
+
+    first = commit(base, "One")
+    branch = {"ref": "refs/heads/a/b", "sha": first}
+    assert [api.post("git/refs", branch).status for _ in range(2)] == [201, 422]
+    assert (repo.read("tests/a.py", "a/b"), repo.read("README.md", "a/b")) == (b"new\n", b"Widgets\n")
+    request = {"title": "Try", "head": "a/b", "base": "main"}
+    assert [api.post("pulls", request).status for _ in range(2)] == [201, 422]
+
+    (pull,), second = repo.pulls, commit(first, "Two")
+    assert api.patch("git/refs/heads/a/b", {"sha": commit(base, "Aside")}).status == 422
+    assert (api.patch("git/refs/heads/a/b", {"sha": second}).status, pull.head_sha) == (200, second)
+    assert api.patch("pulls/1", {"body": "Done", "state": "closed"}).json["state"] == "closed"
+    assert [api.send("DELETE", "git/refs/heads/a/b").status for _ in range(2)] == [204, 422]

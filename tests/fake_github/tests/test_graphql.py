@@ -1,5 +1,7 @@
 import pytest
 
+from tests.fake_github.tests.client import Client
+
 BLOB = "{ ... on Blob { text byteSize isBinary isTruncated } }"
 
 
@@ -109,3 +111,15 @@ def test_a_comment_remembers_who_edited_it(pull, api):
 )
 def test_bad_queries_get_errors(api, fields, complaint):
     assert complaint in api.query_repo(fields)["errors"][0]["message"]
+
+
+def test_resolving_a_thread_takes_the_right_to_write_contents(repo, pull, api):
+    comment = pull.review_comment("tests/a.py", 10, "Why?")
+    mutation = "mutation($id: ID!) { resolveReviewThread(input: {threadId: $id}) { thread { isResolved } } }"
+    refusal = api.graphql(mutation, id=f"PRRT_{comment.id}")
+    assert (refusal["data"], refusal["errors"][0]["type"]) == ({"resolveReviewThread": None}, "FORBIDDEN")
+
+    repo.installation.permissions["contents"] = "write"
+    answer = Client.of(repo).graphql(mutation, id=f"PRRT_{comment.id}")
+    assert answer == {"data": {"resolveReviewThread": {"thread": {"isResolved": True}}}}
+    assert len(repo.hub.log.writes) == 2
