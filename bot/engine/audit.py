@@ -1,12 +1,13 @@
 """Judge every site of one tree, in the same two halves as a review."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 
 from bot.config.model import Config
 from bot.engine.unread import passed_over
 from bot.engine.verdict import Waived, fails, run_rules, settle
+from bot.evidence.model import Evidence
 from bot.model import Finding, IssueRef, IssueState
 from bot.rules.base import Facts
 from bot.scan.scanners import scan
@@ -76,6 +77,8 @@ def audit(
     today: date,
     issues: Mapping[IssueRef, IssueState] | None = None,
     release: str | None = None,
+    own_pulls: Collection[IssueRef] = (),
+    evidence: Evidence | None = None,
 ) -> Audit:
     """Judge a survey, as if the project's version were `release` where that is given."""
     if release:
@@ -90,5 +93,7 @@ def audit(
         vocabulary=surveyed.config.full_vocabulary,
         today=today,
         issues=issues or {},
+        own_pulls=own_pulls,
+        evidence=evidence,
     )
     return Audit(surveyed, *settle(run_rules(facts), surveyed.config))

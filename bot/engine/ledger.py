@@ -104,8 +104,13 @@ class LedgerRow:
         return [finding for finding in self.findings if RULES_BY_ID[finding.rule].asks_for_tracker]
 
     @property
+    def due_by(self) -> tuple[Finding, ...]:
+        """The findings that say why it is due and what to do. A marker's stand at its definition."""
+        return (*filter(is_due, self.findings), *self.inherited)
+
+    @property
     def status(self) -> Urgency:
-        if self.has_passed or self.inherited or any(map(is_due, self.findings)):
+        if self.has_passed or self.due_by:
             return "due"
         return "debt" if self.classification.is_debt else "gate"
 

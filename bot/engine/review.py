@@ -1,6 +1,6 @@
 """The light half of a review: judge a comparison by the rules and the evidence."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
@@ -74,6 +74,7 @@ def judge(
     evidence: Evidence | None = None,
     is_draft: bool = False,
     issues: Mapping[IssueRef, IssueState] | None = None,
+    own_pulls: Collection[IssueRef] = (),
     waivers: Sequence[Waiver] = (),
     is_author_trusted: bool = True,
 ) -> Review:
@@ -86,6 +87,7 @@ def judge(
         vocabulary=comparison.config.full_vocabulary,
         today=today,
         issues=issues or {},
+        own_pulls=own_pulls,
         changes=comparison.changes,
         coverage=comparison.coverage.rows,
         enabled_tests=comparison.coverage.enabled,

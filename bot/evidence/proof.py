@@ -76,6 +76,36 @@ def skipped_throughout_ci(
     return {p.test for p in prove(skipped, evidence.without_ci, known) if p.outcome is not Outcome.PASSED}
 
 
+def passing_unexpectedly(
+    tests: Sequence[TestId], evidence: Evidence, known: Sequence[TestId]
+) -> dict[TestId, tuple[Source, set[str]]]:
+    """The expected failures that pass, each with where, and with the reasons that its runner printed.
+
+    Each source may be another platform, so one that fails the test, or is still unread, stands against it.
+    """
+    is_unread = any(
+        r.cut or (r.source.state in _UNREAD and not r.source.was_stopped) for r in evidence.readings
+    )
+    if is_unread or not any(Status.XPASSED in reading.statuses for reading in evidence.readings):
+        return {}
+    readings = _indexed(evidence.readings, Siblings(tests, known))
+    passing = {}
+    for test in tests:
+        shown = [(each.source, *pair) for each in readings for pair in each.results_of(test)]
+        passes = [(source, result) for source, _, result in shown if result.status is Status.XPASSED]
+        if passes and not any(_may_still_fail(run, result) for _, run, result in shown):
+            passing[test] = passes[-1][0], {result.reason for _, result in passes}
+    return passing
+
+
+def _may_still_fail(run: Run, result: Result) -> bool:
+    if result.status in (*FAILURES, Status.XFAILED) or result.reason in (UNFINISHED, CONTRADICTED):
+        return True
+    # It is one case of several, and the run leaves out the others that matter.
+    hides_xfails = run.xfailed and all(each.status is not Status.XFAILED for each in run.tests)
+    return "[" in result.name and bool(run.stopped_early or hides_xfails)
+
+
 def unreported_in_ci(
     tests: Sequence[TestId], evidence: Evidence, known: Sequence[TestId]
 ) -> dict[str, list[TestId]]:
@@ -120,6 +150,9 @@ class _IndexedReading:
         if self._is_cut:
             return _unknown(test, self.source, "it names more tests than can be kept")
         return proof
+
+    def results_of(self, test: TestId) -> list[tuple[Run, Result]]:
+        return [(run, result) for run, tests, _ in self._runs for result in tests.find(test, self._siblings)]
 
     def may_have_passed(self, test: TestId) -> bool:
         return any(self._hides(test, run, files) for run, _, files in self._runs)

@@ -13,7 +13,7 @@ from bot.versions.quantities import normalise
 _LEAD = re.compile(
     r"\b(?:until|till|expires?(?: on| in)?:?"
     r"|(?:re-?enable|enable|remove|delete|drop|unskip|restore|revisit|re-?check)"
-    r"(?: (?:this|it|me|the|test|tests|skip|again)){0,3} (?P<when>after|on|in|by|with|once|when))"
+    r"(?: (?:this|it|me|the|test|tests|skip|check|guard|again)){0,3} (?P<when>after|on|in|by|with|once|when))"
     r"(?P<strict> after)? (?:the |we (?:require|need) )?(?:minimum |min )?",
     re.IGNORECASE,
 )

@@ -7,13 +7,15 @@ from typing import Literal, NamedTuple
 from bot.conditions import ALWAYS, Atom, Condition, InCI, OnPlatform, VersionCheck, atoms
 from bot.logic import evaluate, in_ci
 from bot.model import Site
-from bot.reasons.failure_words import BROKEN, FAULTS, FLAKY
+from bot.reasons.failure_words import BROKEN, FAULTS, FLAKY, HIDES_FAILURE
 from bot.reasons.trackers import awaited_trackers, remarks, trackers_in
 
 Cause = Literal[
     "broken",
     "flaky",
     "waiting",
+    "slow",
+    "other",
     "unexplained",
     "hardware",
     "platform",
@@ -22,7 +24,7 @@ Cause = Literal[
     "parameters",
     "design",
 ]
-DEBT_CAUSES: tuple[Cause, ...] = ("broken", "flaky", "waiting", "unexplained")
+DEBT_CAUSES: tuple[Cause, ...] = ("broken", "flaky", "waiting", "slow", "other", "unexplained")
 
 
 class Classification(NamedTuple):
@@ -47,6 +49,7 @@ _DEBT_WORDS: dict[Cause, re.Pattern[str]] = {
         r"todo|fixme|until|yet|for now|temporar(?:y|ily)|re-?enable\w*|pending|waiting|blocked (?:on|by)|wip",
         r"enable (?:this |it )?(?:test )?(?:after|once|when)|investigat\w+|not currently|currently not",
         r"(?:un|not )implemented|missing implementation|deferred|revisit\w*",
+        r"before (?:it (?:is|can be) )?(?:re-?)?enabl\w+|^blocked",
     ),
 }
 # Words of breakage that here describe the test's subject, or an environment that lacks something.
@@ -95,10 +98,18 @@ _SAYS_NOTHING = re.compile(r"\b(?:noqa|(?:type|pragma|pylint|pyright|ruff|fmt|sk
 _WORD = re.compile(r"[^\W\d]{2,}")
 _ONE_DEVICE = re.compile(r"(?:\w+ )?(?:[cgtxn]pu|cuda|rocm|nvidia|amd)[- ]only\.?")
 _HAS_FLAG = re.compile(r"not (?:\w+\.)*_?ha(?:s|ve)_\w+", re.IGNORECASE)
-# Why people keep a test out of CI on purpose: what it costs there, or what CI lacks.
-_FOR_LOCAL_RUNS = _words(
-    r"local(?:ly)?|(?:run ?)?time|slow|long|expensive|costly|heavy|network|internet",
-    r"requires|needs (?:an?|[0-9]+)|hardware",
+# Such a test is written for a developer's machine, or needs what CI lacks.
+_FOR_LOCAL_RUNS = _words(r"local(?:ly)?|network|internet|requires|needs (?:an?|[0-9]+)|hardware")
+_COSTLY = _words(
+    r"slow(?:er|ly|ness)?|(?:too|very|takes?) long|expensive|costly|heavy",
+    r"speed(?:s|ing)? up|time[- ]consuming",
+    r"(?:long|excessive|reduc\w+|sav\w+|cut\w*|limit\w*) (?:[\w-]+ ){0,3}(?:run ?)?times?",
+)
+_EXCEPTION = re.compile(r"\b(?!Import|ModuleNotFound|NotImplemented)[A-Z]\w*(?:Error|Exception)\b")
+# The exception is what the test checks for, or what the platform lacks.
+_ABOUT_AN_EXCEPTION = _words(
+    r"not?|\w+n't|cannot|never|only|without|instead|rather|requires?|needs?|expect\w*|tests?|check\w*",
+    _LACKING.pattern,
 )
 
 
@@ -133,21 +144,42 @@ def _without_words_of_debt(site: Site, reason: str, comments: str, *, always: bo
     only_in_ci = always and not is_unconditional(site)
     if _does_not_apply(site, comments):
         return Classification("parameters" if site.still_runs == "other parameters" else "design")
-    if "except AssertionError" in site.terms:
+    if site.details.get(HIDES_FAILURE) or _blames_an_exception(site):
         return Classification("broken", True)
     if site.effect == "silent" and (always or not site.form.gate):
-        return Classification("design" if _ON_PURPOSE.search(comments) else "unexplained")
+        return Classification("design" if _ON_PURPOSE.search(comments) else _unsorted(site))
     if site.form.gate == "collection" or (always and _BY_DESIGN.search(reason or comments)):
         return Classification("design")
     if site.effect == "xfail" and (always or not _LACKING.search(reason)):
         return Classification("broken", always)
     if site.lane and _ONE_DEVICE.fullmatch(reason):
         return Classification("hardware")
+    is_for_local_runs = only_in_ci and bool(_FOR_LOCAL_RUNS.search(reason))
+    # CI could run it, so it is debt. In CI alone it is a choice, which no issue would reverse.
+    if always and not is_for_local_runs and _COSTLY.search(reason or comments):
+        return Classification("slow", not only_in_ci)
     if only_in_ci and (gate := _gate_named(reason)):
         return Classification(gate)
-    if only_in_ci and _FOR_LOCAL_RUNS.search(reason):
+    if is_for_local_runs:
         return Classification("design")
-    return Classification("unexplained", True) if always else Classification(_gate(site, reason))
+    return Classification(_unsorted(site), True) if always else Classification(_gate(site, reason))
+
+
+def _unsorted(site: Site) -> Cause:
+    """What stands beside a silent form is as often its own code, commented out, as a reason."""
+    is_explained = site.reason or (site.effect != "silent" and has_remark(site))
+    return "other" if is_explained else "unexplained"
+
+
+def _blames_an_exception(site: Site) -> bool:
+    """One that the guard itself catches is how the test finds that something is missing."""
+    reason = site.reason or ""
+    match = _EXCEPTION.search(reason)
+    if not match or match[0] in (site.condition or ""):
+        return False
+    # What follows its name is often its own message, so only the next words count.
+    before, after = reason[: match.start()].split()[-6:], reason[match.end() :].partition(":")[0].split()[:2]
+    return not _ABOUT_AN_EXCEPTION.search(" ".join(before + after).lower())
 
 
 def _does_not_apply(site: Site, comments: str) -> bool:

@@ -27,3 +27,6 @@ TROUBLE = (
     rf"{FAILS}|{FAULTS}|skip\w*|disabl\w+|excluded|slow\w*|time ?outs?|raises"
     r"|limitations?|incomplete|partial\w*"
 )
+
+HIDES_FAILURE = "hides_failure"
+"""The key of `Site.details` by which a scanner says that the site fires because an assertion failed."""

@@ -1,11 +1,12 @@
 """The issues, pull requests and bugs that a skip cites, in its reason or in the comments beside it."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
+from types import MappingProxyType
 from typing import NamedTuple
 
-from bot.model import IssueRef, Site
+from bot.model import IssueRef, IssueState, Site
 
 
 class Tracker(NamedTuple):
@@ -18,6 +19,14 @@ class Tracker(NamedTuple):
     """The host that its link names; None for a short form, which means the repository's own."""
     is_cause: bool = False
     """It is cited as what broke the test, so its being merged mends nothing."""
+
+
+class Cited(NamedTuple):
+    """What a host said of the trackers."""
+
+    states: Mapping[IssueRef, IssueState] = MappingProxyType({})
+    own_pulls: frozenset[IssueRef] = frozenset()
+    """The pull requests that are cited by a skip which they themselves added."""
 
 
 # GraphQL's Int has 32 bits.

@@ -1,6 +1,6 @@
 """What a rule is, and what it may know."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Literal
@@ -39,6 +39,10 @@ class Facts:
     today: date | None = None
     issues: Mapping[IssueRef, IssueState] = field(default_factory=dict)
     """An issue that is missing here is unknown."""
+    own_pulls: Collection[IssueRef] = ()
+    """The pull requests that are cited by a skip which they themselves add."""
+    evidence: Evidence | None = None
+    """None where nobody gave any, which is not the same as an empty description."""
 
     # An audit has none of the rest.
     changes: tuple[Change, ...] = ()
@@ -46,8 +50,6 @@ class Facts:
     enabled_tests: tuple[TestId, ...] = ()
     """Tests that were there before and now run somewhere that they did not, or may."""
     new_tests: tuple[TestId, ...] = ()
-    evidence: Evidence | None = None
-    """None where nobody gave any, which is not the same as an empty description."""
     is_draft: bool = False
 
     @property

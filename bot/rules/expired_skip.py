@@ -1,6 +1,10 @@
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from bot.conditions import Unknown, atoms
+from bot.evidence.model import Origin
+from bot.evidence.proof import passing_unexpectedly
 from bot.model import Finding, IssueRef, Site
 from bot.reasons.deadlines import dates_in, versions_in
 from bot.reasons.debt import classify, ends_with_an_upgrade
@@ -17,12 +21,16 @@ _ADVICE = (
     "That is no proof of a fix, so try enabling this test. "
     "If it still fails, say in the reason what it waits for now."
 )
+_PASSES = "Remove the mark, or narrow it to where the test still fails."
 _OLD_BUILD = "An older build may still be in use. If you no longer support one, remove the guard."
 
 
 def check(facts: Facts) -> Iterator[Finding]:
+    passing = list(_passing(facts))
+    yield from passing
+    told = {id(finding.subject) for finding in passing}
     for site in facts.sites:
-        if site.is_indirect:
+        if site.is_indirect or id(site) in told:
             continue
         if builds := _old_builds(site, facts):
             yield RULE.finding(site, f"This skip may be over: {'; and '.join(builds)}.", _OLD_BUILD)
@@ -36,6 +44,31 @@ def check(facts: Facts) -> Iterator[Finding]:
         if events and all(events):
             listed = join_words(list(dict.fromkeys(events)))
             yield RULE.finding(site, f"This skip may be over: {listed}.", _ADVICE)
+
+
+def _passing(facts: Facts) -> Iterator[Finding]:
+    """Report each expected failure whose tests all pass, touched or not."""
+    if facts.evidence is None:
+        return
+    sites = [site for site in facts.table.sites if site.effect == "xfail" and site.tests]
+    marks = Counter(test for site in sites for test in site.tests)
+    passes = passing_unexpectedly(list(marks), facts.evidence, facts.known_tests) if marks else {}
+    judged = {(site.path, site.line) for site in facts.sites} if passes else ()
+    for site in sites:
+        # Of several marks on one test, only the reason tells which was in force.
+        shown = [
+            passes[t][0] for t in site.tests if t in passes and (marks[t] == 1 or site.reason in passes[t][1])
+        ]
+        # A flaky test is expected to pass at times.
+        if len(shown) < len(site.tests) or classify(site).cause == "flaky":
+            continue
+        tests = quote(site.tests[0].short_name) if len(shown) == 1 else f"all its {len(shown):,} tests"
+        source = shown[0]
+        where = quote(source.label) if source.origin in (Origin.CI, Origin.FILE) else source.label
+        finding = RULE.finding(
+            site, f"This expected failure may be over: {tests} passed in {where}.", _PASSES
+        )
+        yield finding if (site.path, site.line) in judged else replace(finding, cause="twin")
 
 
 def _old_builds(site: Site, facts: Facts) -> list[str]:
@@ -87,7 +120,8 @@ def _resolutions(site: Site, facts: Facts) -> list[str]:
     phrases = []
     for tracker in awaited_trackers(site):
         state = facts.issues.get(tracker.issue) if tracker.issue else None
-        if state != "closed-unmerged" and not (state == "merged" and tracker.is_cause):
+        mends_nothing = state == "closed-unmerged" or (state == "merged" and tracker.is_cause)
+        if not mends_nothing and tracker.issue not in facts.own_pulls:
             phrases.append(f"{quote(tracker.label)} {_RESOLVED[state]}" if state in _RESOLVED else "")
     return phrases
 
@@ -111,17 +145,24 @@ def _example(title: str, reason: str, *, fires: bool = True) -> Example:
 RULE = Rule(
     id="expired-skip",
     level="note",
-    summary='Its issue is closed as completed, its pull request merged, or its "until" date or version '
-    "reached.",
+    summary='Its issue is closed as completed, its pull request merged, its "until" date or version '
+    "reached, the build that it waits for older than the minimum, or its expected failure passing.",
     why="What the skip waited for has happened, and until somebody tries the test again it protects nothing.",
     details="""\
 The App looks up issues and pull requests, and so does the command line when `GITHUB_TOKEN` is set.
 Otherwise their state is unknown and the rule is silent on them. Of several trackers, all must be resolved.
 
 It leaves alone an issue closed as not planned, a pull request cited as the cause ("broken since #398"),
-a permanent gate, and a guard that an upgrade ends. A deadline is written as "until 2026-03-01",
-"re-enable after March 2026", "until 2.4" (the project's version) or "until numpy 2.1" (its declared
-minimum). A skip with a deadline is judged by that alone.""",
+the pull request that added the skip, a permanent gate, and a guard that an upgrade can still end.
+
+A deadline is written as "until 2026-03-01", "re-enable after March 2026", "until 2.4" (the project's
+version) or "until numpy 2.1" (its declared minimum). A skip with a deadline is judged by that alone.
+
+A guard on a build date, or on the version of a bundled library, is due once the minimum release came
+with something newer. The vocabulary says which quantities follow a release.
+
+An expected failure is due when the results show each of its tests passing, and none of them failing in
+any run. A review also notes the untouched ones in the files that it reads. A flaky one is left alone.""",
     examples=(
         _example("Issue 412 has been closed as completed", "crashes, see #412"),
         _example("The date has passed", "the mirror is down until 2024-03-01"),

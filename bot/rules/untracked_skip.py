@@ -5,6 +5,7 @@ from bot.reasons.debt import classify, is_unconditional
 from bot.reasons.trackers import trackers_of
 from bot.rules.base import Example, Facts, Rule
 from bot.rules.effective import effective_sites
+from bot.text import quote
 
 
 def check(facts: Facts) -> Iterator[Finding]:
@@ -19,7 +20,14 @@ def check(facts: Facts) -> Iterator[Finding]:
         if site.left_out_of and (site.form.gate or not site.tests or (site.path, site.reason) in asked):
             continue
         classification = classify(site)
-        if classification.needs_tracker and not trackers_of(site):
+        trackers = trackers_of(site) if classification.is_debt else ()
+        if trackers and all(tracker.issue in facts.own_pulls for tracker in trackers):
+            message = (
+                f"This {site.form.noun or 'skip'} cites only {quote(trackers[0].label)}, the pull request "
+                "that adds it. Merging that mends nothing, so it will never make the skip due."
+            )
+            yield RULE.finding(site, message, _advice(site))
+        elif classification.needs_tracker and not trackers:
             asked.add((site.path, site.reason))
             yield RULE.finding(site, f"{_subject(site, classification.cause)} names no issue.", _advice(site))
 
@@ -48,7 +56,7 @@ RULE = Rule(
     details="""\
 A tracker stands in the reason or in a comment beside the skip: a link to an issue, a pull request or
 a bug, `#123`, `owner/name#123`, `GH123`, `b/123`, `cl/123`, or a key such as `PROJ-123`. `TODO(name)`
-and a link to a CI log are none.
+and a link to a CI log are none, nor is the pull request that adds the skip, where its number is known.
 
 It leaves permanent gates alone: hardware, a platform, an optional dependency, a parameter, a guard
 that an upgrade ends, and what is off by design, such as a helper module or a manual tool. Nor does it

@@ -35,6 +35,7 @@ class Circumstances:
     earlier: Standing
     is_draft: bool
     is_author_trusted: bool = False
+    own_pulls: Collection[IssueRef] = ()
     source_url: str
 
 
@@ -56,6 +57,7 @@ def judge_pull(comparison: Comparison, given: Circumstances) -> Judged:
         evidence=None if given.readings is None else evidence_for(comparison, given.readings),
         is_draft=given.is_draft and not given.earlier.asks_for_results,
         issues=given.issues,
+        own_pulls=given.own_pulls,
         waivers=given.waivers,
         is_author_trusted=given.is_author_trusted,
     )

@@ -10,6 +10,7 @@ from bot.engine.audit import Audit, Survey, audit, survey
 from bot.engine.filters import CLASSES, narrow, platform_meant
 from bot.engine.ledger import Ages, Filter, Ledger, build_ledger
 from bot.errors import InputError
+from bot.evidence.model import Evidence
 from bot.git.audited import Audited, collect_tree
 from bot.model import TestId
 from bot.text import plural
@@ -33,6 +34,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         help="what is due if this minimum is raised, as in numpy=2.1; repeatable",
+    )
+    parser.add_argument(
+        "--results",
+        metavar="FILE",
+        nargs="+",
+        action="extend",
+        default=[],
+        help="test logs or JUnit XML: an expected failure that passes there is due; - is standard input",
     )
     parser.add_argument("--all", action="store_true", help="in text, list every permanent gate too")
     only = parser.add_argument_group("list only")
@@ -83,6 +92,8 @@ def run(options: argparse.Namespace) -> int:
             raise InputError("--fix and --diff take no filter: name a folder to narrow them")
         if options.trial is not None:
             raise InputError("--fix and --diff take no --trial: `skipwarden trial --fix` removes what passed")
+        if options.results:
+            raise InputError("--fix and --diff take no --results: one run's pass makes no edit safe")
         if options.minimum and not options.diff:
             raise InputError("--fix with --minimum would remove guards that are still needed: use --diff")
         return _fix(options, today)
@@ -129,11 +140,27 @@ def _read_ledger(options: argparse.Namespace, today: date) -> Ledger:
         surveyed = _survey(audited, options)
         output.warn_of_problems(surveyed.config)
         wanted = _filter(options, audited, surveyed)
-        issues = look_up_issues((*surveyed.found.sites, *surveyed.found.definitions), audited.repository)
-        result = audit(surveyed, today=today, issues=issues, release=options.release)
+        sites = (*surveyed.found.sites, *surveyed.found.definitions)
+        issues, own_pulls = look_up_issues(sites, audited.repository)
+        result = audit(
+            surveyed,
+            today=today,
+            issues=issues,
+            release=options.release,
+            own_pulls=own_pulls,
+            evidence=_evidence(options, surveyed),
+        )
         ledger = build_ledger(result, today=today, issues=issues, origin=audited.origin)
         ledger = narrow(with_verdicts(ledger, tried) if tried else ledger, wanted)
         return ledger.dated(_ages(audited, ledger, today)) if options.ages else ledger
+
+
+def _evidence(options: argparse.Namespace, surveyed: Survey) -> Evidence | None:
+    if not options.results:
+        return None
+    from handlers.cli.evidence_files import read_expected_failures
+
+    return read_expected_failures(options.results, surveyed.found)
 
 
 def _filter(options: argparse.Namespace, audited: Audited, surveyed: Survey) -> Filter:

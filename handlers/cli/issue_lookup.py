@@ -1,11 +1,12 @@
 """Ask GitHub about the issues that skips cite, where the user has set GITHUB_TOKEN."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from bot.errors import InputError
-from bot.model import IssueRef, IssueState, Site
+from bot.model import IssueRef, Site
+from bot.reasons.trackers import Cited
 from handlers.cli.output import warn
 
 if TYPE_CHECKING:
@@ -14,11 +15,11 @@ if TYPE_CHECKING:
 _DEADLINE_SECONDS = 60
 
 
-def look_up_issues(sites: Iterable[Site], repository: "Repository | None") -> dict[IssueRef, IssueState]:
+def look_up_issues(sites: Sequence[Site], repository: "Repository | None") -> Cited:
     """`#12` is read in the `origin` remote. With no token or nothing cited, there is no request."""
     token = os.environ.get("GITHUB_TOKEN", "").strip()
     if not token:
-        return {}
+        return Cited()
     from bot.git.remote import origin_of
     from bot.github.issue_states import cited_issues, web_hosts
     from handlers import addresses
@@ -28,31 +29,41 @@ def look_up_issues(sites: Iterable[Site], repository: "Repository | None") -> di
         refs = cited_issues(sites, api_url)
         remote = origin_of(repository) if refs and repository else None
         home = remote.name if remote and remote.host in web_hosts(api_url) else None
-        return _ask(api_url, token, home, refs) if home or any(ref.repository for ref in refs) else {}
+        return (
+            _ask(api_url, token, home, refs, sites)
+            if home or any(ref.repository for ref in refs)
+            else Cited()
+        )
     except TimeoutError:
         _warn_unknown(f"no answer in {_DEADLINE_SECONDS} seconds")
     except (InputError, ValueError) as error:
         _warn_unknown(error)
-    return {}
+    return Cited()
 
 
-def _ask(api_url: str, token: str, home: str | None, refs: list[IssueRef]) -> dict[IssueRef, IssueState]:
+def _ask(api_url: str, token: str, home: str | None, refs: list[IssueRef], sites: Sequence[Site]) -> Cited:
     import asyncio
 
     from bot.github.client import GitHub, Token, connect
     from bot.github.issue_states import issue_states
+    from bot.github.own_pulls import with_own_pulls
 
     failures: list[Exception] = []
 
-    async def ask() -> dict[IssueRef, IssueState]:
+    async def ask() -> Cited:
         async with asyncio.timeout(_DEADLINE_SECONDS), connect(api_url) as connection:
             github = GitHub(connection, Token(token))
-            return await issue_states(github, home, refs, is_reader_trusted=True, on_failure=failures.append)
+            states = await issue_states(
+                github, home, refs, is_reader_trusted=True, on_failure=failures.append
+            )
+            return (
+                await with_own_pulls(github, home, states, sites, failures.append) if home else Cited(states)
+            )
 
-    states = asyncio.run(ask())
+    cited = asyncio.run(ask())
     if failures:
         _warn_unknown(failures[0])
-    return states
+    return cited
 
 
 def _warn_unknown(cause: object) -> None:

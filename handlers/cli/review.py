@@ -85,9 +85,11 @@ def _collect_local(options: argparse.Namespace) -> Reviewed:
             from handlers.cli.evidence_files import read_evidence
 
             evidence = read_evidence(options.body, options.results, snapshot.tip, comparison)
-        issues = look_up_issues(comparison.touched, repository)
+        issues, own_pulls = look_up_issues(comparison.touched, repository)
     today = datetime.now(UTC).date()
-    review = judge(comparison, today=today, evidence=evidence, is_draft=options.draft, issues=issues)
+    review = judge(
+        comparison, today=today, evidence=evidence, is_draft=options.draft, issues=issues, own_pulls=own_pulls
+    )
     end = options.head or ("the index" if options.staged else "the working tree")
     start = f"{change.base} (merge base {change.merge_base[:10]})" if change.merge_base else "an empty tree"
     # A wrong base must not pass for a clean review.

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.conditions import ALWAYS, OnPlatform, Unknown, VersionCheck, all_of, negate
+from bot.conditions import ALWAYS, InCI, OnPlatform, Unknown, VersionCheck, all_of, negate
 from bot.model import Lane, Site
 from bot.reasons.debt import classify
 
@@ -19,7 +19,21 @@ def site(guard, reason, **fields):
     ("guard", "reason", "cause", "needs_tracker"),
     [
         (ALWAYS, "Deadlocks sometimes", "flaky", True),
-        (ALWAYS, "slow", "unexplained", True),
+        (ALWAYS, "slow", "slow", True),
+        (ALWAYS, "the shapes are dynamic", "other", True),
+        (ALWAYS, "Blocked: the kernel takes 11 experts", "waiting", True),
+        (ALWAYS, "needs a baseline before enabling", "waiting", True),
+        (InCI(), "To keep within the limit on CI time", "slow", False),
+        (InCI(), "a slow tool, to be run locally", "design", False),
+        (InCI(), "needs 8 GPUs", "hardware", False),
+        (InCI(), None, "unexplained", True),
+        (TPU, "slow", "hardware", False),
+        (TPU, "RuntimeError", "broken", True),
+        (TPU, "NameError: name 'gemm' is not defined", "broken", True),
+        (CASE, "raises np.linalg.LinAlgError", "broken", True),
+        (TPU, "does not raise OverflowError", "hardware", False),
+        (WINDOWS, "has no BlockingIOError", "platform", False),
+        (CASE, "ImportError", "dependency", False),
         (ALWAYS, None, "unexplained", True),
         (ALWAYS, "Base class for the kernels' tests", "design", False),
         (ALWAYS, "the helper crashes", "broken", True),

@@ -41,7 +41,13 @@ def as_released(now, then):
 
 
 def without_corrected_rows(report):
-    return report | {"coverage": [r for r in report.get("coverage", ()) if not r["test"].endswith(CORRECTED)]}
+    # It also gave the cause `unexplained` for a skip whose reason it could not sort.
+    sites = [
+        s | {"cause": "other"} if s["reason"] and s["cause"] == "unexplained" else s
+        for s in report.get("sites", ())
+    ]
+    coverage = [row for row in report.get("coverage", ()) if not row["test"].endswith(CORRECTED)]
+    return report | {"coverage": coverage, "sites": sites}
 
 
 @pytest.mark.parametrize("command", COMMANDS)

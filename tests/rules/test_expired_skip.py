@@ -1,7 +1,7 @@
 import pytest
 
 from bot.model import IssueRef
-from tests.ledgers import skipped
+from tests.ledgers import ledger_of, skipped
 from tests.support import audit_files, review_diff
 
 PROJECT = '[project]\nname = "gears"\nversion = "2.4.0"\ndependencies = ["numpy>=1.26"]\n'
@@ -31,6 +31,7 @@ def expired(text, **context):
         "until gears v2.3.1",
         "remove in version 2.4.0",
         "until NumPy>=1.25",
+        "remove this check once the minimum numpy version is 1.26",
     ],
 )
 def test_it_fires_and_says_to_try(reason):
@@ -107,3 +108,17 @@ def test_a_version_bump_notes_the_skips_that_it_ends():
     bump = ' [project]\n name = "gears"\n-version = "2.4.0"\n+version = "2.5.0"\n'
     review = review_diff({"pyproject.toml": bump, "tests/test_a.py": skipped("until 2.5", "until 2.3")})
     assert [(f.line, f.cause) for f in review.findings if f.rule == "expired-skip"] == [(3, "bump")]
+
+
+def test_a_row_that_is_due_through_its_marker_has_the_markers_advice():
+    text = 'import pytest\nlate = pytest.mark.skip(reason="until 2.4")\n@late\ndef test_a(): run()\n'
+    [row] = ledger_of({"pyproject.toml": PROJECT, "tests/test_a.py": text}).entries
+    [finding] = row.due_by
+    assert (row.site.line, finding.line, "try enabling" in finding.advice) == (3, 2, True)
+
+
+def test_the_pull_request_that_added_a_skip_is_not_waited_for():
+    own = {"own_pulls": [IssueRef(None, 4)]}
+    assert not expired(skipped("crashes, see #4"), **own)
+    [finding] = expired(skipped("crashes, see #4 and #2"), **own)
+    assert "#4" not in finding.message

@@ -1,6 +1,6 @@
 """The ledger's work for the worker process. It imports nothing of the server's."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import date
 
 from bot.engine.audit import Survey, audit
@@ -14,6 +14,7 @@ def ledger_of(
     issues: Mapping[IssueRef, IssueState],
     release: str | None,
     origin: Checkout,
+    own_pulls: Collection[IssueRef] = (),
 ) -> Ledger:
-    audited = audit(surveyed, today=today, issues=issues, release=release)
+    audited = audit(surveyed, today=today, issues=issues, release=release, own_pulls=own_pulls)
     return build_ledger(audited, today=today, issues=issues, origin=origin)

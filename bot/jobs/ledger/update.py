@@ -20,6 +20,7 @@ from bot.github.client import GitHub
 from bot.github.errors import TRANSIENT, GitHubError
 from bot.github.files import RemoteFiles
 from bot.github.issue_states import cited_issues, issue_states
+from bot.github.own_pulls import with_own_pulls
 from bot.github.repository import load_config
 from bot.jobs.kinds import TRIAL
 from bot.jobs.ledger.issue import Issue, find_ledger_issues, write_ledger_issue
@@ -147,12 +148,15 @@ async def read_ledger(
     branch = release_branch or repository["default_branch"]
     task = partial(survey, await files.tree(commit), config, branch=branch, tags=files.tags)
     surveyed = await context.sandbox.run(task, files)
-    cited = cited_issues((*surveyed.found.sites, *surveyed.found.definitions), github.connection.api_url)
-    issues = await issue_states(github, context.repository, cited, on_failure=raise_if_passing)
+    sites = (*surveyed.found.sites, *surveyed.found.definitions)
+    cited = cited_issues(sites, github.connection.api_url)
+    states = await issue_states(github, context.repository, cited, on_failure=raise_if_passing)
+    issues, own_pulls = await with_own_pulls(github, context.repository, states, sites, raise_if_passing)
     release = _release_in(release_branch, surveyed.versions.names) if release_branch else None
     today = datetime.now(UTC).date()
     origin = Checkout(context.repository, commit, repository["html_url"], branch=release_branch)
-    return await context.sandbox.run(partial(ledger_of, surveyed, today, issues, release, origin), files)
+    judge = partial(ledger_of, surveyed, today, issues, release, origin, own_pulls)
+    return await context.sandbox.run(judge, files)
 
 
 def _release_in(branch: str, project_names: tuple[str, ...]) -> str | None:

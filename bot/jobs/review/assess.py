@@ -21,6 +21,7 @@ from bot.github.client import GitHub
 from bot.github.errors import TRANSIENT, ForbiddenError, GitHubError
 from bot.github.files import RemoteFiles
 from bot.github.issue_states import issue_states, web_hosts
+from bot.github.own_pulls import is_in, with_own_pulls
 from bot.github.pulls import Pull, get_ancestry
 from bot.github.repository import can_write, config_of_tree
 from bot.jobs.review.evidence import gather_evidence
@@ -80,11 +81,15 @@ async def decide(
     if wanted.needs_evidence:
         template = template_in(collected.snapshot.tip)
         readings = await gather_evidence(pull, wanted, comments, template, sandbox, files)
-    issues = await issue_states(files.github, pull.repository, wanted.issues, on_failure=raise_if_passing)
+    states = await issue_states(files.github, pull.repository, wanted.issues, on_failure=raise_if_passing)
+    touched = collected.comparison.touched
+    issues, own_pulls = await with_own_pulls(files.github, pull.repository, states, touched, raise_if_passing)
+    this = (ref for ref in wanted.issues if ref.number == pull.number and is_in(ref, pull.repository))
     given = Circumstances(
         today=datetime.now(UTC).date(),
         readings=amend(readings) or None,
         issues=issues,
+        own_pulls=own_pulls.union(this),
         unread_issues=[ref for ref in wanted.issues if ref not in issues],
         waivers=waivers,
         earlier=earlier,

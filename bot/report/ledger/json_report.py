@@ -47,6 +47,7 @@ def _entry_json(entry: LedgerRow, ledger: Ledger) -> Json:
         "class": "debt" if entry.classification.is_debt else "gate",
         "cause": entry.classification.cause,
         "due": entry.status == "due",
+        "due_by": [finding_json(finding) for finding in entry.due_by],
         "platforms": list(entry.platforms),
         "trackers": [
             {"label": t.label, "url": ledger.origin.tracker_link(t), "state": ledger.state_of(t)}

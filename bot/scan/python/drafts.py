@@ -6,6 +6,7 @@ from typing import Any
 
 from bot.conditions import ALWAYS, Condition, When, any_of
 from bot.model import Flaw, Form, Selector, Site, Suggestion, TestId
+from bot.reasons.failure_words import HIDES_FAILURE
 from bot.scan.python.forms import Skip
 from bot.scan.python.outline import Module
 from bot.scan.python.steps import Step
@@ -13,6 +14,7 @@ from bot.syntax.expressions import spell
 from bot.syntax.python import Text
 
 # A guard further above than this has its own business, and its comments are not about the skip.
+_ASSERTION = re.compile(r"except\s+AssertionError(?:\s+as\s+\w+)?")
 _NEAR_LINES = 12
 _OPENS_A_BLOCK = re.compile(r"^[^#]*:\s*(?:#.*)?$")
 
@@ -44,6 +46,10 @@ def site_at(module: Module, scope: str, step: Step, kind: str, when: When, **det
         comments += source.comments(near[-1], near[-1])
     comments += source.comments(start, last)
     top = min(guard_lines, default=step.line)
+    if any(
+        guard.kind == "except" and guard.holds and _ASSERTION.fullmatch(guard.text) for guard in step.guards
+    ):
+        details["details"] = {HIDES_FAILURE: True}
     return Site(
         path=module.path,
         line=step.line,

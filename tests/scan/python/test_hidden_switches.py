@@ -77,7 +77,9 @@ def test_a_sample_that_a_test_file_imports_is_none(line, count):
     ("statement", "is_debt"),
     [
         ("try: check()\n    except AssertionError: pytest.skip('not supported')", True),
+        ("try: check()\n    except AssertionError as e: pytest.skip('not supported')", True),
         ("try: check()\n    except OSError: pytest.skip('not supported')", False),
+        ("try: check()\n    except OSError: pytest.skip('OSError')", False),
     ],
 )
 def test_a_skip_for_a_failed_assertion_hides_breakage(statement, is_debt):
