@@ -14,7 +14,7 @@ _LEAD = re.compile(
     r"\b(?:until|till|expires?(?: on| in)?:?"
     r"|(?:re-?enable|enable|remove|delete|drop|unskip|restore|revisit|re-?check)"
     r"(?: (?:this|it|me|the|test|tests|skip|check|guard|again)){0,3} (?P<when>after|on|in|by|with|once|when))"
-    r"(?P<strict> after)? (?:the |we (?:require|need) )?(?:minimum |min )?",
+    r"(?P<strict> after)? (?:the |we (?:require|need) )?(?:(?:minimum|min) (?:supported |required )?)?",
     re.IGNORECASE,
 )
 _VERSION = re.compile(

@@ -42,7 +42,7 @@ def test_a_review_says_that_the_tag_is_missing_and_judges_once_it_is_there(app):
     repo.tag("v1.2.0")
     pull.push(guarded("ABI < 38"))
     app.settle()
-    assert "has `40` (`core/abi.h:1` at the tag `v1.2.0`)" in pull.comments[0].body
+    assert "has `40` (`core/abi.h:1` at the tag `v1.2.0`)" in pull.reviews[0].comments[0].body
 
 
 def test_a_skip_that_cites_its_own_pull_request_is_noted_and_never_due_by_it(app):

@@ -82,6 +82,12 @@ def test_a_log_that_names_only_the_passes_proves_nothing_of_other_cases(repo):
     assert "test_half" not in scopes
 
 
+def test_junit_xml_names_only_a_strict_pass(repo):
+    report = repo.path.parent / "report.xml"
+    run(repo, f"--junitxml={report}")
+    assert [site["scope"] for site in due(repo, report)] == ["test_strict"]
+
+
 def test_results_that_show_nothing_are_said_to(repo):
     assert "run pytest with -v" in run_cli("audit", repo.path, "--results", run(repo, "-k", "mended")).stderr
     for name, cause in ((PATH, "holds no test results"), ("gone", "cannot read")):

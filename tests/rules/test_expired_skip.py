@@ -31,7 +31,7 @@ def expired(text, **context):
         "until gears v2.3.1",
         "remove in version 2.4.0",
         "until NumPy>=1.25",
-        "remove this check once the minimum numpy version is 1.26",
+        "remove this check once the minimum supported numpy version is 1.26",
     ],
 )
 def test_it_fires_and_says_to_try(reason):
