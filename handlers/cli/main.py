@@ -1,20 +1,21 @@
 """Parse the command line and run one subcommand.
 
 A subcommand is a module with `add_arguments(parser)` and `run(options) -> int`. Only the one that
-is asked for is imported, so that `review` does not pay for the server's libraries.
+is asked for is imported, so that `review` does not pay for the server's libraries. For the
+pre-commit hook's sake, this module itself imports next to nothing.
 """
 
 import argparse
 import gc
 import os
+import re
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import Any, NoReturn
 
 from bot.errors import InputError
-from bot.text import one_line
-from handlers.cli.output import warn, write
 
 SUBCOMMANDS = {
     "review": "review the skips that a branch or a pull request changes",
@@ -27,6 +28,7 @@ SUBCOMMANDS = {
 }
 COULD_NOT_RUN = 2
 INTERRUPTED = 130
+_HOOK = re.compile(r"review --staged(?: --fail-on[ =](?:note|warning|error|never))?")
 # A scan makes little garbage, and at the default of 700 a tenth of its time goes to looking for it.
 _ALLOCATIONS_PER_COLLECTION = 2_000_000
 
@@ -36,7 +38,7 @@ class _ArgumentParser(argparse.ArgumentParser):
         raise InputError(f"{message} (see `{self.prog} --help`)")
 
     def print_help(self, file: Any = None) -> None:
-        write(self.format_help())
+        _write(self.format_help())
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -46,7 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         status = _run(arguments)
     except InputError as error:
-        warn(str(error))
+        _warn(str(error))
         return COULD_NOT_RUN
     except BrokenPipeError:
         return COULD_NOT_RUN
@@ -55,19 +57,45 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Exception as error:
         if os.environ.get("SKIPWARDEN_DEBUG"):
             raise
+        from bot.text import one_line
+
         # Python would exit with 1, which a script takes for a finding.
         cause = one_line(f"{type(error).__name__}: {error}", 300)
-        warn(f"internal error ({cause}); SKIPWARDEN_DEBUG=1 shows where")
+        _warn(f"internal error ({cause}); SKIPWARDEN_DEBUG=1 shows where")
         return COULD_NOT_RUN
     gc.freeze()  # Spares the last collection, at exit.
     return status
 
 
+def _write(text: str) -> None:
+    from handlers.cli.output import write
+
+    write(text)
+
+
+def _warn(message: str) -> None:
+    from handlers.cli.output import warn
+
+    warn(message)
+
+
+def _is_idle_hook(argv: list[str]) -> bool:
+    if not _HOOK.fullmatch(" ".join(argv)) or os.environ.get("PRE_COMMIT_TO_REF"):
+        return False
+    from bot.git.prose import only_prose_is_staged
+
+    return only_prose_is_staged()
+
+
 def _run(argv: list[str]) -> int:
+    if _is_idle_hook(argv):
+        with suppress(OSError):  # The commit need not fail for want of this line.
+            os.write(1, b"Nothing to review: only documents, styles and images are staged.\n")
+        return 0
     if argv == ["--version"]:
         from importlib.metadata import version
 
-        write(f"skipwarden {version('skipwarden')}\n")
+        _write(f"skipwarden {version('skipwarden')}\n")
         return 0
     parser = _ArgumentParser(prog="skipwarden", description="No test goes dark unnoticed.")
     parser.add_argument("--version", action="store_true", help="print the version")
