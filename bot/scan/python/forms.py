@@ -65,6 +65,7 @@ class Forms:
         self._forms = project.vocabulary.skips
         self._implicit = set(project.vocabulary.implicit_skips)
         self.body = cache(self._body)
+        self._is_gate = cache(self._skips_as_its_job)
 
     def _body(self, function: Function) -> Body:
         return read_body(function, self.skip_words.mentions(function.module))
@@ -306,7 +307,7 @@ class Forms:
         ]
         return [self._wrap(call, "call", inner, is_certain=True)] if inner else []
 
-    def _is_gate(self, helper: Function, is_statement: bool) -> bool:
+    def _skips_as_its_job(self, helper: Function, is_statement: bool) -> bool:
         """A call of a helper is a site of its own where skipping is the helper's whole job."""
         if helper.name.lower().startswith(("test", "setup")) or not self.may_skip(helper):
             return False

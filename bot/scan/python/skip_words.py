@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from bot.scan.python.layout import is_test_code
 from bot.scan.python.outline import Function, Import, Module
 from bot.scan.python.project import Project
 from bot.scan.python.steps import Mentions
@@ -48,7 +49,9 @@ class SkipWords:
             for binding in bindings:
                 origin = last_part(binding.target) if isinstance(binding, Import) else name
                 is_gate = isinstance(binding, Import) and origin.startswith(_GATE_PREFIXES)
-                if is_gate or (origin != name and (origin in names or _is_direct(origin))):
+                if (is_gate and not self._is_harmless(name, module)) or (
+                    origin != name and (origin in names or _is_direct(origin))
+                ):
                     names.add(name)
         # An import inside a function is not in the outline.
         aliases = (_ALIAS.match(module.data, offset) for offset in self._find(module).offsets)
@@ -66,6 +69,13 @@ class SkipWords:
             )
             names |= found
         return names
+
+    def _is_harmless(self, name: str, module: Module) -> bool:
+        """Tell a question such as `needs_conversion(dtype)` from a gate, where its code is in sight."""
+        function = self._project.lookup(name, module).only
+        if not isinstance(function, Function) or is_test_code(function.module.path):
+            return False
+        return not _is_in_code(self._find(function.module, self._skipping_names(function.module)), function)
 
     def _find(self, module: Module, called: Iterable[str] = (), words: Iterable[str] = ()) -> Mentions:
         """Find the words that always count, some more words, and the calls of some functions."""

@@ -232,3 +232,16 @@ def test_a_return_for_the_type_checker_is_no_skip():
 def test_plain_functions_under_another_runners_file_name_are_not_collected(code, is_lost):
     result = audit_files({"tests/test_a.py": "def test_a():\n  assert 1", "tests/b_tests.py": code})
     assert [finding.rule for finding in result.findings] == ["uncollected-test"] * is_lost
+
+
+@pytest.mark.parametrize(
+    ("body", "kinds"),
+    [("return kind == 'date'", []), ("check(kind)", ["needs_care"])],
+)
+def test_an_import_that_is_named_like_a_gate_is_judged_by_its_code(body, kinds):
+    files = {
+        "forge/kinds.py": f"import pytest\ndef check(k): pytest.skip('no')\ndef needs_care(kind): {body}\n",
+        "tests/test_a.py": "from forge.kinds import needs_care\ndef test_a():\n    needs_care('date')\n",
+    }
+    sites = audit_files(files).survey.found.sites
+    assert [site.kind for site in sites if site.path == "tests/test_a.py"] == kinds
