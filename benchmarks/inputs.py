@@ -1,9 +1,10 @@
-"""What is measured: JAX at one commit, ten times its tests, and long logs."""
+"""What is measured: JAX at one commit, ten times its tests, pandas, and long logs."""
 
 import io
 import os
 import re
 import subprocess
+import sys
 import tarfile
 from collections.abc import Iterator
 from itertools import count
@@ -12,6 +13,7 @@ from pathlib import Path
 from benchmarks.timing import BenchmarkError
 
 JAX_COMMIT = "cec06d116c05f0d52adfceee3d3b730fdbcb0ce5"
+PANDAS = "pandas==3.1.2"
 HOW_TO_GET_JAX = "get one with `git clone --bare https://github.com/jax-ml/jax .cache/jax`"
 
 # Beside the tests, the files that an audit may read: helpers, and declared versions.
@@ -42,6 +44,34 @@ def tenfold_jax(clone: Path, folder: Path) -> Path:
             _write(tests / f"copy{copy}" / path, varied + b"\n# Copy %d\n" % copy)
     _commit(folder)
     return tests
+
+
+def jax_with_history(clone: Path, folder: Path) -> Path:
+    """Check out the pinned commit's files over the clone's own objects, and return its tests."""
+    objects = _git(clone, "rev-parse", "--path-format=absolute", "--git-path", "objects")
+    folder.mkdir()
+    _git(folder, "init", "--quiet")
+    _write(folder / ".git/objects/info/alternates", objects)
+    _git(folder, "update-ref", "HEAD", JAX_COMMIT)
+    _git(folder, "checkout", "--quiet", JAX_COMMIT, "--", *_READ)
+    return folder / "tests"
+
+
+def stage_a_readme(clone: Path, folder: Path) -> Path:
+    export_jax(clone, folder)
+    _write(folder / "README.md", b"# JAX\n")
+    _git(folder, "add", "README.md")
+    return folder
+
+
+def fetch_pandas(folder: Path) -> Path:
+    """The wheel holds all the tests, and pip need not build it."""
+    install = ("install", "--quiet", "--no-deps", "--no-compile", "--only-binary=:all:", "--target")
+    command = [sys.executable, "-m", "pip", *install, str(folder), PANDAS]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise BenchmarkError(f"pip could not get {PANDAS}; name its source with --pandas\n{done.stderr}")
+    return folder
 
 
 def commits_to_tests(clone: Path, number: int) -> list[str]:

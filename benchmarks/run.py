@@ -13,6 +13,8 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+import yaml
+
 from benchmarks import api_reads, deliveries, inputs, tenants
 from benchmarks.timing import BenchmarkError, Timed, take_turns
 from bot import limits
@@ -33,10 +35,11 @@ class Row(NamedTuple):
 class Bench:
     """Each method named in `ROWS` enters its commands, and returns what makes its rows once they have run."""
 
-    def __init__(self, folder: Path, jax: Path | None, peers: Path) -> None:
+    def __init__(self, folder: Path, jax: Path | None, pandas: Path | None, peers: Path) -> None:
         self.contenders: dict[str, Timed] = {}
         self._folder = folder
         self._given_jax = jax
+        self._pandas = pandas
         self._peers = peers
 
     def audit(self) -> Callable[[], Iterator[Row]]:
@@ -99,6 +102,37 @@ class Bench:
                 f"{_figures(middle)}: {ratio:.2f} times ast-grep",
                 "at most 0.25 times",
                 ratio <= 0.25,
+            )
+
+        return rows
+
+    def ages(self) -> Callable[[], Iterator[Row]]:
+        def dated_all(output: bytes) -> bool:
+            return bool(output) and all(site["since"] for site in json.loads(output)["sites"])
+
+        tests = inputs.jax_with_history(self._jax, self._folder / "history")
+        timed = Timed(_skipwarden("audit", tests, "--ages"), 3, dated_all)
+        return self._against_ast_grep("Audit of JAX's `tests/` with `--ages`", timed, 6)
+
+    def pandas(self) -> Callable[[], Iterator[Row]]:
+        folder = self._pandas or inputs.fetch_pandas(self._folder / "pandas")
+        timed = Timed(_skipwarden("audit", folder.resolve()), 3, _has("sites"))
+        return self._against_ast_grep("Audit of pandas", timed, 3)
+
+    def hook(self) -> Callable[[], Iterator[Row]]:
+        (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+        program, *arguments = hook["entry"].split()
+        command = [Path(sys.executable).with_name(program), *arguments, *hook["args"]]
+        timed = Timed(command, 5, folder=inputs.stage_a_readme(self._jax, self._folder / "hook"))
+        return self._against_ast_grep("The pre-commit hook in JAX, on a commit to the README", timed, 0.05)
+
+    def _against_ast_grep(self, work: str, timed: Timed, most: float) -> Callable[[], Iterator[Row]]:
+        ours, ast_grep = self._enter(work, timed), self._ast_grep()
+
+        def rows() -> Iterator[Row]:
+            ratio = ours.seconds / ast_grep.seconds
+            yield Row(
+                work, f"{_figures(ours)}: {ratio:.2f} times ast-grep", f"at most {most} times", ratio <= most
             )
 
         return rows
@@ -228,7 +262,7 @@ class Bench:
 
 
 ROWS = (
-    *("audit", "peers", "tenfold", "review", "log"),
+    *("audit", "peers", "tenfold", "review", "ages", "pandas", "hook", "log"),
     *("reads", "deliveries", "burst", "stalls", "heirs", "memory"),
 )
 
@@ -251,12 +285,12 @@ def _environment(folder: Path, api_url: str) -> dict[str, str]:
     return kept | {"HOME": str(folder), "GITHUB_API_URL": api_url}
 
 
-def measure(names: list[str], jax: Path | None, peers: Path) -> list[Row]:
+def measure(names: list[str], jax: Path | None, pandas: Path | None, peers: Path) -> list[Row]:
     # As pip does on installing; otherwise each start could pay for compiling.
     for package in ("bot", "handlers", "templates"):
         compileall.compile_dir(ROOT / package, quiet=1)
     with TemporaryDirectory() as folder, FakeGitHub() as github:
-        bench = Bench(Path(folder), jax, peers)
+        bench = Bench(Path(folder), jax, pandas, peers)
         reports = [getattr(bench, name)() for name in ROWS if name in names]
         take_turns(list(bench.contenders.values()), Path(folder), _environment(Path(folder), github.api_url))
     rows = [row for report in reports for row in report()]
@@ -284,11 +318,12 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.run", description=__doc__)
     add = parser.add_argument
     add("--jax", type=Path, metavar="PATH", help=f"a clone of JAX, bare or not; {inputs.HOW_TO_GET_JAX}")
+    add("--pandas", type=Path, metavar="DIR", help="pandas' unpacked sdist (default: pip fetches its wheel)")
     add("--only", nargs="+", choices=ROWS, default=ROWS, metavar="ROW", help="some of: %(choices)s")
     add("--peers", type=Path, default=ROOT / ".cache/peers/bin", metavar="DIR", help="where the peers are")
     options = parser.parse_args()
     try:
-        rows = measure(options.only, options.jax, options.peers)
+        rows = measure(options.only, options.jax, options.pandas, options.peers)
     except BenchmarkError as error:
         print(f"benchmarks: {error}", file=sys.stderr)
         return 2

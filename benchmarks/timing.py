@@ -20,6 +20,8 @@ class Timed:
     runs: int
     did_the_work: Callable[[bytes], object] = bool
     """Judges the output: a tool that passes over the files would look fast."""
+    folder: Path | None = None
+    """Where it runs, if that matters."""
     cpu_seconds: list[float] = field(default_factory=list)
     peak_mb: float = 0
 
@@ -42,7 +44,7 @@ def _run_once(timed: Timed, folder: Path, environment: Mapping[str, str]) -> Non
     output = folder / "output"
     done = subprocess.run(
         [sys.executable, "-I", "-S", _STOPWATCH, output, *timed.command],
-        cwd=folder,
+        cwd=timed.folder or folder,
         env=environment,
         stdin=subprocess.DEVNULL,
         capture_output=True,
