@@ -1,7 +1,7 @@
 """Narrow a ledger to a platform, a class or some tests."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import get_args
@@ -75,6 +75,13 @@ def narrow(ledger: Ledger, wanted: Filter) -> Ledger:
         ),
     )
     return replace(ledger, audit=narrowed, entries=tuple(entries), filter=wanted, gaps=tuple(found))
+
+
+def acting_on(ledger: Ledger, platforms: Iterable[str]) -> dict[str, list[int]]:
+    """Number the debt that `--platform` would keep, for each of several platforms."""
+    stops = Stops(ledger.audit.survey)
+    debt = [(row, entry.site) for row, entry in enumerate(ledger.entries) if entry.classification.is_debt]
+    return {name: [row for row, site in debt if _acts(site, None, name, stops)] for name in platforms}
 
 
 def _is_of(entry: LedgerRow, classes: Sequence[str]) -> bool:

@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from typing import NamedTuple
 
+from bot.engine.filters import acting_on
 from bot.engine.ledger import Ledger, LedgerRow
 from bot.reasons.debt import DEBT_CAUSES
 from bot.text import one_line
+from bot.vocabulary.platforms import axis_of
 
 _AGES = (
     (91, "under 3 months"),
@@ -32,31 +34,38 @@ class Bar(NamedTuple):
     label: str
     total: int
     segments: list[Segment]
-    rows: list[int]
-    """Its entries, by their place in the ledger."""
 
 
 class Chart(NamedTuple):
-    title: str
+    name: str
     bars: list[Bar]
+    groups: dict[str, list[int]]
+    """The entries under each label, by their place in the ledger. Small groups have no bar."""
     if_empty: str = "No debt."
 
 
 def charts(ledger: Ledger) -> list[Chart]:
     by_age = _group(ledger, lambda entry: [_age(entry.since, ledger.today)])
-    by_platform = _group(ledger, lambda entry: ledger.platform_titles(entry) or ["any platform"])
     by_folder = _group(ledger, lambda entry: [entry.site.path.rpartition("/")[0] or "."])
-    ages = Chart("Debt by age", [])
+    ages = Chart("age", [], by_age)
     if set(by_age) == {"unknown"}:
         ages = ages._replace(if_empty="Ages are unknown." if ledger.ages else "Run with --ages to see this.")
     elif by_age:
         labels = [*(label for _, label in _AGES), _OLDEST, *by_age.keys() & {"unknown"}]
         ages = ages._replace(bars=_bars(ledger, [(label, by_age.get(label, [])) for label in labels]))
-    return [
-        ages,
-        Chart("Debt by platform", _bars(ledger, _largest(by_platform))),
-        Chart("Debt by folder", _bars(ledger, _largest(by_folder))),
-    ]
+    folders = sorted(by_folder.items(), key=lambda group: (-len(group[1]), group[0]))
+    return [ages, _ranked(ledger, "platform", _by_platform(ledger)), _ranked(ledger, "folder", folders)]
+
+
+def _by_platform(ledger: Ledger) -> list[tuple[str, list[int]]]:
+    """Debt that skips everywhere counts on each platform. Those that skips name most often come first."""
+    named = Counter(platform for entry in ledger.entries for platform in entry.platforms)
+    ranked = sorted(named, key=lambda platform: (-named[platform], platform))
+    # Beside devices, a bar for Windows would hold the debt of every one of them.
+    axes = [axis_of(platform, ledger.audit.survey.config.full_vocabulary) for platform in ranked]
+    acting = acting_on(ledger, (name for name, axis in zip(ranked, axes, strict=True) if axis == axes[0]))
+    groups = [(one_line(ledger.title_of(platform), 500), rows) for platform, rows in acting.items() if rows]
+    return groups or [*_group(ledger, lambda entry: [] if entry.platforms else ["any platform"]).items()]
 
 
 def _age(since: date | None, today: date) -> str:
@@ -73,12 +82,12 @@ def _group(ledger: Ledger, labels: Callable[[LedgerRow], Iterable[str]]) -> dict
     return dict(groups)
 
 
-def _largest(groups: dict[str, list[int]]) -> list[tuple[str, list[int]]]:
-    ranked = sorted(groups.items(), key=lambda group: (-len(group[1]), group[0]))
-    if len(ranked) <= _BARS:
-        return ranked
-    rest = ranked[_BARS - 1 :]
-    return [*ranked[: _BARS - 1], (f"{len(rest)} others", sorted({row for _, rows in rest for row in rows}))]
+def _ranked(ledger: Ledger, name: str, groups: list[tuple[str, list[int]]]) -> Chart:
+    shown = groups
+    if len(groups) > _BARS:
+        rest = sorted({row for _, rows in groups[_BARS - 1 :] for row in rows})
+        shown = [*groups[: _BARS - 1], ("all others", rest)]
+    return Chart(name, _bars(ledger, shown), dict([*groups, *shown]))
 
 
 def _bars(ledger: Ledger, groups: Sequence[tuple[str, list[int]]]) -> list[Bar]:
@@ -90,5 +99,5 @@ def _bars(ledger: Ledger, groups: Sequence[tuple[str, list[int]]]) -> list[Bar]:
         for cause in filter(counts.get, DEBT_CAUSES):
             segments.append(Segment(cause, counts[cause], start / longest, counts[cause] / longest))
             start += counts[cause]
-        bars.append(Bar(label, len(rows), segments, rows))
+        bars.append(Bar(label, len(rows), segments))
     return bars

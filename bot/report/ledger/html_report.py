@@ -4,12 +4,14 @@ import re
 from base64 import b64encode
 from hashlib import sha256
 
+from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
 from bot.engine.ledger import Ledger
 from bot.reasons.debt import DEBT_CAUSES
 from bot.report.ledger.charts import charts
-from bot.report.ledger.wording import unknowns
+from bot.report.ledger.page_index import page_index
+from bot.report.ledger.wording import AFTER_PASSING, trial_words, unknowns, verdict_counts
 from bot.report.plain import without_log_commands
 from bot.text import one_line
 from templates.environment import render
@@ -20,15 +22,23 @@ _CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)")
 def ledger_html(ledger: Ledger) -> bytes:
     script = render("ledger/page.js")
     in_rows = {finding for entry in ledger.entries for finding in entry.findings}
+    drawn, mistakes = charts(ledger), set(ledger.mistakes)
+    index = page_index(ledger, drawn)
+    others = [finding for finding in ledger.audit.findings if finding not in in_rows]
     page = render(
         "ledger/page.html.j2",
         ledger=ledger,
-        charts=charts(ledger),
+        charts=drawn,
+        index=htmlsafe_json_dumps(index, separators=(",", ":")),
+        verdicts=verdict_counts(ledger),
+        trial_words=trial_words,
+        after_passing=AFTER_PASSING,
         causes=DEBT_CAUSES,
         unknowns=unknowns(ledger),
-        untracked=sum(entry.classification.is_debt and not entry.trackers for entry in ledger.entries),
+        untracked=len(index["choices"]["tracker"].get("none", ())),
         oldest=min((entry.since for entry in ledger.debt if entry.since), default=None),
-        other_findings=[finding for finding in ledger.audit.findings if finding not in in_rows],
+        other_mistakes=sorted((f for f in others if f in mistakes), key=lambda f: f.level != "error"),
+        other_findings=[finding for finding in others if finding not in mistakes],
         style=Markup(render("ledger/page.css")),
         script=Markup(script),
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
