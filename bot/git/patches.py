@@ -19,6 +19,9 @@ _PATH = re.compile(rb"^(?:---|\+\+\+|rename from|rename to) (.*?)\t?$", re.MULTI
 _RANGES = re.compile(rb"(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? ")
 # Without the name of its test, this many equal lines show that code moved, and was not written alike.
 _MOVED_LINES = 6
+_KEPT_LINES = 2
+# How far above and below a skip its test's name is sought.
+_REACH, _NEAR = 40, 10
 
 
 class _Hunk(NamedTuple):
@@ -27,6 +30,10 @@ class _Hunk(NamedTuple):
     old_start: int
     old_count: int
     text: bytes
+
+    @property
+    def new_end(self) -> int:
+        return self.new_start + self.new_count
 
     def lines(self, sign: bytes) -> list[bytes]:
         return [line[1:] for line in self.text.translate(None, b" \t\r").split(b"\n") if line[:1] == sign]
@@ -69,17 +76,26 @@ class CommitPatch:
         past = line - hunk.new_start - hunk.new_count
         if past >= 0:
             return (file.old, hunk.old_start + hunk.old_count + past) if file.old else None
-        return max(self._sources(hunk, line - hunk.new_start, name), default=(0, None))[1]
+        return max(self._sources(file.old, hunk, line - hunk.new_start, name), default=(0, None))[1]
 
-    def _sources(self, hunk: _Hunk, at: int, name: bytes) -> Iterator[tuple[int, Place]]:
+    def _sources(
+        self, old_path: str | None, hunk: _Hunk, at: int, name: bytes
+    ) -> Iterator[tuple[int, Place]]:
         """Rate the removed lines that an added one may be. A copy removes none, and so is new."""
         added = self._lines(hunk, b"+")
         for path, source, removed, there in self._removed.get(added[at], ()):
             run = _equal_run(added, at, removed, there)
-            is_named = bool(name) and any(re.search(rb"%b\b" % re.escape(name), line) for line in run)
-            # Within one hunk, it was indented or given a guard.
-            if is_named or source is hunk or len(run) >= _MOVED_LINES:
-                yield 1000 * is_named + len(run) + (source is hunk), (path, source.old_start + there)
+            is_named = bool(name) and all(
+                re.search(
+                    rb"%b\b" % re.escape(name), b"\n".join(lines[max(index - _REACH, 0) : index + _NEAR])
+                )
+                for lines, index in ((added, at), (removed, there))
+            )
+            # Close by, it was indented or given a guard. The next test is further away.
+            kept = max(source.new_start - hunk.new_end, hunk.new_start - source.new_end)
+            is_close = path == old_path and kept <= _KEPT_LINES
+            if is_named or is_close or run >= _MOVED_LINES:
+                yield run + _NEAR * is_named + is_close, (path, source.old_start + there)
 
     @cached_property
     def _removed(self) -> dict[bytes, list[tuple[str, _Hunk, list[bytes], int]]]:
@@ -92,18 +108,18 @@ class CommitPatch:
         return found
 
 
-def _equal_run(added: list[bytes], here: int, removed: list[bytes], there: int) -> list[bytes]:
-    """Return the lines, up to 40 each way, that are equal around two places. Blank ones do not count."""
-    run = [added[here]]
+def _equal_run(added: list[bytes], here: int, removed: list[bytes], there: int) -> int:
+    """Count the lines that are equal around two places, but for blank ones."""
+    run = 1
     for step in (-1, 1):
         ours, theirs = (
-            filter(None, lines[at + 1 : at + 41] if step > 0 else reversed(lines[max(at - 40, 0) : at]))
+            filter(None, lines[at + 1 : at + _REACH] if step > 0 else lines[max(at - _REACH, 0) : at][::-1])
             for lines, at in ((added, here), (removed, there))
         )
         for one, other in zip(ours, theirs, strict=False):
             if one != other:
                 break
-            run.append(one)
+            run += 1
     return run
 
 

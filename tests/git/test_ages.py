@@ -58,10 +58,22 @@ def days(folder):
         ({"test_a.py": cases(a="", b=SKIP)}, [NEW]),
         ({"test_a.py": cases(b="", c="", d="", a=SKIP)}, [OLD]),
         ({"test_a.py": cases(a=f"        if slow():\n    {SKIP}", b="")}, [OLD]),
+        ({"test_a.py": cases(a="", b="").replace("('a')\n", f"('a')\n{SKIP}")}, [OLD]),
+        ({"test_a.py": cases(b=""), "test_b.py": cases(a=f"        warm()\n{SKIP}        cool()\n")}, [OLD]),
         ({"test_a.py": cases(a=SKIP, b="").replace("\n", "\r\n").encode()}, [OLD]),
         ({"test_a.py": None, 'test_"b"\t[1].py': cases(a=SKIP, b="")}, [OLD]),
     ],
-    ids=["copied", "copied-file", "given-to-another-test", "moved", "guarded", "crlf", "renamed"],
+    ids=[
+        "copied",
+        "copied-file",
+        "given-to-another-test",
+        "moved",
+        "guarded",
+        "lower",
+        "edited",
+        "crlf",
+        "renamed",
+    ],
 )
 def test_a_skip_keeps_its_age_only_with_its_test(tmp_path, files, expected):
     repo = GitRepo(tmp_path)
