@@ -29,7 +29,7 @@ def replace_file(file: Path, before: bytes, after: bytes) -> None:
             os.chown(temporary, details.st_uid, details.st_gid)
         temporary.chmod(stat.S_IMODE(details.st_mode))
         if not stat.S_ISREG(details.st_mode) or file.read_bytes() != before:
-            raise InputError(f"{file} changed during the audit, and was left alone")
+            raise InputError(f"{file} changed meanwhile, and was left alone")
         temporary.replace(file)
     except OSError as error:
         raise InputError(f"cannot write {file}: {error.strerror}") from error

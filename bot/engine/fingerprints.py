@@ -23,10 +23,10 @@ def fingerprinted(findings: Iterable[Finding]) -> Iterator[Finding]:
             content = [subject.kind, subject.condition or "", subject.reason or ""]
         elif isinstance(subject, Flaw):
             content = [subject.key]
-        name = _digest(finding.rule, finding.path or "", subject.scope if subject else "")
-        name += _digest(finding.rule, *content)
+        name = digest(finding.rule, finding.path or "", subject.scope if subject else "")
+        name += digest(finding.rule, *content)
         seen[name] += 1
-        yield replace(finding, fingerprint=name + _digest(name, str(seen[name])))
+        yield replace(finding, fingerprint=name + digest(name, str(seen[name])))
 
 
 def successors(gone: Iterable[str], new: Iterable[str]) -> dict[str, str]:
@@ -41,5 +41,5 @@ def successors(gone: Iterable[str], new: Iterable[str]) -> dict[str, str]:
     return pairs
 
 
-def _digest(*parts: str) -> str:
+def digest(*parts: str) -> str:
     return sha256("\0".join(parts).encode(errors="backslashreplace")).hexdigest()[:_DIGITS]

@@ -6,11 +6,10 @@ from datetime import date
 
 from bot.engine.audit import Audit, audit
 from bot.engine.edits import EditError, apply_edits, overlap
+from bot.engine.rescan import EditedFile
 from bot.errors import UnreadableError
 from bot.model import Finding, Suggestion
-from bot.scan.scanners import scan
-from bot.snapshot import Blobs, Entry, Tree, blob_id
-from bot.syntax.python import parse_python, read_python, statements_in
+from bot.snapshot import Tree
 from bot.table import Table
 from bot.text import decode
 
@@ -48,16 +47,6 @@ def plan_fixes(tree: Tree, result: Audit, read: Callable[[str], bytes], *, today
 
 
 @dataclass(frozen=True)
-class _WithFile:
-    rest: Blobs
-    oid: str
-    data: bytes
-
-    def read(self, oid: str) -> bytes:
-        return self.data if oid == self.oid else self.rest.read(oid)
-
-
-@dataclass(frozen=True)
 class _Planner:
     tree: Tree
     result: Audit
@@ -65,8 +54,11 @@ class _Planner:
 
     def fix(self, path: str, data: bytes) -> FileFix:
         """Judge the file anew after each step: an edit can displace another, or make room for one."""
-        fix = FileFix(path, data, data)
-        found = self._scan(path, data)
+        fix, file = (
+            FileFix(path, data, data),
+            EditedFile(self.tree, path, self.result.survey.config.full_vocabulary),
+        )
+        found = file.scan(data)
         seen = {data}
         while findings := self._findings(found):
             fix.refused = []
@@ -76,7 +68,7 @@ class _Planner:
                     after = apply_edits(fix.after, _edits(attempt))
                     if after in seen:
                         raise EditError("the edit does not settle the finding")
-                    found = self._checked(path, fix.after, after, found)
+                    found = file.checked(fix.after, after, found)
                 except EditError as error:
                     fix.refused += [(attempt[0], str(error))] if len(attempt) == 1 else []
                 else:
@@ -92,19 +84,6 @@ class _Planner:
     def _findings(self, found: Table) -> list[Finding]:
         return fixable(audit(replace(self.result.survey, found=found), today=self.today).findings)
 
-    def _scan(self, path: str, data: bytes) -> Table:
-        oid = blob_id(data)
-        tree = Tree({**self.tree.entries, path: Entry(oid)}, _WithFile(self.tree.blobs, oid, data))
-        return scan(tree, [path], self.result.survey.config.full_vocabulary)
-
-    def _checked(self, path: str, before: bytes, after: bytes, was: Table) -> Table:
-        now = self._scan(path, after)
-        if len(now.not_analysed) > len(was.not_analysed) or (path.endswith(".py") and _breaks(before, after)):
-            raise EditError("the file would no longer parse")
-        if lost := {test.id for test in was.tests}.difference(test.id for test in now.tests):
-            raise EditError(f"the file would lose {min(lost)}")
-        return now
-
 
 def _edits(findings: Sequence[Finding]) -> list[Suggestion]:
     return [finding.suggestion for finding in findings if finding.suggestion]
@@ -116,24 +95,3 @@ def _disjoint(findings: Sequence[Finding]) -> list[Finding]:
         if not any(overlap(edit, other) for other in _edits(chosen)):
             chosen.append(finding)
     return chosen
-
-
-def _breaks(before: bytes, after: bytes) -> bool:
-    """Ask Python's own parser, unless the file's syntax is newer than this interpreter."""
-    return not _parses(after) if _parses(before) else _faults(after) > _faults(before)
-
-
-def _parses(data: bytes) -> bool:
-    return statements_in(read_python(data).decode()) is not None
-
-
-def _faults(data: bytes) -> int:
-    """Count syntax errors, and the empty blocks that tree-sitter accepts."""
-    source = parse_python(data)
-    count, waiting = sum(1 for _ in source.errors()), [source.root]
-    while waiting:
-        node = waiting.pop()
-        children = [child for child in node.named_children if child.type != "comment"]
-        count += node.type == "block" and not children
-        waiting += children
-    return count

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from bot.errors import UnreadableError
-from bot.model import NotAnalysed
+from bot.model import NotAnalysed, Site, Suggestion, TestId
 from bot.snapshot import Snapshot, Tree
 from bot.table import Scan
 from bot.vocabulary import Vocabulary
@@ -29,6 +29,10 @@ class Scanner(NamedTuple):
     """Goes on past an unreadable file, so that one pass asks for all the files that it needs."""
     also_affected: Callable[[Snapshot, Vocabulary], Iterable[str | NotAnalysed]] = lambda *_: ()
     """Untouched files whose meaning the pull request changes, and any search that was cut short."""
+    lift: Callable[[Site, str], Suggestion | None] = lambda site, _: site.removal
+    """Given the text of its file, the edit that makes a site's tests run."""
+    checks_nothing: Callable[[TestId, str], bool] = lambda *_: False
+    """Given the text of its file with the sites lifted, whether a test can only pass."""
 
 
 class Allowance:

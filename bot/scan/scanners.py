@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterable
 
-from bot.model import Change, NotAnalysed
-from bot.scan.base import ScanRequest
+from bot.model import Change, NotAnalysed, Site, Suggestion, TestId
+from bot.scan.base import Scanner, ScanRequest
 from bot.scan.exclusions.idle import CommandEdits
 from bot.scan.exclusions.scanner import SCANNER as EXCLUSIONS
 from bot.scan.gtest.scanner import SCANNER as GTEST
@@ -47,3 +47,21 @@ def idle_exclusions(snapshot: Snapshot, changes: Iterable[Change]) -> list[Chang
     """Return the changed exclusions that leave every command's tests as they were."""
     edits = CommandEdits(snapshot)
     return [change for change in changes if change.site.left_out_of and edits.is_idle(change)]
+
+
+def lifting_edit(site: Site, text: str, tree: Tree, vocabulary: Vocabulary) -> Suggestion | None:
+    # A registration stands in a Python file, and only its own scanner knows when `disabled=` can go.
+    if site.lane:
+        return site.removal
+    owner = _owner(site.path, tree, vocabulary)
+    return owner.lift(site, text) if owner else None
+
+
+def checks_nothing(test: TestId, text: str, tree: Tree, vocabulary: Vocabulary) -> bool:
+    owner = _owner(test.path, tree, vocabulary)
+    return bool(owner and owner.checks_nothing(test, text))
+
+
+def _owner(path: str, tree: Tree, vocabulary: Vocabulary) -> Scanner | None:
+    request = ScanRequest(tree, [path], vocabulary, tree)
+    return next((scanner for scanner in SCANNERS if path in scanner.wants(request)), None)

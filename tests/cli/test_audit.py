@@ -129,7 +129,7 @@ def test_diff_writes_nothing_and_prints_a_patch_that_git_applies(project, tmp_pa
 def test_a_file_that_was_edited_meanwhile_is_not_overwritten(tmp_path):
     file = tmp_path / "test_a.py"
     file.write_bytes(b"edited")
-    with pytest.raises(InputError, match="changed during the audit"):
+    with pytest.raises(InputError, match="changed meanwhile"):
         replace_file(file, b"audited", b"fixed")
     assert [(path, path.read_bytes()) for path in tmp_path.iterdir()] == [(file, b"edited")]
 

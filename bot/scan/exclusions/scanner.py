@@ -7,6 +7,7 @@ from bot.model import Site
 from bot.scan.base import Scanner, ScanRequest
 from bot.scan.exclusions.affected import is_test_source, joined_by_exclusions
 from bot.scan.exclusions.files import format_of, read_file
+from bot.scan.exclusions.lifts import lift
 from bot.scan.exclusions.marks import with_marked_tests
 from bot.scan.exclusions.options import MARK
 from bot.scan.exclusions.places import Places
@@ -40,4 +41,4 @@ def scan(request: ScanRequest) -> Scan:
     return replace(found, sites=tuple(map(completed, found.sites)))
 
 
-SCANNER = Scanner(wants, scan, joined_by_exclusions)
+SCANNER = Scanner(wants, scan, joined_by_exclusions, lift)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from bot.errors import UnreadableError
-from bot.model import NotAnalysed
+from bot.model import NotAnalysed, TestId
 from bot.scan.base import Scanner, ScanRequest
 from bot.table import Scan
 from bot.text import decode
@@ -39,4 +39,9 @@ def _scan_file(path: str, request: ScanRequest) -> Scan:
         return Scan(not_analysed=(NotAnalysed(path, str(error)),))
 
 
-SCANNER = Scanner(wants, scan)
+def checks_nothing(test: TestId, text: str) -> bool:
+    heading = r"\s*,\s*".join(map(re.escape, test.names))
+    return bool(re.search(rf"\(\s*{heading}\s*\)\s*\{{(?:\s|//.*+|/\*(?s:.*?)\*/|SUCCEED\(\);)*+\}}", text))
+
+
+SCANNER = Scanner(wants, scan, checks_nothing=checks_nothing)

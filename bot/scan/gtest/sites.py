@@ -11,6 +11,7 @@ from bot.conditions import ALWAYS, NEVER, Unknown, all_of, every
 from bot.evidence.runners import GTEST
 from bot.model import Flaw, FlawKind, NotUnderstood, Selector, Site, Suggestion, Test, TestId
 from bot.scan.gtest.guards import Branch, Guards
+from bot.scan.gtest.lifts import without_statement
 from bot.scan.gtest.outline import DISABLED, Case, Outline, plain
 from bot.scan.gtest.signs import DEFINITION, RENAMING, SKIP, SKIP_CALL, signs_of_a_skip, statement_around
 from bot.scan.gtest.silent import commented_out, early_returns
@@ -103,12 +104,11 @@ class GoogleTestFile:
         return self._guards.compiled(case.start) if self._copies[case.scope] > 1 else ()
 
     def _enabling(self, case: Case) -> Suggestion | None:
-        if case.suite.startswith(DISABLED) or self._copies[case.scope] > 1:
+        has_fixture = not re.match(rb"TEST\s*\(", self._source.data[case.start : case.heading_end])
+        if (case.suite.startswith(DISABLED) and has_fixture) or self._copies[case.scope] > 1:
             return None  # The fixture, or the other definition, would have to change too.
-        line = self._source.line_of(case.name_spans[1][0])
-        return Suggestion(
-            line, line, self._source.excerpt(line, line).replace(case.name, plain(case.name), 1)
-        )
+        first, last = (self._source.line_of(start) for start, _ in case.name_spans)
+        return Suggestion(first, last, self._source.excerpt(first, last).replace(DISABLED, ""))
 
     def _renamed(self) -> Iterator[Site]:
         """Find `#define MAYBE_Name DISABLED_Name`."""
@@ -190,7 +190,8 @@ class GoogleTestFile:
         if any(each.type == "return" and each.parent != statement_around(node) for each in earlier):
             doubts.append(Unknown(f"no earlier return in {scope}", in_words="in some cases"))
         site = self._site(kind, (node.start_byte, statement_around(node).end_byte), guards, cases)
-        return replace(site, scope=scope, guard=all_of([site.guard, *doubts]))
+        removal = without_statement(statement_around(node), self._source)
+        return replace(site, scope=scope, guard=all_of([site.guard, *doubts]), removal=removal)
 
     def _site(
         self, kind: str, span: tuple[int, int], guards: Sequence[Branch], cases: Iterable[Case]

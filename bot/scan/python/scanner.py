@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from bot.errors import NotFetchedError, UnreadableError
-from bot.model import Flaw, NotAnalysed, NotUnderstood, Site, Test
+from bot.model import Flaw, NotAnalysed, NotUnderstood, Site, Suggestion, Test, TestId
 from bot.scan.base import Allowance, Scanner, ScanRequest
 from bot.scan.python import doctests, silent
 from bot.scan.python.class_flags import ClassFlags
@@ -191,4 +191,16 @@ class _Run:
         )
 
 
-SCANNER = Scanner(wants, scan_python, also_affected)
+def _lift(site: Site, text: str) -> Suggestion | None:
+    from bot.scan.python.lifts import lift
+
+    return lift(site, text)
+
+
+def _checks_nothing(test: TestId, text: str) -> bool:
+    from bot.scan.python.idle_tests import checks_nothing
+
+    return checks_nothing(test, text)
+
+
+SCANNER = Scanner(wants, scan_python, also_affected, _lift, _checks_nothing)

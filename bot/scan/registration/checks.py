@@ -8,9 +8,10 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from bot.model import Flaw, FlawKind, Suggestion
-from bot.scan.registration.calls import Argument, Call, replaced, without_argument
+from bot.scan.registration.calls import Argument, Call
 from bot.scan.registration.contract import SUITE_JOINT, Contract, Signature
 from bot.syntax.python import PythonSource
+from bot.syntax.python_edits import replaced, without_item
 from bot.syntax.script import plain_strings
 from bot.text import join_words, quote
 
@@ -75,7 +76,7 @@ def _bad_values(call: Call, signature: Signature, contract: Contract, source: Py
                 f"type {name}",
                 f"`{name}` must be {_TYPES[name][1]}, not {written}.",
                 "Remove the argument." if enables else f"Give `{name}` as {_TYPES[name][1]}.",
-                without_argument(source, argument) if enables else None,
+                without_item(source, argument.node) if enables else None,
             )
         elif not argument.is_literal and _must_be_literal(name, argument, call, signature, contract):
             yield rejected(

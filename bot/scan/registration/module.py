@@ -9,12 +9,13 @@ from bot.conditions import NEVER, Unknown, all_of
 from bot.evidence.runners import PYTEST
 from bot.model import Flaw, FlawKind, Form, Lane, NotAnalysed, Selector, Site, TestId
 from bot.scan.main_block import below_the_runner, never_started
-from bot.scan.registration.calls import Call, commented_calls, find_calls, has_main_block, without_argument
+from bot.scan.registration.calls import Call, commented_calls, find_calls, has_main_block
 from bot.scan.registration.checks import ignored_arguments, rejected, rejection, unknown_suite
 from bot.scan.registration.contract import Contract
 from bot.scan.registration.estimates import cost_of
 from bot.scan.registration.lanes import lane_of, platform_of
 from bot.syntax.python import PythonSource, parse_module
+from bot.syntax.python_edits import without_item
 from bot.table import Placement, Scan
 from bot.text import join_words, quote
 from bot.vocabulary import Vocabulary
@@ -93,7 +94,7 @@ class RegisteredFile:
             guard=guard,
             reason=reason if reason.strip() else None,
             lacks_reason=not reason.strip(),
-            removal=None if self._lacks_main() else without_argument(self._source, call.named["disabled"]),
+            removal=None if self._lacks_main() else without_item(self._source, call.named["disabled"].node),
             details={"registration": details},
         )
         if not seconds or guard == NEVER:
