@@ -178,7 +178,8 @@ def _blames_an_exception(site: Site) -> bool:
     if not match or match[0] in (site.condition or ""):
         return False
     # What follows its name is often its own message, so only the next words count.
-    before, after = reason[: match.start()].split()[-6:], reason[match.end() :].partition(":")[0].split()[:2]
+    before = reason[: match.start()].split()[-6:]
+    after = re.split("[:(]", reason[match.end() :])[0].split()[:3]
     return not _ABOUT_AN_EXCEPTION.search(" ".join(before + after).lower())
 
 

@@ -32,6 +32,7 @@ def site(guard, reason, **fields):
         (TPU, "NameError: name 'gemm' is not defined", "broken", True),
         (CASE, "raises np.linalg.LinAlgError", "broken", True),
         (TPU, "does not raise OverflowError", "hardware", False),
+        (TPU, "the MeanSquaredError metric does not take float16", "hardware", False),
         (WINDOWS, "has no BlockingIOError", "platform", False),
         (CASE, "ImportError", "dependency", False),
         (ALWAYS, None, "unexplained", True),
