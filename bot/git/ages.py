@@ -24,8 +24,8 @@ from bot.model import Site
 from bot.text import plural
 
 _LOG = ("log", "--first-parent", "--diff-merges=first-parent", "--root", "--no-follow", "--no-notes")
-# `-C` would follow copies too, and date a new skip by an older one with the same text.
-_BLAME = ("blame", "--line-porcelain", "--no-textconv", "-w", "-M")
+# `-M` and `-C` would follow copies too, and date a new skip by an older one with the same text.
+_BLAME = ("blame", "--line-porcelain", "--no-textconv", "-w")
 _IGNORED_REVISIONS = ".git-blame-ignore-revs"
 _BLAMED_LINE = re.compile(
     rb"^[0-9a-f]{40,64} \d+ (\d+).*\nauthor .*\nauthor-mail .*\n"
@@ -233,7 +233,9 @@ def _around(paths: Collection[str]) -> list[str]:
         # The root's conftest would bring in all the product's code.
         is_alone = not suffix or path == "conftest.py"
         patterns.add(_literal(path) if is_alone else f"{_literal(folder)}*{_literal(suffix)}")
-    return [f":(top){pattern}" for pattern in sorted(patterns)] if len(patterns) <= _MAX_PATTERNS else []
+    if len(patterns) > _MAX_PATTERNS:
+        patterns = {f"*{_literal(path.suffix or path.name)}" for path in map(PurePosixPath, paths)}
+    return [f":(top){pattern}" for pattern in sorted(patterns)]
 
 
 def _literal(text: str) -> str:

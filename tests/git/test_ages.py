@@ -89,7 +89,7 @@ def test_a_merged_skip_is_as_old_as_its_own_commit(project, commits):
     project.git("checkout", "-q", "-b", "work")
     for number in range(commits):
         when = f"2021-01-0{number + 1}T12:00:00Z"
-        project.commit({"test_a.py": skipped(REASON, "crashes") + "\n" * number}, when=when)
+        project.commit({"test_a.py": skipped(REASON, REASON) + "\n" * number}, when=when)
     project.git("checkout", "-q", "main")
     project.commit({"other.py": ""})
     project.git("merge", "-q", "work", "-m", "merge")
@@ -125,7 +125,7 @@ def test_uncommitted_skips_are_new_and_a_staged_rename_is_not(project):
 
 
 def test_many_files_are_dated_without_writing_to_the_repository(project):
-    names = [f"test_{number}.py" for number in range(8)]
+    names = [f"part{number}/test_a.py" for number in range(201)]
     project.commit({name: skipped(name) for name in names}, when="2024-05-06T12:00:00Z")
     before = set(project.path.rglob("*"))
     expected = {(name, 3): date(2024, 5, 6) for name in names} | {("test_a.py", 3): OLD}

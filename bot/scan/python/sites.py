@@ -65,6 +65,11 @@ NOTHING = Found()
 """Shared by the many functions that hold nothing: never change it."""
 
 
+def _functions_reading_marks(module: Module) -> list[Function]:
+    may_read = b"_marker" in module.data or b"keywords" in module.data
+    return [each for each in module.functions if _READS_MARKS.search(each.body)] if may_read else []
+
+
 class Sites:
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -74,6 +79,7 @@ class Sites:
         self.of_body = cache(self._of_body)
         self.of_parameters = cache(lambda module: marked_parameters(module, self.forms, self._marks))
         self._hook_marks = cache(self._read_hook_marks)
+        self._reading_marks = cache(_functions_reading_marks)
         self._may_be_skip = cache(self._head_may_be_skip)
         # Equal text parses to one node, so a decorator that a file repeats is read once.
         self._decorator_marks = cache(lambda node, module: self._marks(node, Scope(project, module)))
@@ -297,10 +303,8 @@ class Sites:
         readers = [
             function
             for file in files
-            if b"_marker" in file.data or b"keywords" in file.data
-            for function in file.functions
-            if (file is not module or as_fixture(function)) and _READS_MARKS.search(function.body)
-            if not self._decorated_by_marks(function)
+            for function in self._reading_marks(file)
+            if (file is not module or as_fixture(function)) and not self._decorated_by_marks(function)
         ]
         return {mark: draft for reader in readers for mark, draft in self.of_function(reader).by_mark.items()}
 

@@ -35,7 +35,9 @@ class Roll(NamedTuple):
 
 
 def may_list(path: str) -> bool:
-    return path.rpartition("/")[2] in _BUILD_FILES or bool(_COMMAND_FILE.search(path))
+    name = path.rpartition("/")[2]
+    # This is asked of every path of a tree, and only a YAML file is told by its folder.
+    return name in _BUILD_FILES or bool(_COMMAND_FILE.search(path if name.endswith("ml") else name))
 
 
 class Lists:
