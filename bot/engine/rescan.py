@@ -43,7 +43,7 @@ class EditedFile:
 
 def _breaks(before: bytes, after: bytes) -> bool:
     """Ask Python's own parser, unless the file's syntax is newer than this interpreter."""
-    return not _parses(after) if _parses(before) else _faults(after) > _faults(before)
+    return not _parses(after) and (_parses(before) or _faults(after) > _faults(before))
 
 
 def _parses(data: bytes) -> bool:

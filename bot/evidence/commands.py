@@ -33,24 +33,29 @@ def lit(tests: Sequence[TestId], _table: Table) -> Iterator[Command]:
 
 def gtest(tests: Sequence[TestId], _table: Table) -> Iterator[Command]:
     """The source does not say which binary holds a test, so the filter goes to all through CTest."""
+    patterns = gtest_patterns(tests)
+    if len(tests) > MAX_NAMED or "*.*" in patterns:
+        yield ["ctest --verbose"]
+    else:
+        yield [f"GTEST_FILTER={quote(':'.join(patterns))}", "ctest --verbose"]
+
+
+def gtest_patterns(tests: Sequence[TestId]) -> list[str]:
     patterns = []
     for test in tests:
         suite, name, *_ = (*test.names, "*", "*")
         # Plain, with values, with types, and with types under a prefix.
         patterns += [f"{suite}.{name}", f"*/{suite}.{name}/*", f"{suite}/*.{name}", f"*/{suite}/*.{name}"]
-    if len(tests) > MAX_NAMED or "*.*" in patterns:
-        yield ["ctest --verbose"]
-    else:
-        yield [f"GTEST_FILTER={quote(':'.join(dict.fromkeys(patterns)))}", "ctest --verbose"]
+    return list(dict.fromkeys(patterns))
 
 
 def python(tests: Sequence[TestId], table: Table) -> Iterator[Command]:
     by_file = defaultdict(list)
     for test in tests:
         by_file[test.file].append(test)
-    files = [_File(file, wanted, table) for file, wanted in by_file.items()]
+    files = [PythonFile(file, wanted, table) for file, wanted in by_file.items()]
     if sum(len(file.places) for file in files) > MAX_NAMED:
-        files = [_File(file, [file], table) for file in by_file]
+        files = [PythonFile(file, [file], table) for file in by_file]
     node_ids = []
     for file in files:
         if file.is_script or not file.has_pytest:
@@ -58,12 +63,12 @@ def python(tests: Sequence[TestId], table: Table) -> Iterator[Command]:
         elif file.keeps_names:
             node_ids += [_argument(str(place)) for place in file.places]
         else:
-            yield ["pytest -v", _argument(file.id.path), *_keyword_option(_keywords(file))]
+            yield ["pytest -v", _argument(file.id.path), *_keyword_option(keywords(file))]
     if node_ids:
         yield ["pytest -v", *node_ids]
 
 
-class _File:
+class PythonFile:
     """The wanted tests of one Python file."""
 
     def __init__(self, file: TestId, wanted: Sequence[TestId], table: Table) -> None:
@@ -99,12 +104,16 @@ def _around(test: TestId, depth: int) -> TestId:
     return test._replace(names=test.names[:depth])
 
 
-def _argument(word: str) -> str:
+def as_a_path(word: str) -> str:
     # Runners would take a leading "-" for an option, and "@" for a file of arguments.
-    return quote(f"./{word}" if word.startswith(("-", "@")) else word)
+    return f"./{word}" if word.startswith(("-", "@")) else word
 
 
-def _by_unittest(file: _File) -> Command:
+def _argument(word: str) -> str:
+    return quote(as_a_path(word))
+
+
+def _by_unittest(file: PythonFile) -> Command:
     path = _argument(file.id.path)
     if file.is_script and file.main == "other":
         return ["python3", path]  # It may well ignore its arguments.
@@ -118,10 +127,10 @@ def _by_unittest(file: _File) -> Command:
         return [*start, *(quote(".".join(place.names)) for place in file.places)]
     # absl would take -k for a flag of its own.
     start += ["--"] if file.is_script and file.main == "absltest" else []
-    return [*start, *(f"-k {quote(_pattern(place, file))}" for place in file.places)]
+    return [*start, *(f"-k {quote(unittest_pattern(place, file))}" for place in file.places)]
 
 
-def _pattern(place: TestId, file: _File) -> str:
+def unittest_pattern(place: TestId, file: PythonFile) -> str:
     """unittest matches it against `module.Class.method`, and has no way to leave a match out."""
     names = [*place.names, "*"] if place in file.classes else list(place.names)
     if not file.keeps_names:
@@ -131,7 +140,7 @@ def _pattern(place: TestId, file: _File) -> str:
     return ".".join(["*", *names])
 
 
-def _keywords(file: _File) -> str:
+def keywords(file: PythonFile) -> str:
     """A node id finds nothing once `test_dot` has become `test_dot0`, and -k matches inside names."""
     terms = []
     by_class = defaultdict(list)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from bot.evidence import commands
+from bot.evidence import commands, selections
 from bot.model import TestId
 from bot.table import Table
 
@@ -19,6 +19,9 @@ class Runner:
     logs: tuple[str, ...]
     """The formats that can show its tests, as `Run.runner` names them."""
     commands: Callable[[Sequence[TestId], Table], Iterable[commands.Command]]
+    programs: str
+    """A pattern for the words by which a trial knows that the user's command starts this runner."""
+    select: Callable[[Sequence[TestId], Table, selections.UserCommand], selections.Selection]
     prints_path: bool = True
     generates_names: bool = False
     """A parameter can become part of a test's name, as in `test_dot_f32`."""
@@ -30,11 +33,21 @@ PYTEST = Runner(
     name="pytest",
     logs=("pytest", "unittest", "absltest", "trial"),
     commands=commands.python,
+    programs=f"{selections.PYTEST_PROGRAM}|unittest|{selections.BARE_PYTHON}",
+    select=selections.python,
     generates_names=True,
 )
-LIT = Runner(name="lit", logs=("lit",), commands=commands.lit)
+LIT = Runner(
+    name="lit", logs=("lit",), commands=commands.lit, programs=selections.LIT_PROGRAM, select=selections.lit
+)
 GTEST = Runner(
-    name="gtest", logs=("gtest", "ctest"), commands=commands.gtest, prints_path=False, off_prefix="DISABLED_"
+    name="gtest",
+    logs=("gtest", "ctest"),
+    commands=commands.gtest,
+    programs="ctest",
+    select=selections.gtest,
+    prints_path=False,
+    off_prefix="DISABLED_",
 )
 RUNNERS = {runner.name: runner for runner in (PYTEST, LIT, GTEST)}
 

@@ -15,6 +15,7 @@ from bot.git.audited import Audited, collect_tree
 from bot.model import TestId
 from bot.text import plural
 from handlers.cli import output
+from handlers.cli.classes import classes_in
 from handlers.cli.issue_lookup import look_up_issues
 from handlers.cli.trial_file import read_trial, with_verdicts
 
@@ -61,7 +62,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--class",
         dest="classes",
         metavar="CLASS",
-        type=_classes,
+        type=classes_in,
         action="extend",
         help=f"any of these, with commas between: {', '.join(CLASSES)}",
     )
@@ -181,13 +182,6 @@ def _filter(options: argparse.Namespace, audited: Audited, surveyed: Survey) -> 
     return Filter(platform, runs_on, tuple(options.classes or ()), tuple(dict.fromkeys(tests)))
 
 
-def _classes(text: str) -> list[str]:
-    words = text.lower().replace(",", " ").split()
-    if not words or not set(words) <= set(CLASSES):
-        raise argparse.ArgumentTypeError(f"'{text}' is none of {', '.join(CLASSES)}")
-    return words
-
-
 def _version(text: str) -> str:
     from packaging.version import InvalidVersion, Version
 
@@ -217,19 +211,10 @@ def _survey(audited: Audited, options: argparse.Namespace) -> Survey:
 
 
 def _ages(audited: Audited, ledger: Ledger, today: date) -> Ages:
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
     from bot.git.ages import read_ages
 
-    sites, console = [entry.site for entry in ledger.entries], Console(stderr=True)
-    with Progress(
-        *Progress.get_default_columns(),
-        MofNCompleteColumn(),
-        console=console,
-        transient=True,
-        disable=not console.is_terminal,
-    ) as progress:
+    sites = [entry.site for entry in ledger.entries]
+    with output.progress_bar() as progress:
         task = progress.add_task("Dating skips", total=len(sites))
         return read_ages(
             audited.repository,

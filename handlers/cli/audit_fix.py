@@ -60,14 +60,18 @@ def _fixed_lines(written: Sequence[FileFix], left: Audit) -> Iterator[Text]:
 
 def print_patch(audited: Audited, result: Audit, today: date) -> None:
     fixes, refusals = _plan(audited, result, today)
+    show_patch(fixes)
+    for remark in (*refusals, f"would apply {_count(fixes)}" if fixes else "nothing to fix"):
+        warn(remark)
+
+
+def show_patch(fixes: Sequence[FileFix]) -> None:
     patch = patch_of(fixes)
     if sys.stdout and sys.stdout.isatty():
         lines = patch.decode(errors="replace").split("\n")[:-1]
         print_lines(Text(printable(line.rstrip("\r")), DIFF_STYLES.get(line[:1], "")) for line in lines)
     else:
         write(patch)
-    for remark in (*refusals, f"would apply {_count(fixes)}" if fixes else "nothing to fix"):
-        warn(remark)
 
 
 def _plan(audited: Audited, result: Audit, today: date) -> tuple[list[FileFix], list[str]]:

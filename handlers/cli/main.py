@@ -21,6 +21,7 @@ SUBCOMMANDS = {
     "review": "review the skips that a branch or a pull request changes",
     "audit": "list every skip of a tree, and what is due",
     "why": "say where a test runs, and which lines stop it",
+    "trial": "lift the skips that are debt, and find those whose tests pass by now",
     "results": "read a test log, a JUnit file or a description",
     "explain": "describe the rules, or one of them",
     "serve": "run the GitHub App",
@@ -108,5 +109,7 @@ def _run(argv: list[str]) -> int:
             module = import_module(f"handlers.cli.{name}")
             module.add_arguments(subparser)
             subparser.set_defaults(run=module.run)
-    options = parser.parse_args(argv)
+    # What follows `--` is another program's command line, of which argparse would read parts.
+    end = argv.index("--") if argv[:1] == ["trial"] and "--" in argv else len(argv)
+    options = parser.parse_args(argv[:end], argparse.Namespace(command=argv[end + 1 :]))
     return int(options.run(options))

@@ -16,6 +16,7 @@ from bot.report.plain import without_log_commands
 from bot.text import one_line
 
 if TYPE_CHECKING:
+    from rich.progress import Progress
     from rich.text import Text
 
 
@@ -113,3 +114,14 @@ def print_lines(lines: Iterable["Text"]) -> None:
     for line in lines:
         console.print(line)
     print_text(text.getvalue())
+
+
+def progress_bar() -> "Progress":
+    """On standard error, and only on a terminal. A description is plain text."""
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+    console = Console(stderr=True)
+    columns = BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    label = TextColumn("{task.description}", markup=False)
+    return Progress(*columns, label, console=console, transient=True, disable=not console.is_terminal)

@@ -1,5 +1,6 @@
 """The files as they are with some sites lifted. What is tried is what `--fix` later writes."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -68,27 +69,30 @@ class _Lifter:
     def lift(self, sites: Sequence[Site]) -> bytes:
         """The sites come from the last line up, so that an edit moves none that is still to come."""
         after = self._edited(sites)
-        if not (sites := [site for site in sites if site not in self._refused]):
-            return self._before
         try:
-            self._check(sites, after)
+            self._check(self._kept(sites), after)
         except EditError:
-            self._refuse_the_harmful(sites)
-            return self.lift([site for site in sites if site not in self._refused])
-        if empty := [site for site in sites if self._leaves_nothing(site, after)]:
+            after = self._edited(self._kept(sites), checks_each=True)
+        if empty := [site for site in self._kept(sites) if self._leaves_nothing(site, after)]:
             self._refused |= dict.fromkeys(empty, CHECKS_NOTHING)
-            return self.lift([site for site in sites if site not in empty])
+            return self.lift(self._kept(sites))
         return after
 
-    def _edited(self, sites: Sequence[Site]) -> bytes:
-        data, file, untouched = self._before, self._file, None
-        for site in sites:
+    def _kept(self, sites: Sequence[Site]) -> list[Site]:
+        return [site for site in sites if site not in self._refused]
+
+    def _edited(self, sites: Sequence[Site], *, checks_each: bool = False) -> bytes:
+        data, file, edited_from = self._before, self._file, math.inf
+        for count, site in enumerate(sites, 1):
             try:
                 edit = lifting_edit(site, self._text(data), file.tree, file.vocabulary)
-                # An edit that was made beforehand knows nothing of the one below it.
-                if edit is None or (edit is site.removal and untouched and edit.end_line >= untouched):
+                # An edit that the scan made knows nothing of those below it.
+                if edit is None or (edit is site.removal and edit.end_line >= edited_from):
                     raise EditError(NO_EDIT)
-                data, untouched = apply_edits(data, [edit]), edit.start_line
+                after = apply_edits(data, [edit])
+                if checks_each:
+                    self._check(self._kept(sites[:count]), after)
+                data, edited_from = after, edit.start_line
             except EditError as error:
                 self._refused[site] = str(error)
         return data
@@ -96,15 +100,9 @@ class _Lifter:
     def _text(self, data: bytes) -> str:
         return read_python(data).decode() if self._file.path.endswith(".py") else decode(data)
 
-    def _refuse_the_harmful(self, sites: Sequence[Site]) -> None:
-        for count, site in enumerate(sites, 1):
-            so_far = [each for each in sites[:count] if each not in self._refused]
-            try:
-                self._check(so_far, self._edited(so_far))
-            except EditError as error:
-                self._refused[site] = str(error)
-
     def _check(self, sites: Sequence[Site], after: bytes) -> None:
+        if not sites:
+            return
         was = self._was = self._was or self._file.scan(self._before)
         now = self._file.checked(self._before, after, was)
         # The uses of a helper stop being sites when it stops skipping.

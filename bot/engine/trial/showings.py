@@ -83,8 +83,10 @@ def _showing(proof: Proof, cases: tuple[Result, ...], is_cut: bool) -> Showing:
     return Showing("not-run", proof.detail or UNREPORTED, cases)
 
 
-def since(baseline: Showing, now: Showing, site: Site) -> Showing:
+def since(baseline: Showing | None, now: Showing, site: Site) -> Showing:
     """Do not hold against a site the cases that something else skips, with it or without it."""
+    if baseline is None:
+        return now
     same = {case for case in baseline.cases if case.reason and case.reason not in (site.reason or "")}
     held = [case for case in now.cases if case.status in _HELD_BACK]
     was_held = {case.name for case in baseline.cases if case.status is not Status.PASSED}

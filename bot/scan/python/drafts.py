@@ -63,7 +63,7 @@ def site_at(module: Module, scope: str, step: Step, kind: str, when: When, **det
         source=source.excerpt(step.line, last),
         guard_line=top if top < step.line else None,
         guard_source=source.excerpt(top, step.line - 1) if top in near else "",
-        removal=_removal(source, *step.removable) if step.removable else None,
+        removal=without_lines(source, *step.removable) if step.removable else None,
         **details,
     )
 
@@ -97,7 +97,7 @@ def flaw_at(module: Module, scope: str, step: Step, flaw: Flaw) -> Flaw:
     )
 
 
-def _removal(source: Text, first: int, last: int) -> Suggestion:
+def without_lines(source: Text, first: int, last: int) -> Suggestion:
     """Where the lines open a block, the blank ones after them go too."""
     if first > 1 and _OPENS_A_BLOCK.search(source.lines[first - 2]):
         while last + 1 < len(source.lines) and not source.lines[last].strip():

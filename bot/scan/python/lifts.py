@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from bot.model import Site, Suggestion
+from bot.scan.python.drafts import without_lines
 from bot.syntax.python import PythonSource, first_line, last_line, parse_python
 from bot.syntax.python_edits import replaced, without_item
 
@@ -24,7 +25,7 @@ def lift(site: Site, text: str) -> Suggestion | None:
         return _without_mark(marks[0], source) if len(marks) == 1 else None
     statements = [node for node in nodes if _is_the_skip(node, site, source)]
     if len(statements) == 1:
-        return _without_statement(statements[0], site, source)
+        return _without_statement(statements[0], source)
     return None if statements else site.removal
 
 
@@ -71,7 +72,7 @@ def _code_in(node: Node) -> list[Node]:
     return [child for child in node.named_children if child.type != "comment"]
 
 
-def _without_statement(skip: Node, site: Site, source: PythonSource) -> Suggestion | None:
+def _without_statement(skip: Node, source: PythonSource) -> Suggestion | None:
     # Without its skip, a handler would swallow the failure.
     if any(node.type in ("except_clause", "case_clause") for node in _around(skip)):
         return None
@@ -85,11 +86,10 @@ def _without_statement(skip: Node, site: Site, source: PythonSource) -> Suggesti
         return _without_branch(clause, source) if _is_alone(statement) else None
     if _is_alone(statement):
         return replaced(source, {statement.byte_range: "pass"})
-    if site.removal:
-        return site.removal
     lines = source.excerpt(first_line(statement), last_line(statement))
-    has_own_lines = lines.strip().startswith(source.text(statement)) and ";" not in lines
-    return Suggestion(first_line(statement), last_line(statement), "") if has_own_lines else None
+    before, _, after = lines.partition(source.text(statement))
+    has_own_lines = not before.strip() and not after.partition("#")[0].strip()
+    return without_lines(source, first_line(statement), last_line(statement)) if has_own_lines else None
 
 
 def _around(node: Node) -> Iterator[Node]:

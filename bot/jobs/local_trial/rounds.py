@@ -1,0 +1,172 @@
+"""Lift sites in waves, and run their tests until each site has its verdict."""
+
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from bot.conditions import Condition, Unknown, atoms
+from bot.engine.audit import Survey
+from bot.engine.ledger import LedgerRow
+from bot.engine.trial.choose import runs_needed
+from bot.engine.trial.conclusion import concluded
+from bot.engine.trial.firing import Firing, is_conditional
+from bot.engine.trial.lifting import Lifted
+from bot.engine.trial.model import Tried
+from bot.engine.trial.showings import Showing, gravest, over_runs, since
+from bot.jobs.local_trial.batches import Batches
+from bot.jobs.local_trial.checkout import Workbench
+from bot.model import Site, TestId
+
+_DOES_NOT_FIRE = "its guard does not fire here"
+_CANNOT_TELL = "no run shows whether it applies here, and `--platform` does not settle that"
+
+
+@dataclass(eq=False)
+class _OnTrial:
+    row: LedgerRow
+    tests: Sequence[TestId]
+    before: dict[TestId, Showing] = field(default_factory=dict)
+    runs: list[Showing] = field(default_factory=list)
+
+    def needs_a_run(self, repeat: int) -> bool:
+        verdicts = {run.verdict for run in self.runs}
+        if verdicts == {"fails"}:
+            # One that passes the second time is flaky. A hang is too dear to wait for again.
+            return len(self.runs) < repeat and not self.runs[-1].is_crash
+        return verdicts <= {"passes"} and len(self.runs) < runs_needed(self.row, repeat)
+
+
+@dataclass
+class Rounds:
+    surveyed: Survey
+    bench: Workbench
+    batches: Batches
+    lift: Callable[[Iterable[Site]], Lifted]
+    repeat: int
+    platforms: frozenset[str]
+    """What is known of this machine."""
+    on_file: Callable[[str], None]
+    _idle: set[Condition] = field(default_factory=set)
+    """Guards on platforms and versions that were seen not to fire here."""
+
+    def run(self, rows: Sequence[LedgerRow]) -> Generator[Tried, None, None]:
+        """Yield each verdict as it is reached. Close the iterator to have the files put back."""
+        firing = Firing(self.surveyed)
+        plain: list[_OnTrial] = []
+        guarded: list[_OnTrial] = []
+        for row in rows:
+            site = row.site
+            # A runner does not report that an early return or another command's exclusion applied.
+            if site.left_out_of or site.effect == "silent":
+                tests = [test for test in site.tests if firing.fires(site, test, self.platforms)]
+                plain += [_OnTrial(row, tests)] * bool(tests)
+                yield from [Tried(site, "not-run", _CANNOT_TELL)] * (not tests)
+            else:
+                (guarded if is_conditional(site) else plain).append(_OnTrial(row, site.tests))
+        yield from self._wave(plain)
+        fired = []
+        for each in self._baselines(guarded):
+            if isinstance(each, Tried):
+                yield each
+            else:
+                fired.append(each)
+        for wave in _apart(fired):
+            yield from self._wave(wave)
+
+    def _baselines(self, guarded: Sequence[_OnTrial]) -> Iterator[Tried | _OnTrial]:
+        """Run their tests with the sites in place. The guard can have fired only on those held back."""
+        seen: dict[TestId, Showing] = {}
+        for group in _by_first_file(guarded):
+            # One test answers for a guard that asks only about the machine.
+            for count in (1, None):
+                asking = (each for each in group if not self._is_idle(each.row.site))
+                wanted = (
+                    t for each in asking for t in each.tests[: count if _is_closed(each.row.site) else None]
+                )
+                seen |= self._run((test for test in wanted if test not in seen), lambda _: True)
+                for site in (each.row.site for each in group if _is_closed(each.row.site)):
+                    first = seen.get(site.tests[0])
+                    if first and first.verdict == "passes" and not first.is_held_back:
+                        self._idle.add(site.guard)
+            for each in group:
+                yield self._after_baseline(each, seen)
+
+    def _is_idle(self, site: Site) -> bool:
+        return site.guard in self._idle
+
+    def _after_baseline(self, each: _OnTrial, seen: dict[TestId, Showing]) -> Tried | _OnTrial:
+        site, shown = each.row.site, [(test, seen[test]) for test in each.tests if test in seen]
+        held = {test: showing for test, showing in shown if showing.is_held_back}
+        if held and not self._is_idle(site):
+            return _OnTrial(each.row, list(held), held)
+        unclear = [(test, showing) for test, showing in shown if showing.verdict != "passes"]
+        if not unclear or self._is_idle(site):
+            return Tried(site, "not-run", _DOES_NOT_FIRE)
+        worst = gravest(unclear, site)
+        lead = "it fails here with the skip in place: " if worst.verdict == "fails" else ""
+        return Tried(site, "not-run", lead + worst.detail)
+
+    def _wave(self, wave: Sequence[_OnTrial]) -> Iterator[Tried]:
+        if not wave:
+            return
+        lifted = self.lift(each.row.site for each in wave)
+        yield from lifted.untried
+        wave = [each for each in wave if each.row.site not in lifted.refused]
+        sites = {each.row.site for each in wave}
+        with self.bench.lifted(lifted.files):
+            for group in _by_first_file(wave):
+                while undecided := [each for each in group if each.needs_a_run(self.repeat)]:
+                    self._round(undecided)
+                    for each in (each for each in undecided if not each.needs_a_run(self.repeat)):
+                        worst = over_runs(each.runs)
+                        runs = sum(run.verdict != "not-run" for run in each.runs)
+                        yield concluded(each.row, worst, runs, self.repeat, sites, self.surveyed)
+
+    def _round(self, group: Sequence[_OnTrial]) -> None:
+        seen: dict[TestId, Showing] = {}
+        over = defaultdict(list)
+        for each in group:
+            for test in each.tests:
+                over[test].append(each)
+        crashed: set[_OnTrial] = set()
+
+        def is_needed(test: TestId) -> bool:
+            return any(each not in crashed for each in over[test])
+
+        for test, showing in self._run(over, is_needed):
+            seen[test] = showing
+            crashed.update(each for each in over[test] if showing.is_crash)
+        for each in group:
+            site, shown = each.row.site, ((test, seen[test]) for test in each.tests if test in seen)
+            each.runs.append(gravest(((t, since(each.before.get(t), now, site)) for t, now in shown), site))
+
+    def _run(
+        self, tests: Iterable[TestId], is_needed: Callable[[TestId], bool]
+    ) -> Iterator[tuple[TestId, Showing]]:
+        by_file = defaultdict(list)
+        for test in dict.fromkeys(tests):
+            by_file[test.file].append(test)
+        for file, own in by_file.items():
+            self.on_file(file.path)
+            yield from self.batches.run(own, is_needed)
+
+
+def _is_closed(site: Site) -> bool:
+    return not site.reached_when and not any(isinstance(atom, Unknown) for atom in atoms(site.guard))
+
+
+def _by_first_file(wave: Iterable[_OnTrial]) -> Iterable[list[_OnTrial]]:
+    groups = defaultdict(list)
+    for each in wave:
+        groups[each.tests[0].path].append(each)
+    return groups.values()
+
+
+def _apart(fired: Sequence[_OnTrial]) -> list[list[_OnTrial]]:
+    """Two guards over one test are lifted in turn, or the one that never fired would share the credit."""
+    waves: list[tuple[set[TestId], list[_OnTrial]]] = [(set(), []) for _ in fired]
+    for each in fired:
+        taken, wave = next(pair for pair in waves if pair[0].isdisjoint(each.row.site.tests))
+        taken.update(each.row.site.tests)
+        wave.append(each)
+    return [wave for _, wave in waves if wave]
