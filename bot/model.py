@@ -70,7 +70,9 @@ class Test(NamedTuple):
     start: Start = Start()
     flags: Flags = ()
     line: int = 0
-    """Where it starts in its file, for a runner that reports a test by its place."""
+    """Where it starts in its file. A runner may report a test by its place."""
+    home: str = ""
+    """The manifest of its package, such as `server/pom.xml`, where its runner is started from there."""
 
 
 class Lane(NamedTuple):
