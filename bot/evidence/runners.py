@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from bot.evidence import commands, selections
+from bot.evidence import commands, filters, selections
 from bot.model import TestId
 from bot.table import Table
 
@@ -49,7 +49,30 @@ GTEST = Runner(
     prints_path=False,
     off_prefix="DISABLED_",
 )
-RUNNERS = {runner.name: runner for runner in (PYTEST, LIT, GTEST)}
+
+
+def _by_file(name: str, program: str) -> Runner:
+    return Runner(
+        name=name,
+        logs=(name,),
+        commands=lambda _tests, _table: [[program]],
+        programs=program,
+        select=filters.whole_file,
+    )
+
+
+GO = _by_file("go", "go test")
+JEST = _by_file("jest", "jest")
+VITEST = _by_file("vitest", "vitest")
+MOCHA = _by_file("mocha", "mocha")
+PLAYWRIGHT = _by_file("playwright", "playwright test")
+NODE_TEST = _by_file("node-test", "node --test")
+JUNIT = _by_file("junit", "mvn test")
+CARGO = _by_file("cargo", "cargo test")
+RUNNERS = {
+    runner.name: runner
+    for runner in (PYTEST, LIT, GTEST, GO, JEST, VITEST, MOCHA, PLAYWRIGHT, NODE_TEST, JUNIT, CARGO)
+}
 
 
 def command_for(tests: Iterable[TestId], table: Table) -> str:
