@@ -1,41 +1,37 @@
-"""A C++ file as a tree-sitter tree. Macros confuse the grammar, so we find things by their text first."""
+"""A C++ file as a tree-sitter tree. Macros confuse the grammar, so it is given a text without them."""
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
 from functools import cache, cached_property
 
-from tree_sitter import Language, Node
+from tree_sitter import Language
 
 from bot import limits
 from bot.errors import TooDeepError
+from bot.syntax.braces import BraceSource
 from bot.syntax.cpp_macros import CppText
-from bot.syntax.parsing import parse_in_time
-
-_COMMENT = re.compile(r"//+(.*)|/\*+(.*?)(?:\*/|$)")
-# A comment further up than this is about something else.
-_COMMENT_REACH = 40
 
 
-class CppSource:
+class CppSource(BraceSource):
     def __init__(self, text: str) -> None:
-        self.data = text.encode(errors="replace")
-        self._text = CppText(self.data)
-        self.code = self._text.code
+        super().__init__(text, _language())
+
+    @cached_property
+    def _text(self) -> CppText:
+        return CppText(self.data)
+
+    @property
+    def code(self) -> bytes:
         """`data` with spaces in place of comments and strings."""
+        return self._text.code
+
+    def _parsable(self) -> bytes:
         if _nests_too_deep(self.code):
             raise TooDeepError
-        self.root = parse_in_time(_language(), self._text.parsable).root_node
+        return self._text.parsable
 
-    def text(self, node: Node) -> str:
-        return self.data[node.start_byte : node.end_byte].decode(errors="replace")
-
-    def node_at(self, offset: int) -> Node:
-        return self.root.descendant_for_byte_range(offset, offset + 1) or self.root
-
-    def find(self, pattern: re.Pattern[bytes]) -> Iterator[re.Match[bytes]]:
-        """Yield the matches that start outside comments and strings."""
-        return (m for m in pattern.finditer(self.data) if self.code[m.start()] == self.data[m.start()])
+    def _is_code(self, offset: int) -> bool:
+        return self.code[offset] == self.data[offset]
 
     def in_comment(self, offset: int) -> bool:
         index = bisect_right(self._text.comments, offset, key=lambda span: span[0])
@@ -43,63 +39,6 @@ class CppSource:
 
     def in_directive(self, offset: int) -> bool:
         return self._text.statements[offset] != self.code[offset]
-
-    def line_of(self, offset: int) -> int:
-        return bisect_right(self._line_starts, offset)
-
-    def excerpt(self, first: int, last: int) -> str:
-        return "\n".join(self._lines[first - 1 : last])
-
-    def comments(self, first: int, last: int) -> list[str]:
-        """Return the comments on lines `first` to `last`, and the run of comment lines above them."""
-        top = max(first - _COMMENT_REACH, 1)
-        while first > top and self._starts_in_comment(first - 1):
-            first -= 1
-        found = []
-        for number in range(first, min(last, len(self._lines)) + 1):
-            line = self._lines[number - 1]
-            end = self._line_starts[number - 1] + len(line.rstrip().encode()) - 1
-            if line.strip() and (node := self.node_at(end)).type in ("comment", "preproc_arg"):
-                text = self.data[max(node.start_byte, self._line_starts[number - 1]) : end + 1].decode()
-                match = _COMMENT.search(text)
-                if (match and match.start() == 0) or node.type != "comment":
-                    text = (match[1] or match[2] or "") if match else ""
-                found.append(text.removesuffix("*/").strip().lstrip("* "))
-        return list(filter(None, found))
-
-    def _starts_in_comment(self, number: int) -> bool:
-        line = self._lines[number - 1]
-        start = self._line_starts[number - 1] + len(line) - len(line.lstrip())
-        return bool(line.strip()) and self.node_at(start).type == "comment"
-
-    @cached_property
-    def _lines(self) -> list[str]:
-        return self.data.decode().split("\n")
-
-    @cached_property
-    def _line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer(b"\n", self.data))]
-
-
-def tokens(node: Node, source: CppSource) -> Iterator[str]:
-    waiting = [node]
-    while waiting:
-        inner = waiting.pop()
-        if inner.child_count and not inner.type.endswith("_literal"):
-            waiting += reversed(inner.children)
-        elif inner.type != "comment":
-            yield source.text(inner)
-
-
-def spelled(node: Node, source: CppSource) -> str:
-    """Write an expression with spacing of our own."""
-    parts, previous = [], ""
-    for token in filter(None, tokens(node, source)):
-        is_spaced = {token, previous} & {"&&", "||", "==", "!=", "<=", ">=", "<", ">", "="} or previous == ","
-        are_words = re.fullmatch(r"\w\w", previous[-1:] + token[0])
-        parts.append(f" {token}" if is_spaced or are_words else token)
-        previous = token
-    return "".join(parts).strip()
 
 
 @cache

@@ -3,15 +3,15 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from tree_sitter import Node
 
 from bot import limits
-from bot.conditions import Condition, Constant, Unknown, When, all_of, any_of, negate
+from bot.conditions import Condition
 from bot.errors import TooDeepError
-from bot.syntax.c_conditions import outside_brackets
-from bot.syntax.cpp import CppSource, spelled
+from bot.scan.braces.branches import Branch, Branches
+from bot.syntax.braces import spelled
+from bot.syntax.cpp import CppSource
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import on_any
 
@@ -22,26 +22,6 @@ _PLAIN_STEPS = frozenset(
     {"compound_statement", "expression_statement", "else_clause", "attributed_statement"}
 )
 _PLAIN_STEPS |= {"do_statement", "try_statement", "return_statement", "call_expression", "binary_expression"}
-
-
-class Branch(NamedTuple):
-    """One condition on the way to a place, and where it is written."""
-
-    when: When
-    offset: int
-
-    @classmethod
-    def unknown(cls, text: str, offset: int) -> "Branch":
-        return cls(When((text,), Unknown(text)), offset)
-
-    def negated(self) -> "Branch":
-        (text,) = self.when.terms
-        if re.search(r"[ +*/%&|^?]|-(?!>)", outside_brackets(text)):
-            text = f"!({text})"
-        else:
-            text = text[1:] if text[:1] == "!" else f"!{text}"
-            text = text[1:-1] if text.startswith("(") and not outside_brackets(text) else text
-        return Branch(When((text,), negate(self.when.meaning)), self.offset)
 
 
 class Guards:
@@ -118,34 +98,10 @@ class Guards:
         return guard.negated() if word.endswith("ndef") else guard
 
     def _guard(self, node: Node, source: CppSource, offset: int) -> Branch:
-        node = _unwrapped(node)
-        return Branch(When((spelled(node, source),), self._condition(node, source, 0)), offset)
+        def on_a_platform(test: Node) -> Condition | None:
+            text = spelled(test, source) if test.type in ("identifier", "call_expression") else ""
+            name = text[len("defined(") : -1] if text.startswith("defined(") else text
+            platform = self._vocabulary.cpp_platform_macros.get(name)
+            return on_any([platform], self._vocabulary) if platform else None
 
-    def _condition(self, node: Node, source: CppSource, depth: int) -> Condition:
-        if depth > limits.NESTING_LEVELS:
-            raise TooDeepError
-        node = _unwrapped(node)
-        operator = node.child_by_field_name("operator")
-        sign = operator.type if operator else ""
-        if sign in ("!", "not", "&&", "and", "||", "or"):
-            parts = [self._condition(c, source, depth + 1) for c in node.named_children if not c.is_extra]
-            return (
-                negate(parts[0])
-                if sign in ("!", "not")
-                else (all_of if sign in ("&&", "and") else any_of)(parts)
-            )
-        text = spelled(node, source)
-        if text in ("true", "1", "false", "0"):
-            return Constant(text in ("true", "1"))
-        name = text[len("defined(") : -1] if text.startswith("defined(") else text
-        platform = self._vocabulary.cpp_platform_macros.get(name)
-        return on_any([platform], self._vocabulary) if platform else Unknown(text)
-
-
-def _unwrapped(node: Node) -> Node:
-    while node.type in ("parenthesized_expression", "condition_clause"):
-        inner = [child for child in node.named_children if not child.is_extra]
-        if len(inner) != 1:
-            break
-        node = inner[0]
-    return node
+        return Branches(source, on_a_platform).of(node, offset)

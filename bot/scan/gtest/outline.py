@@ -5,7 +5,6 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from hashlib import sha256
 
 from tree_sitter import Node
 
@@ -73,9 +72,6 @@ class Outline:
     def case_at(self, offset: int) -> Case | None:
         index = bisect_right(self._starts, offset) - 1
         return self.cases[index] if index >= 0 and offset < self.cases[index].body.end_byte else None
-
-    def digest(self, case: Case) -> str:
-        return sha256("".join(self._source.text(case.body).split()).encode()).hexdigest()[:16]
 
     def function_around(self, node: Node | None) -> Node | None:
         while node and node.type != "function_definition":

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from bot.errors import UnreadableError
-from bot.model import NotAnalysed, TestId
+from bot.model import TestId
 from bot.scan.base import Scanner, ScanRequest
 from bot.table import Scan
 from bot.text import decode
@@ -18,7 +17,9 @@ def wants(request: ScanRequest) -> Iterator[str]:
 
 
 def scan(request: ScanRequest) -> Scan:
-    return Scan.join(_scan_file(path, request) for path in request.paths)
+    from bot.scan.braces.files import scan_each
+
+    return scan_each(request, lambda path: _scan_file(path, request))
 
 
 def _scan_file(path: str, request: ScanRequest) -> Scan:
@@ -28,15 +29,12 @@ def _scan_file(path: str, request: ScanRequest) -> Scan:
     def defines_a_test(macro: str) -> bool:
         return any(re.fullmatch(pattern, macro) for pattern in request.vocabulary.gtest_macros)
 
-    try:
-        text = decode(request.tree.read(path))
-        names = set(re.findall(r"\b([A-Z][A-Z0-9_]*)\s*\(", text))
-        if "GTEST_SKIP" not in text and "DISABLED_" not in text and not any(map(defines_a_test, names)):
-            return Scan()
-        file = GoogleTestFile(path, CppSource(text), defines_a_test, request.vocabulary)
-        return file.scan(is_header=path.endswith(_HEADERS))
-    except UnreadableError as error:
-        return Scan(not_analysed=(NotAnalysed(path, str(error)),))
+    text = decode(request.tree.read(path))
+    names = set(re.findall(r"\b([A-Z][A-Z0-9_]*)\s*\(", text))
+    if "GTEST_SKIP" not in text and "DISABLED_" not in text and not any(map(defines_a_test, names)):
+        return Scan()
+    file = GoogleTestFile(path, CppSource(text), defines_a_test, request.vocabulary)
+    return file.scan(is_header=path.endswith(_HEADERS))
 
 
 def checks_nothing(test: TestId, text: str) -> bool:

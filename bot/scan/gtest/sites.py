@@ -7,17 +7,20 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from bot.conditions import ALWAYS, NEVER, Unknown, all_of, every
+from bot.conditions import ALWAYS, NEVER, Unknown, all_of
 from bot.evidence.runners import GTEST
 from bot.model import Flaw, FlawKind, NotUnderstood, Selector, Site, Suggestion, Test, TestId
-from bot.scan.gtest.guards import Branch, Guards
-from bot.scan.gtest.lifts import without_statement
+from bot.scan.braces.branches import Branch
+from bot.scan.braces.edits import without_statement
+from bot.scan.braces.silent import commented_out
+from bot.scan.braces.sites import Page
+from bot.scan.gtest.guards import Guards
 from bot.scan.gtest.outline import DISABLED, Case, Outline, plain
 from bot.scan.gtest.signs import DEFINITION, RENAMING, SKIP, SKIP_CALL, signs_of_a_skip, statement_around
-from bot.scan.gtest.silent import commented_out, early_returns
-from bot.scan.silent_forms import COMMENTED_OUT, EARLY_RETURN
-from bot.syntax.c_conditions import spell
-from bot.syntax.cpp import CppSource, spelled
+from bot.scan.gtest.silent import TALK, tests_in_comments
+from bot.scan.silent_forms import EARLY_RETURN
+from bot.syntax.braces import digest_of, spelled, written_text
+from bot.syntax.cpp import CppSource
 from bot.table import Scan
 from bot.vocabulary import Vocabulary
 
@@ -33,6 +36,7 @@ class GoogleTestFile:
         self, path: str, source: CppSource, defines_a_test: Callable[[str], bool], vocabulary: Vocabulary
     ) -> None:
         self._path, self._source, self._defines_a_test = path, source, defines_a_test
+        self._page = Page(path, source)
         self._taught_macros = [re.escape(name).encode() for name in vocabulary.gtest_skip_macros]
         self._outline = Outline(source, defines_a_test)
         self._guards = Guards(source, vocabulary)
@@ -40,7 +44,7 @@ class GoogleTestFile:
         self._copies = Counter(case.scope for case in self._cases)
 
     def scan(self, *, is_header: bool) -> Scan:
-        tests = {self._id(case): self._outline.digest(case) for case in self._outline.cases}
+        tests = {self._id(case): digest_of(case.body, self._source) for case in self._outline.cases}
         # In a header, a test in a comment is documentation.
         commented = {} if is_header else dict(self._commented_out())
         sites = (*self._disabled(), *self._renamed(), *self._instances(), *self._cut_out())
@@ -61,18 +65,17 @@ class GoogleTestFile:
 
     def _early_returns(self) -> Iterator[Site]:
         for case in self._cases:
-            for statement in early_returns(case, self._source):
+            for statement in TALK.early_returns(case.body, self._source):
                 if self._outline.case_at(statement.start_byte) is case and (
                     site := self._in_function("early-return", statement, ())
                 ):
                     yield replace(site, effect="silent", form=EARLY_RETURN)
 
     def _commented_out(self) -> Iterator[tuple[TestId, Site]]:
-        for span, suite, name in commented_out(self._source, self._defines_a_test):
+        for span, suite, name in tests_in_comments(self._source, self._defines_a_test):
             test = TestId(GTEST.name, self._path, (plain(suite), plain(name)))
             if not self._copies[test.short_name] and not self._outline.case_at(span[0]):
-                site = replace(self._site("commented-out", span, (), ()), effect="silent", form=COMMENTED_OUT)
-                yield test, replace(site, scope=test.short_name, selectors=(Selector(test),), covers=())
+                yield test, commented_out(self._page, span, test)
 
     def _near_misses(self) -> Iterator[Flaw]:
         for case in self._cases:
@@ -196,24 +199,7 @@ class GoogleTestFile:
     def _site(
         self, kind: str, span: tuple[int, int], guards: Sequence[Branch], cases: Iterable[Case]
     ) -> Site:
-        first, last = self._source.line_of(span[0]), self._source.line_of(span[1] - 1)
-        guard_lines = sorted({self._source.line_of(guard.offset) for guard in guards} - {first})
-        comments = [comment for line in guard_lines for comment in self._source.comments(line, line)]
-        tests = tuple(dict.fromkeys(map(self._id, cases)))
-        when = every([guard.when for guard in guards])
-        return Site(
-            path=self._path,
-            line=first,
-            end_line=last,
-            kind=kind,
-            condition=spell(when) or None,
-            guard=when.meaning,
-            selectors=tuple(map(Selector, tests)),
-            covers=() if tests else (self._path,),
-            comments=tuple(dict.fromkeys([*comments, *self._source.comments(first, last)])),
-            source=self._source.excerpt(first, last),
-            guard_line=guard_lines[0] if guard_lines else None,
-        )
+        return self._page.site(kind, span, guards, (Selector(self._id(case)) for case in cases))
 
     def _is_cut_out(self, offset: int) -> bool:
         return any(guard.when.meaning == NEVER for guard in self._guards.compiled(offset))
@@ -230,13 +216,4 @@ def _message(name: Node, source: CppSource) -> str | None:
     while node and node.parent and node.parent.type == "binary_expression":
         node = node.parent
         parts += node.children_by_field_name("right")
-    return "".join(_written(part, source) for part in parts).strip() or None
-
-
-def _written(node: Node, source: CppSource) -> str:
-    if node.type in ("concatenated_string", "string_literal", "raw_string_literal"):
-        inner = (part for part in node.named_children if not part.is_extra)
-        return "".join(_written(part, source) for part in inner if part.type != "raw_string_delimiter")
-    if node.type == "escape_sequence":
-        return source.text(node)[1] if source.text(node)[1] in "\"'\\" else " "
-    return source.text(node) if node.type.endswith("string_content") else f"{{{spelled(node, source)}}}"
+    return "".join(written_text(part, source) for part in parts).strip() or None

@@ -1,0 +1,1 @@
+"""What the scanners of languages with braces share."""

@@ -1,0 +1,44 @@
+"""Open files, go on past those that cannot be read, and find the package that one belongs to."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from tree_sitter import Language
+
+from bot.errors import UnreadableError
+from bot.model import NotAnalysed
+from bot.scan.base import Allowance, ScanRequest
+from bot.scan.braces.sites import Page
+from bot.snapshot import Tree
+from bot.syntax.braces import BraceSource
+from bot.table import Scan
+
+
+def page_of(path: str, text: str, language: Language, signs: re.Pattern[str]) -> Page:
+    """After a syntax error the grammar may take code for text, which matters where a sign of a skip is."""
+    source = BraceSource(text, language)
+    if (line := source.first_error()) and signs.search(text):
+        raise UnreadableError(f"syntax error on line {line}")
+    return Page(path, source)
+
+
+def scan_each(request: ScanRequest, scan_file: Callable[[str], Scan]) -> Scan:
+    scans, allowance = [], Allowance(request.most_tests)
+    for path in request.paths:
+        try:
+            found = scan_file(path)
+            allowance.spend(len(found.tests))
+        except UnreadableError as error:
+            found = Scan(not_analysed=(NotAnalysed(path, str(error)),))
+        scans.append(found)
+    return Scan.join(scans)
+
+
+def nearest(path: str, names: Sequence[str], tree: Tree) -> str:
+    """Return the closest file with one of these names beside or above `path`, or an empty text."""
+    while path:
+        path = path.rpartition("/")[0]
+        for name in names:
+            if (found := f"{path}/{name}".lstrip("/")) in tree:
+                return found
+    return ""

@@ -1,0 +1,56 @@
+"""Tests that are switched off without a skip."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from bot.model import Selector, Site, TestId
+from bot.scan.braces.branches import FUNCTIONS, IFS
+from bot.scan.braces.sites import Page, Span
+from bot.scan.silent_forms import COMMENTED_OUT
+from bot.syntax.braces import BraceSource, around, parts
+
+
+class TestTalk(NamedTuple):
+    """How the tests of a language sound."""
+
+    check: re.Pattern[bytes]
+    talk: re.Pattern[bytes]
+    """The start of a statement that only logs."""
+    bare_return: re.Pattern[bytes] = re.compile(rb"\breturn[ \t]*(?:[;}\n]|//)")
+
+    def early_returns(self, body: Node, source: BraceSource) -> Iterator[Node]:
+        """Find the returns that come before the test has checked anything, with checks still to come."""
+        returns = list(source.find(self.bare_return, body))
+        first_check = next(source.find(self.check, body), None) if returns else None
+        for match in returns:
+            statement = source.node_at(match.start()).parent
+            if not first_check or match.start() > first_check.start():
+                return
+            if statement and statement.type.startswith("return_") and _leaves(statement, body):
+                # In Rust it is an expression.
+                if statement.parent and statement.parent.type == "expression_statement":
+                    statement = statement.parent
+                if self._follows_only_talk(statement, source):
+                    yield statement
+
+    def _follows_only_talk(self, statement: Node, source: BraceSource) -> bool:
+        """A branch that does some work and then returns is another way to test, or has its own skip."""
+        block = statement.parent
+        if block is None or block.type in IFS:
+            return True
+        condition = block.child_by_field_name("condition") or block.child_by_field_name("name")
+        before = (child for child in parts(block) if child.end_byte <= statement.start_byte)
+        return all(child == condition or self.talk.match(source.data, child.start_byte) for child in before)
+
+
+def _leaves(statement: Node, body: Node) -> bool:
+    return next((node for node in around(statement) if node == body or node.type in FUNCTIONS), None) == body
+
+
+def commented_out(page: Page, span: Span, test: TestId) -> Site:
+    site = page.site("commented-out", span, (), [Selector(test)], test.short_name)
+    return replace(site, effect="silent", form=COMMENTED_OUT)
