@@ -11,7 +11,7 @@ from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import axes_in
 
 # Whoever writes the constant itself keeps a switch at hand, and misleads no reader.
-_SWITCHED_OFF = ("False", "0", "not True", "not 1")
+_SWITCHED_OFF = ("False", "0", "not True", "not 1", "false", "!true")
 
 
 def check(facts: Facts) -> Iterator[Finding]:
@@ -19,6 +19,8 @@ def check(facts: Facts) -> Iterator[Finding]:
     for site in facts.sites:
         # The scanner explains better why a registration is not switched off.
         if site.is_indirect or site.lane or site.condition is None:
+            continue
+        if any(flaw.kind is FlawKind.SKIPS_NOTHING for flaw in site.flaws):
             continue
         if site.condition in _SWITCHED_OFF and site.guard_line is None:
             continue

@@ -7,6 +7,7 @@ from bot.model import Change, NotAnalysed, Site, Suggestion, TestId
 from bot.scan.base import Scanner, ScanRequest
 from bot.scan.exclusions.idle import CommandEdits
 from bot.scan.exclusions.scanner import SCANNER as EXCLUSIONS
+from bot.scan.go.scanner import SCANNER as GO
 from bot.scan.gtest.scanner import SCANNER as GTEST
 from bot.scan.lit.scanner import SCANNER as LIT
 from bot.scan.name_tables.scanner import SCANNER as NAME_TABLES
@@ -17,7 +18,15 @@ from bot.snapshot import Snapshot, Tree
 from bot.table import Scan, Table
 from bot.vocabulary import Vocabulary
 
-SCANNERS = (PYTHON, REGISTRATION, LIT, GTEST, EXCLUSIONS, NAME_TABLES)
+SCANNERS = (
+    PYTHON,
+    REGISTRATION,
+    LIT,
+    GTEST,
+    GO,
+    EXCLUSIONS,
+    NAME_TABLES,
+)
 
 
 def scan(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import lru_cache
 
-from bot.conditions import Condition, OnPlatform, any_of, atoms
+from bot.conditions import Condition, OnPlatform, Unknown, all_of, any_of, atoms
 from bot.logic import Knowledge, on
 from bot.model import Lane
 from bot.vocabulary import Vocabulary
@@ -39,6 +39,17 @@ def on_any(platforms: Iterable[str], vocabulary: Vocabulary) -> Condition:
     for platform in platforms:
         by_axis.setdefault(axis_of(platform, vocabulary), set()).add(platform)
     return any_of(OnPlatform(axis, frozenset(names)) for axis, names in by_axis.items())
+
+
+def on_system(name: str, vocabulary: Vocabulary) -> Condition:
+    """True on an operating system as code names it. Those that the vocabulary lacks share one column."""
+    if known := [each for each in platforms_named(name, vocabulary) if axis_of(each, vocabulary) == "os"]:
+        return on_any(known, vocabulary)
+    return all_of([OnPlatform("os", frozenset({"other-os"})), Unknown(f"on {name}", in_words=f"on {name}")])
+
+
+def on_unix(vocabulary: Vocabulary) -> Condition:
+    return any_of([on_system("posix", vocabulary), on_system("a Unix", vocabulary)])
 
 
 def axes_in(conditions: Iterable[Condition], vocabulary: Vocabulary) -> dict[str, list[str]]:

@@ -13,5 +13,6 @@ platforms:
   linux: { axis: os, title: Linux, tags: [linux2, posix], words: [linux] }
   macos: { axis: os, title: macOS, tags: [darwin, posix], words: [macos, mac, osx, darwin] }
   windows: { axis: os, title: Windows, tags: [win32, win, nt], words: [windows, win32] }
+  other-os: { axis: os, title: other systems, rare: true }
 
 ci_variables: [CI, GITHUB_ACTIONS]

@@ -98,6 +98,8 @@ class Vocabulary:
     device_libraries: Sequence[str]
     estimate_words: EstimateWords
     flags: Mapping[str, str]
+    go_skip_helpers: Sequence[str]
+    go_systems: Sequence[str]
     gtest_macros: Sequence[str]
     gtest_skip_macros: Sequence[str]
     implicit_skips: Sequence[str]

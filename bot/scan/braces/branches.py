@@ -22,7 +22,7 @@ FUNCTIONS = frozenset(
     }
 )
 _MAY_NOT_RUN = re.compile(
-    r"(?:enhanced_)?(?:for|while)_|catch_|match_arm|.*_case$|switch_(?:default|rule|block_s)"
+    r"(?:enhanced_)?for_|while_|catch_|match_arm|.*_case$|switch_(?:default|rule|block_s)"
 )
 _RETURN = re.compile(rb"\breturn\b")
 
@@ -139,3 +139,7 @@ class Branches:
 
 def is_plain_if(node: Node | None) -> bool:
     return node is not None and node.type in IFS and not node.child_by_field_name("alternative")
+
+
+def is_loop(node: Node) -> bool:
+    return node.type.startswith(("for_", "enhanced_for_", "while_", "loop_"))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from bot.model import Selector, Site, TestId
-from bot.scan.braces.branches import FUNCTIONS, IFS
+from bot.scan.braces.branches import FUNCTIONS, IFS, is_loop
 from bot.scan.braces.sites import Page, Span
 from bot.scan.silent_forms import COMMENTED_OUT
 from bot.syntax.braces import BraceSource, around, parts
@@ -34,10 +34,10 @@ class TestTalk(NamedTuple):
                 # In Rust it is an expression.
                 if statement.parent and statement.parent.type == "expression_statement":
                     statement = statement.parent
-                if self._follows_only_talk(statement, source):
+                if self.follows_only_talk(statement, source):
                     yield statement
 
-    def _follows_only_talk(self, statement: Node, source: BraceSource) -> bool:
+    def follows_only_talk(self, statement: Node, source: BraceSource) -> bool:
         """A branch that does some work and then returns is another way to test, or has its own skip."""
         block = statement.parent
         if block is None or block.type in IFS:
@@ -48,7 +48,9 @@ class TestTalk(NamedTuple):
 
 
 def _leaves(statement: Node, body: Node) -> bool:
-    return next((node for node in around(statement) if node == body or node.type in FUNCTIONS), None) == body
+    """A return from a loop ends the work, and one from an inner function does not end the test."""
+    stops = (node for node in around(statement) if node == body or node.type in FUNCTIONS or is_loop(node))
+    return next(stops, None) == body
 
 
 def commented_out(page: Page, span: Span, test: TestId) -> Site:

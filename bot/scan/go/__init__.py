@@ -1,0 +1,1 @@
+"""Go's `testing` package, and the suites that are built on it."""

@@ -1,0 +1,78 @@
+"""What a Go expression says of the platform, and the systems that it names by mistake."""
+
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from tree_sitter import Node
+
+from bot.conditions import NEVER, Condition, InCI, When, any_of, negate
+from bot.scan.braces.branches import Branch, Branches
+from bot.syntax.braces import BraceSource, is_text, parts, spelled, unwrapped, written_text
+from bot.vocabulary import Vocabulary
+from bot.vocabulary.platforms import on_system, platforms_by_word, platforms_named
+
+_GOOS = "runtime.GOOS"
+_VARIABLE = re.compile(r'os\.Getenv\("(\w+)"\)')
+
+
+class GoMeaning:
+    def __init__(self, source: BraceSource, vocabulary: Vocabulary) -> None:
+        self._source, self._vocabulary = source, vocabulary
+        self.mistaken: dict[Node, None] = {}
+        """The strings that were compared with GOOS, and are none of its values."""
+
+    def __call__(self, node: Node) -> Condition | None:
+        sign = self._source.field(node, "operator") if node.type == "binary_expression" else ""
+        if sign not in ("==", "!="):
+            return None
+        other, literal = sorted(map(unwrapped, parts(node)), key=is_text)
+        equal = self._equals(spelled(other, self._source), literal) if is_text(literal) else None
+        return negate(equal) if equal and sign == "!=" else equal
+
+    def _equals(self, subject: str, literal: Node) -> Condition | None:
+        value = written_text(literal, self._source)
+        if subject == _GOOS:
+            if value in self._vocabulary.go_systems:
+                return on_system(value, self._vocabulary)
+            self.mistaken[literal] = None
+            return NEVER
+        if (match := _VARIABLE.fullmatch(subject)) and match[1] in self._vocabulary.ci_variables:
+            return {"": negate(InCI()), "true": InCI()}.get(value)
+        return None
+
+    def of_case(self, case: Node) -> tuple[str, Condition] | None:
+        """Spell and read one case of `switch runtime.GOOS`."""
+        if not (switch := case.parent) or self._source.field(switch, "value") != _GOOS:
+            return None
+        is_default = case.type == "default_case"
+        values = [value for each in (parts(switch) if is_default else [case]) for value in _values(each)]
+        if not values or not all(map(is_text, values)):
+            return None
+        meaning = any_of(self._equals(_GOOS, value) or NEVER for value in values)
+        text = " || ".join(f"{_GOOS} == {self._source.text(value)}" for value in values)
+        return (f"!({text})", negate(meaning)) if is_default else (text, meaning)
+
+
+class GoBranches(Branches):
+    def __init__(self, source: BraceSource, vocabulary: Vocabulary) -> None:
+        self.meaning = GoMeaning(source, vocabulary)
+        super().__init__(source, self.meaning)
+
+    def step(self, node: Node, parent: Node) -> Iterator[Branch]:
+        if parent.type in ("expression_case", "default_case") and (case := self.meaning.of_case(parent)):
+            yield Branch(When((case[0],), case[1]), parent.start_byte)
+        else:
+            yield from super().step(node, parent)
+
+
+def _values(case: Node) -> Iterator[Node]:
+    yield from parts(case.child_by_field_name("value")) if case.type == "expression_case" else ()
+
+
+def system_meant(name: str, vocabulary: Vocabulary) -> str | None:
+    """Return the GOOS that a wrong one stands for."""
+    platforms = {*platforms_named(name, vocabulary), *platforms_by_word(vocabulary).get(name.lower(), ())}
+    known = [each for each in vocabulary.go_systems if {*platforms_named(each, vocabulary)} == platforms]
+    near = get_close_matches(name.lower(), vocabulary.go_systems, 1, 0.8)
+    return next(iter(known if platforms else near), None)

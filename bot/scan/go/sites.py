@@ -1,0 +1,183 @@
+"""One Go file's skips, as sites."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from tree_sitter import Node
+
+from bot.conditions import ALWAYS
+from bot.logic import evaluate
+from bot.model import Flaw, FlawKind, NotUnderstood, Selector, Site, Suggestion
+from bot.scan.braces.branches import Branch
+from bot.scan.braces.edits import with_its_guards, with_text
+from bot.scan.braces.silent import TestTalk
+from bot.scan.go.guards import system_meant
+from bot.scan.go.outline import GoFile, GoFunction
+from bot.scan.go.reach import GoPackage, Way
+from bot.scan.silent_forms import EARLY_RETURN
+from bot.syntax.braces import spelled, written_text
+from bot.text import quote
+
+_SKIP = re.compile(rb"(?<=\.)Skip(?:f|Now)?\(")
+_MAY_SKIP = re.compile(rb"\w+\((?=[^()\n]*\b(?:t|tb|b|T)\b)")
+_EXIT = re.compile(rb"(?<=os\.)Exit\(0\)")
+_RUN = re.compile(rb"\.Run\(\)|\(m\b|, m\b")
+_GINKGO = re.compile(rb"\b(?:Skip|[FPX](?:It|Specify|Describe|DescribeTable|Context|When|Entry))\(")
+_TALK = TestTalk(
+    # Whatever is handed `t` may fail the test.
+    check=re.compile(rb"\.(?:Error|Fatal|Fail|Run\(|Require\(|Equal|NoError)|(?i:assert|require\.)|\(t[,)]"),
+    talk=re.compile(rb"[\w.()]+\.(?:Log|Print|Fprint|Parallel)\w*\("),
+)
+
+
+class GoSites:
+    def __init__(self, file: GoFile, package: GoPackage) -> None:
+        self._file, self._source, self._package = file, file.source, package
+        self.not_understood: list[NotUnderstood] = []
+
+    def find(self) -> list[Site]:
+        if b"onsi/ginkgo" in self._source.data:
+            for match in self._source.find(_GINKGO):
+                self.not_understood.append(
+                    self._file.page.not_understood(match[0][:-1].decode(), match.start())
+                )
+        return [*self._skips(), *self._helper_calls(), *self._early_ends()]
+
+    def _skips(self) -> Iterator[Site]:
+        for call in self._statements(_SKIP):
+            receiver, _, kind = self._source.field(call, "function").rpartition(".")
+            arguments = self._file.arguments(call)
+            function = self._file.function_at(call.start_byte)
+            if kind == "Skip" and not self._file.is_handle(receiver.strip(), call):
+                if arguments and self._source.text(arguments[0]).startswith('"'):
+                    self.not_understood.append(
+                        self._file.page.not_understood(f"{receiver}.Skip", call.start_byte)
+                    )
+                continue
+            site = self._site(kind, call, function)
+            told = arguments[:1] if kind == "Skipf" else arguments
+            reason = " ".join(self._message(each) for each in told).strip() or None
+            is_idle = function and site.guard == ALWAYS and self._is_all_there_is(call, function)
+            # Under a guard, the guard is the reason. `SkipNow` has no place for one.
+            lacks_reason = reason is None and kind == "Skip" and site.guard == ALWAYS
+            yield replace(site, reason=reason, lacks_reason=lacks_reason, is_placeholder=bool(is_idle))
+
+    def _is_all_there_is(self, call: Node, function: GoFunction) -> bool:
+        return function.is_test and self._file.does_nothing(
+            self._package.way_to(call, function).body, call.parent
+        )
+
+    def _message(self, argument: Node) -> str:
+        """Follow a constant of the package, and see through `fmt.Sprintf`."""
+        text = self._source.text(argument)
+        if text.startswith("fmt.Sprintf(") and (inner := self._file.arguments(argument)):
+            return written_text(inner[0], self._source)
+        if argument.type == "identifier":
+            definition = re.compile(rb"\b%b[ \t]*=[ \t]*(?=[\"`])" % text.encode())
+            for source in (file.source for file in self._package.files):
+                for match in source.find(definition):
+                    spec = source.node_at(match.start()).parent
+                    if spec and spec.type == "const_spec" and (value := spec.child_by_field_name("value")):
+                        return written_text(value.named_children[0], source)
+        return written_text(argument, self._source)
+
+    def _helper_calls(self) -> Iterator[Site]:
+        """Helpers of this package are followed instead."""
+        own = {function.name for function in self._package.functions}
+        for call in self._statements(_MAY_SKIP):
+            name, arguments = self._source.field(call, "function"), self._file.arguments(call)
+            is_helper = any(re.fullmatch(each, name) for each in self._package.vocabulary.go_skip_helpers)
+            if (
+                is_helper
+                and name not in own
+                and any(self._file.is_handle(self._source.text(a), call) for a in arguments)
+            ):
+                guard = Branch.unknown(spelled(call, self._source), call.start_byte)
+                site = self._site(name, call, self._file.function_at(call.start_byte), guard)
+                yield replace(site, is_indirect=True)
+
+    def _early_ends(self) -> Iterator[Site]:
+        for function in self._file.functions:
+            if function.name == "TestMain":
+                ends = self._before_the_run(function)
+            # A test may start its own binary, whose "test" then plays another program.
+            elif function.is_test and "Helper" not in function.name:
+                bodies = [function.body, *(each.body for each in self._file.subtests(function))]
+                ends = [end for body in bodies for end in _TALK.early_returns(body, self._source)]
+            else:
+                continue
+            for end in ends:
+                yield replace(self._site("early-return", end, function), effect="silent", form=EARLY_RETURN)
+
+    def _before_the_run(self, main: GoFunction) -> list[Node]:
+        """Find where `TestMain` ends well without having run a test."""
+        talk = _TALK._replace(check=_RUN)
+        run = next(self._source.find(_RUN, main.body), None)
+        exits = (call.parent or call for call in self._file.calls(_EXIT, main.body))
+        early = [each for each in exits if run and each.start_byte < run.start()]
+        return [
+            *talk.early_returns(main.body, self._source),
+            *(e for e in early if talk.follows_only_talk(e, self._source)),
+        ]
+
+    def _statements(self, name: re.Pattern[bytes]) -> Iterator[Node]:
+        """A call whose value is used is some other `Skip`."""
+        return (c for c in self._file.calls(name) if c.parent and c.parent.type == "expression_statement")
+
+    def _site(self, kind: str, node: Node, function: GoFunction | None, *own: Branch) -> Site:
+        if function is None:
+            doubt = Branch.doubt("its function is called", node.start_byte)
+            return self._file.page.site(kind, node.byte_range, [doubt, *own], ())
+        way = self._package.way_to(node, function)
+        reached = self._package.reaching(function, way.subtest)
+        guards = [*way.guards, *own]
+        if not reached and not function.name.startswith(("Test", "Benchmark")):
+            guards.append(Branch.doubt(f"calls {function.name}", node.start_byte))
+        tests = self._package.ids_of(function)
+        names = tests[0].names if tests else (function.receiver, function.name)
+        scope = "::".join(filter(None, (*names, *way.subtest)))
+        selectors = (Selector(test, when) for test, when in reached.items())
+        site = self._file.page.site(kind, node.byte_range, guards, selectors, scope)
+        outermost = (test for test in reached if test._replace(names=test.names[:-1]) not in reached)
+        return replace(
+            site,
+            covers=tuple(map(str, outermost)) or site.covers,
+            removal=self._removal(
+                node.parent if node.type == "call_expression" and node.parent else node, function
+            ),
+            flaws=tuple(self._wrong_systems(way, site)),
+        )
+
+    def _wrong_systems(self, way: Way, site: Site) -> Iterator[Flaw]:
+        for literal in way.wrong_systems:
+            name = written_text(literal, self._source)
+            meant = system_meant(name, self._package.vocabulary)
+            fires = evaluate(site.guard)
+            harm = {
+                True: "so this skips everywhere",
+                False: "so this skips nothing",
+                None: "so that part of the guard has no effect",
+            }
+            yield Flaw(
+                FlawKind.SKIPS_TOO_MUCH if fires else FlawKind.SKIPS_NOTHING,
+                name,
+                f"`runtime.GOOS` is never {quote(name)}, {harm[fires]}.",
+                f"Write `{meant}`." if meant else "`go tool dist list` shows its values.",
+                with_text(literal.byte_range, f'"{meant}"', self._source) if meant else None,
+            )
+
+    def _removal(self, statement: Node, function: GoFunction) -> Suggestion | None:
+        """Go refuses to compile a variable that nothing reads."""
+        if not (whole := with_its_guards(statement)):
+            return None
+        before, after = (
+            self._source.data[function.body.start_byte : whole.start_byte],
+            self._source.data[whole.end_byte : function.body.end_byte],
+        )
+        for name in set(re.findall(rb"(?<![.\w])\w+", self._source.text(whole).encode())):
+            word = rb"(?<![.\w])%b\b" % name
+            is_local = re.search(word + rb"[\w, ]*:=|var " + name + rb"\b", before)
+            if is_local and len(re.findall(word + rb"(?![\w, ]*:?=[^=])", before + after)) < 1:
+                return None
+        return with_text(whole.byte_range, "", self._source)
