@@ -65,7 +65,7 @@ class _Planner:
             # Edits that are sound alone can be wrong together, as two that empty one block.
             for attempt in (_disjoint(findings), *([finding] for finding in findings)):
                 try:
-                    after = apply_edits(fix.after, _edits(attempt))
+                    after = file.tidied(fix.after, apply_edits(fix.after, _edits(attempt)))
                     if after in seen:
                         raise EditError("the edit does not settle the finding")
                     found = file.checked(fix.after, after, found)

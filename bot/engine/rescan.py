@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from bot.engine.edits import EditError
-from bot.scan.scanners import scan
+from bot.engine.edits import EditError, apply_edits
+from bot.scan.scanners import scan, tidying_edits
 from bot.snapshot import Blobs, Entry, Tree, blob_id
 from bot.syntax.python import parse_python, read_python, statements_in
 from bot.table import Table
+from bot.text import decode
 from bot.vocabulary import Vocabulary
 
 
@@ -30,6 +31,10 @@ class EditedFile:
         oid = blob_id(data)
         tree = Tree({**self.tree.entries, self.path: Entry(oid)}, _WithFile(self.tree.blobs, oid, data))
         return scan(tree, [self.path], self.vocabulary)
+
+    def tidied(self, before: bytes, after: bytes) -> bytes:
+        edits = tidying_edits(self.path, decode(before), decode(after), self.tree, self.vocabulary)
+        return apply_edits(after, edits) if edits else after
 
     def checked(self, before: bytes, after: bytes, was: Table) -> Table:
         now = self.scan(after)

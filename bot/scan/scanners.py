@@ -71,6 +71,11 @@ def checks_nothing(test: TestId, text: str, tree: Tree, vocabulary: Vocabulary) 
     return bool(owner and owner.checks_nothing(test, text))
 
 
+def tidying_edits(path: str, before: str, after: str, tree: Tree, vocabulary: Vocabulary) -> list[Suggestion]:
+    owner = _owner(path, tree, vocabulary)
+    return list(owner.tidy(before, after)) if owner else []
+
+
 def _owner(path: str, tree: Tree, vocabulary: Vocabulary) -> Scanner | None:
     request = ScanRequest(tree, [path], vocabulary, tree)
     return next((scanner for scanner in SCANNERS if path in scanner.wants(request)), None)

@@ -76,7 +76,7 @@ class _Lifter:
         if empty := [site for site in self._kept(sites) if self._leaves_nothing(site, after)]:
             self._refused |= dict.fromkeys(empty, CHECKS_NOTHING)
             return self.lift(self._kept(sites))
-        return after
+        return self._file.tidied(self._before, after)
 
     def _kept(self, sites: Sequence[Site]) -> list[Site]:
         return [site for site in sites if site not in self._refused]

@@ -1,5 +1,8 @@
 """Edits that take a skip out."""
 
+import re
+from collections.abc import Iterator, Mapping
+
 from tree_sitter import Node
 
 from bot.model import Suggestion
@@ -39,3 +42,13 @@ def with_its_guards(statement: Node) -> Node | None:
 def without_statement(statement: Node, source: BraceSource) -> Suggestion | None:
     whole = with_its_guards(statement)
     return with_text(whole.byte_range, "", source) if whole else None
+
+
+def unused_imports(
+    imports: Mapping[Node, str], was: BraceSource, source: BraceSource, follows: bytes = rb"\b"
+) -> Iterator[Suggestion]:
+    """Drop each import whose name the code used and no longer does. `follows` is what comes after a use."""
+    for node, name in imports.items():
+        use = re.compile(rb"(?<![\w.])%b%b" % (re.escape(name).encode(), follows))
+        if any(was.find(use)) and not any(source.find(use)):
+            yield with_text(node.byte_range, "", source)

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from posixpath import basename
 
 from tree_sitter import Language, Node
 
@@ -101,6 +102,18 @@ class GoFile:
             for field in parts(listed)
             if field.type == "field_declaration" and not field.child_by_field_name("name")
         ]
+
+    @property
+    def imports(self) -> dict[Node, str]:
+        """By the name that the code most likely knows each by."""
+        found = {}
+        for node in parts(self.source.root):
+            listed = parts(node) if node.type == "import_declaration" else []
+            specs = parts(listed[0]) if listed and listed[0].type == "import_spec_list" else listed
+            for spec in specs:
+                path = re.sub(r"[/.]v\d+$", "", self.source.field(spec, "path")[1:-1])
+                found[node if len(specs) == 1 else spec] = self.source.field(spec, "name") or basename(path)
+        return found
 
     def function_at(self, offset: int) -> GoFunction | None:
         index = bisect_right(self.functions, offset, key=lambda function: function.node.start_byte) - 1

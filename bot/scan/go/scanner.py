@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bot.model import TestId
+from bot.model import Suggestion, TestId
 from bot.scan.base import Scanner, ScanRequest
 from bot.snapshot import Snapshot
 from bot.table import Scan
@@ -42,4 +42,13 @@ def checks_nothing(test: TestId, text: str) -> bool:
     return GoFile(test.path, text).is_idle(test.names)
 
 
-SCANNER = Scanner(wants, scan, also_affected, checks_nothing=checks_nothing)
+def tidy(before: str, after: str) -> Iterator[Suggestion]:
+    """Go refuses to compile an import that nothing uses."""
+    from bot.scan.braces.edits import unused_imports
+    from bot.scan.go.outline import GoFile
+
+    file = GoFile("", after)
+    return unused_imports(file.imports, GoFile("", before).source, file.source, rb"\.")
+
+
+SCANNER = Scanner(wants, scan, also_affected, checks_nothing=checks_nothing, tidy=tidy)

@@ -20,7 +20,7 @@ from bot.syntax.braces import spelled, written_text
 from bot.text import quote
 
 _SKIP = re.compile(rb"(?<=\.)Skip(?:f|Now)?\(")
-_MAY_SKIP = re.compile(rb"\w+\((?=[^()\n]*\b(?:t|tb|b|T)\b)")
+_MAY_SKIP = re.compile(rb"\b\w++\((?=[^()\n]*\b(?:t|tb|b|T)\b)")
 _EXIT = re.compile(rb"(?<=os\.)Exit\(0\)")
 _RUN = re.compile(rb"\.Run\(\)|\(m\b|, m\b")
 _GINKGO = re.compile(rb"\b(?:Skip|[FPX](?:It|Specify|Describe|DescribeTable|Context|When|Entry))\(")
