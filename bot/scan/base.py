@@ -34,7 +34,7 @@ class Scanner(NamedTuple):
     checks_nothing: Callable[[TestId, str], bool] = lambda *_: False
     """Given the text of its file with the sites lifted, whether a test can only pass."""
     tidy: Callable[[str, str], Iterable[Suggestion]] = lambda *_: ()
-    """Given a file before and after sites were taken out, edits that drop the imports which only they used."""
+    """Given a file with and without some sites, edits that drop the imports which only they used."""
 
 
 class Allowance:

@@ -13,7 +13,7 @@ from bot.model import NotAnalysed
 from bot.syntax.constants import UNKNOWN, Located
 from bot.syntax.settings_files import parse_ini, parse_toml
 from bot.versions.files import join
-from bot.versions.module import NOT_PYTHON, PythonFile
+from bot.versions.module import NOT_PYTHON, VersionModule
 from bot.versions.requirements import floor_of, lines_of
 
 # Tests run only where these extras are installed, so their floors hold for every guard.
@@ -159,7 +159,9 @@ def read_setup_cfg(path: str, text: str) -> Manifest:
 def read_setup_py(path: str, text: str, version_module: Callable[[str, str], Located | None]) -> Manifest:
     """`version_module(project, name)` gives a constant that setup.py loads from the project's package."""
     manifest = Manifest()
-    script = PythonFile(path, text, lambda key: version_module(manifest.name, key) if manifest.name else None)
+    script = VersionModule(
+        path, text, lambda key: version_module(manifest.name, key) if manifest.name else None
+    )
     if script.is_broken:
         return Manifest(broken=NotAnalysed(path, NOT_PYTHON))
     arguments = _setup_arguments(script)
@@ -180,7 +182,7 @@ def read_setup_py(path: str, text: str, version_module: Callable[[str, str], Loc
     return manifest
 
 
-def _setup_arguments(script: PythonFile) -> dict[str, ast.expr]:
+def _setup_arguments(script: VersionModule) -> dict[str, ast.expr]:
     """Return the keywords of the one `setup` call. With several, we cannot tell which runs."""
     calls = [
         node

@@ -10,7 +10,7 @@ NOT_PYTHON = "not Python that we can parse"
 _MAX_DEPTH = 20
 
 
-class PythonFile(Constants):
+class VersionModule(Constants):
     def __init__(self, path: str, source: str, elsewhere: Callable[[str], Located | None] | None = None):
         """`elsewhere` gives the value of a name that is taken from another module."""
         self.path = path

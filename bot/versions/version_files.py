@@ -8,7 +8,7 @@ from bot.syntax.constants import Located
 from bot.versions.files import Files, join, project_version
 from bot.versions.layout import PLAIN_VERSION_FILES, SOURCE_FOLDERS, VERSION_MODULES
 from bot.versions.model import Declared
-from bot.versions.module import NOT_PYTHON, PythonFile
+from bot.versions.module import NOT_PYTHON, VersionModule
 from bot.versions.quantities import normalise
 
 _NAMES = ("__version__", "version", "VERSION", "_version")
@@ -19,7 +19,7 @@ class VersionFiles:
     def __init__(self, files: Files, folder: str):
         self._files = files
         self._folder = folder
-        self._modules: dict[str, PythonFile] = {}
+        self._modules: dict[str, VersionModule] = {}
 
     def in_file(self, path: str, names: Iterable[str] = _NAMES) -> Declared | None:
         if path.endswith(".py"):
@@ -93,9 +93,9 @@ class VersionFiles:
         paths = (join(self._folder, source, name) for source in SOURCE_FOLDERS for name in names)
         return [path for path in paths if path in self._files.tree]
 
-    def _module(self, path: str) -> PythonFile:
+    def _module(self, path: str) -> VersionModule:
         if path not in self._modules:
-            self._modules[path] = PythonFile(path, self._files.text(path) or "")
+            self._modules[path] = VersionModule(path, self._files.text(path) or "")
             # A package's `__init__.py` is only a guess at where the version is.
             if self._modules[path].is_broken and not path.endswith("__init__.py"):
                 self._files.faults[path] = NOT_PYTHON

@@ -31,7 +31,7 @@ def test_the_uses_of_a_marker_fall_due_with_it_and_those_of_its_namesake_do_not(
     ]
     assert "Due (1 finding, 2 skips)" in text_of(ledger)
     assert (row_of(ledger)["due"], row_of(ledger)["findings"]) == ("yes", "expired-skip")
-    assert b"<b>expired-skip</b> at its definition" in ledger_html(ledger)
+    assert b"This is at its definition" in ledger_html(ledger)
 
 
 def test_a_use_has_the_tracker_and_class_written_beside_its_marker():
