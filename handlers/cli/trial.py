@@ -144,6 +144,8 @@ class _Trial:
         ledger = build_ledger(audit(surveyed, today=today), today=today)
         ledger = narrow(ledger, Filter(self._platform, classes=tuple(options.classes or ())))
         rows = [row for row in debt_to_try(ledger) if places.hold(row.site)]
+        if missed := places.lines_without([row.site for row in rows]):
+            output.warn(f"there is no debt to try at {some(missed, 5)}")
         self._untried = list(self._of_other_runners(rows))
         others = {each.site for each in self._untried}
         self._choose([row for row in rows if row.site not in others])

@@ -29,6 +29,10 @@ class TrialPlaces:
     def hold(self, site: Site) -> bool:
         return any(place.holds(site) for place in self._places)
 
+    def lines_without(self, sites: Sequence[Site]) -> list[str]:
+        missed = (place for place in self._places if place.line and not any(map(place.holds, sites)))
+        return [f"{place.path}:{place.line}" for place in missed]
+
 
 def _place(text: str, audited: Audited) -> _Place:
     match = re.fullmatch(r"(.+):(\d{1,9})", text)

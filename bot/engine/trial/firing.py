@@ -6,12 +6,14 @@ from itertools import product
 
 from bot.conditions import is_always
 from bot.engine.audit import Survey
+from bot.engine.ledger import LedgerRow
 from bot.evidence.job_platforms import platforms_in
 from bot.logic import as_written, both, evaluate, in_ci, on
 from bot.model import Site, TestId, skip_condition
 from bot.reasons.culprits import culprits_in
+from bot.text import join_words
 from bot.versions.floors import supported
-from bot.vocabulary.platforms import axis_of
+from bot.vocabulary.platforms import axis_of, title_of
 
 
 def is_conditional(site: Site) -> bool:
@@ -49,6 +51,12 @@ class Firing:
             return {site.lane.platform}
         blamed = culprits_in(site.reason or "", self._vocabulary) if is_always(site.guard) else set()
         return self._named_for(site) or blamed
+
+    def there_for(self, row: LedgerRow, tried_on: Set[str]) -> str:
+        """Name the platforms of a site, where they go beyond those that it is known to be tried on."""
+        platforms = row.platforms if row.platforms[1:] else sorted(self.meant_for(row.site))
+        titles = [title_of(platform, self._vocabulary) for platform in platforms]
+        return f"the skip is there for {join_words(titles)}" if set(platforms) - set(tried_on) else ""
 
     def _named_for(self, site: Site) -> set[str]:
         return platforms_in(site.left_out_of or "", self._vocabulary)

@@ -6,7 +6,8 @@ from bot.evidence.logs.lines import clean
 from bot.model import TestId
 
 _ERROR = re.compile(
-    r"^[ \t]*(?:E +)?((?:\w+\.)*+\w*(?:Error|Exception)(?::.*)?|\S+: (?:fatal )?error: .*|\S+: Failure\n.*)$",
+    r"^[ \t]*(?:E +)?((?:\w+\.)*+\w*(?:Error|Exception|Exit)(?::.*)?"
+    r"|(?:python\S* -m )?\S+: (?:fatal )?error: .*|\S+: Failure\n.*)$",
     re.MULTILINE,
 )
 _MAX_MENTIONS = 20
@@ -20,6 +21,13 @@ def failure_line(test: TestId, output: str) -> str:
         if error := _ERROR.search(text, mention.start()):
             return " ".join(error[1].split())
     return ""
+
+
+def was_never_awaited(test: TestId, output: str) -> bool:
+    """unittest calls an `async def` of a plain TestCase, runs none of it, and reports a pass."""
+    return bool(test.names) and bool(
+        re.search(rf"[.']{re.escape(test.last_name)}' was never awaited", output)
+    )
 
 
 def last_line(output: str) -> str:

@@ -83,9 +83,13 @@ class _Lifter:
 
     def _edited(self, sites: Sequence[Site], *, checks_each: bool = False) -> bytes:
         data, file, edited_from = self._before, self._file, math.inf
+        original = self._text(data)
         for count, site in enumerate(sites, 1):
             try:
-                edit = lifting_edit(site, self._text(data), file.tree, file.vocabulary)
+                # One parse of the file serves all the sites whose edits are apart from each other.
+                edit = None if checks_each else lifting_edit(site, original, file.tree, file.vocabulary)
+                if edit is None or edit.end_line + 1 >= edited_from:
+                    edit = lifting_edit(site, self._text(data), file.tree, file.vocabulary)
                 # An edit that the scan made knows nothing of those below it.
                 if edit is None or (edit is site.removal and edit.end_line >= edited_from):
                     raise EditError(NO_EDIT)

@@ -62,7 +62,7 @@ class _Judge:
         seen = {test: list(self._seen(site, test)) for test in tests}
         worst = gravest(((test, _across(found)) for test, found in seen.items()), site)
         runs = min(sum(showing.passes for _, showing in found) for found in seen.values())
-        deciding = (log.source for found in seen.values() for log, each in found if _decides(each, worst))
+        deciding = [log for found in seen.values() for log, each in found if _decides(each, worst)]
         tried = concluded(
             row,
             worst,
@@ -70,8 +70,9 @@ class _Judge:
             repeat,
             lifted,
             self._surveyed,
+            {platform for log in deciding for platform in log.platforms},
         )
-        return replace(tried, sources=tuple(dict.fromkeys(deciding)))
+        return replace(tried, sources=tuple(dict.fromkeys(log.source for log in deciding)))
 
     def _may_fire(self, site: Site, test: TestId) -> bool:
         before = self._before.get(test) if is_conditional(site) and not site.left_out_of else None

@@ -1,9 +1,10 @@
 """Run the tests of one file together, and apart where one of them takes the run down."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from bot.engine.trial.last_lines import failure_line, last_line
+from bot.engine.trial.last_lines import failure_line, last_line, was_never_awaited
 from bot.engine.trial.showings import UNREPORTED, Showing, showings
 from bot.evidence.runners import RUNNERS
 from bot.evidence.selections import UserCommand
@@ -13,6 +14,7 @@ from bot.table import Table
 
 # A longer list of names could pass the limit on a command's length.
 MAX_TESTS = 200
+_OF_MAKE = re.compile(r"^g?make(?:\[\d+\])?: .*", re.MULTILINE)
 
 
 class Batches:
@@ -50,10 +52,14 @@ class Batches:
                 settled[test] = replace(
                     showing, detail=detail, is_crash=bool(ended.cut_short and not ended.is_hung)
                 )
+            elif was_never_awaited(test, ended.output):
+                settled[test] = Showing("empty", "nothing awaits this coroutine, so none of it runs")
             elif is_whole and showing.verdict != "not-run":
                 settled[test] = showing
             elif is_whole and self._is_counted(test, ended):
                 settled[test] = Showing("passes")
+            elif is_whole and all(0 < run.skipped == sum(run.counts.values()) for run in reading.runs):
+                settled[test] = Showing("skipped", "every test that ran was skipped")
             elif ended.is_hung and showing.is_unfinished:
                 settled[test] = Showing("fails", ended.cut_short, is_crash=True)
             elif is_alone or not (reading.runners or ended.cut_short or _names(ended, shown)):
@@ -70,7 +76,9 @@ class Batches:
     def _without_a_result(self, test: TestId, showing: Showing, ended: Ended) -> Showing:
         if ended.cut_short:
             return Showing("fails", ended.cut_short, is_crash=True)
-        if not ended.reading.runs and (ended.reading.tests or _names(ended, [test])):
+        if showing.is_unfinished or (
+            not ended.reading.runs and (ended.reading.tests or _names(ended, [test]))
+        ):
             self.has_results = True
             return Showing(
                 "fails", f"the process ended in the test, with status {ended.status}", is_crash=True
@@ -86,7 +94,7 @@ class Batches:
 
 def _names(ended: Ended, tests: Iterable[TestId]) -> bool:
     """Whether the output breaks off at the name of one of these tests."""
-    last = ended.output.rstrip().rpartition("\n")[2]
+    last = _OF_MAKE.sub("", ended.output).rstrip().rpartition("\n")[2]
     return any(test.names and test.last_name in last for test in tests)
 
 

@@ -18,7 +18,7 @@ from bot.jobs.local_trial.checkout import Workbench
 from bot.model import Site, TestId
 
 _DOES_NOT_FIRE = "its guard does not fire here"
-_CANNOT_TELL = "no run shows whether it applies here, and `--platform` does not settle that"
+_CANNOT_TELL = "no run shows whether it applies here; `--platform` may settle that"
 
 
 @dataclass(eq=False)
@@ -56,13 +56,17 @@ class Rounds:
         guarded: list[_OnTrial] = []
         for row in rows:
             site = row.site
-            # A runner does not report that an early return or another command's exclusion applied.
-            if site.left_out_of or site.effect == "silent":
-                tests = [test for test in site.tests if firing.fires(site, test, self.platforms)]
-                plain += [_OnTrial(row, tests)] * bool(tests)
-                yield from [Tried(site, "not-run", _CANNOT_TELL)] * (not tests)
+            # A runner does not report that an early return, a registration or an exclusion applied.
+            if is_conditional(site) and not (site.left_out_of or site.lane or site.effect == "silent"):
+                guarded.append(_OnTrial(row, site.tests))
+                continue
+            fires = {test: self._fires(site, test, firing) for test in site.tests}
+            if tests := [test for test in site.tests if fires[test]]:
+                plain.append(_OnTrial(row, tests))
+            elif None in fires.values():
+                yield Tried(site, "not-run", _CANNOT_TELL)
             else:
-                (guarded if is_conditional(site) else plain).append(_OnTrial(row, site.tests))
+                yield Tried(site, "not-run", firing.there_for(row, self.platforms) or _DOES_NOT_FIRE)
         yield from self._wave(plain)
         fired = []
         for each in self._baselines(guarded):
@@ -72,6 +76,15 @@ class Rounds:
                 fired.append(each)
         for wave in _apart(fired):
             yield from self._wave(wave)
+
+    def _fires(self, site: Site, test: TestId, firing: Firing) -> bool | None:
+        fires = firing.fires(site, test, self.platforms)
+        if fires is None and site.lane:
+            # Whoever tries a file that is registered for one backend alone is taken to be on it.
+            table = self.surveyed.found
+            lanes = [*(table.lanes_of(test) or ()), *(other.lane for other in table.skips.get(test, ()))]
+            return all(lane.platform == site.lane.platform for lane in lanes if lane) or None
+        return fires
 
     def _baselines(self, guarded: Sequence[_OnTrial]) -> Iterator[Tried | _OnTrial]:
         """Run their tests with the sites in place. The guard can have fired only on those held back."""
@@ -120,7 +133,9 @@ class Rounds:
                     for each in (each for each in undecided if not each.needs_a_run(self.repeat)):
                         worst = over_runs(each.runs)
                         runs = sum(run.verdict != "not-run" for run in each.runs)
-                        yield concluded(each.row, worst, runs, self.repeat, sites, self.surveyed)
+                        yield concluded(
+                            each.row, worst, runs, self.repeat, sites, self.surveyed, self.platforms
+                        )
 
     def _round(self, group: Sequence[_OnTrial]) -> None:
         seen: dict[TestId, Showing] = {}

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from rich.text import Text
 
+from bot.engine.trial.lifting import CHECKS_NOTHING
 from bot.engine.trial.model import VERDICTS, Tried, Verdict
 from bot.model import Site
 from bot.report.terminal import heading, location, not_analysed_lines, sentence, site_line
@@ -44,7 +45,7 @@ def trial_lines(tried: Sequence[Tried], removed: Collection[Site], table: Table)
 def _lines(tried: Tried) -> Iterator[Text]:
     yield Text.assemble("  ", site_line(tried.site))
     runs = f"passed {plural(tried.runs, 'run')}" if tried.verdict == "passes" else ""
-    if tried.verdict != "empty" and (said := "; ".join(filter(None, (runs, tried.detail)))):
+    if tried.detail != CHECKS_NOTHING and (said := "; ".join(filter(None, (runs, tried.detail)))):
         yield Text(f"    {one_line(said, 240)}", _TITLES[tried.verdict][1])
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from tree_sitter import Node
 
@@ -18,7 +19,7 @@ _SKIPS = re.compile(r"skip|xfail", re.IGNORECASE)
 def lift(site: Site, text: str) -> Suggestion | None:
     if site.effect == "silent" and site.kind != "early-return":
         return None
-    source = parse_python(text.encode())
+    source = _parsed(text)
     nodes = list(_starting_on(source.root, site.line))
     marks = [node for node in nodes if _is_listed_mark(node, site, source)]
     if site.form.is_mark and marks and not site.removal:
@@ -27,6 +28,11 @@ def lift(site: Site, text: str) -> Suggestion | None:
     if len(statements) == 1:
         return _without_statement(statements[0], source)
     return None if statements else site.removal
+
+
+@lru_cache(maxsize=2)
+def _parsed(text: str) -> PythonSource:
+    return parse_python(text.encode())
 
 
 def _starting_on(node: Node, line: int) -> Iterator[Node]:

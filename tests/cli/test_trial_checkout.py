@@ -1,0 +1,123 @@
+"""Whatever ends a trial, the checkout gets its skips back."""
+
+import os
+import signal
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+
+import pytest
+
+from tests.cli.trials import UNITTEST, contents, run
+from tests.support import NO_GITHUB, SKIPWARDEN, GitRepo
+
+slow = pytest.mark.faults
+PATH = "tests/test_oven.py"
+WAITS = """
+    import os
+    import time
+    import unittest
+
+
+    class Oven(unittest.TestCase):
+        @unittest.skip("broken")
+        def test_fire(self):
+            with open(os.environ["STARTED"], "w") as started:
+                started.write(str(os.getpid()))
+            time.sleep(120)
+"""
+
+
+@pytest.fixture
+def repo(tmp_path):
+    repo = GitRepo(tmp_path / "kiln")
+    repo.commit({PATH: WAITS})
+    return repo
+
+
+@contextmanager
+def in_the_test(repo):
+    """Yield the trial's process and the id of its runner, once the lifted test has begun."""
+    started = repo.path.parent / "started"
+    env = os.environ | {"STARTED": str(started), "GITHUB_API_URL": NO_GITHUB, "TMPDIR": str(repo.path.parent)}
+    with subprocess.Popen(
+        [SKIPWARDEN, "trial", "--fix", "--", *UNITTEST],
+        cwd=repo.path,
+        env=env,
+        preexec_fn=_hear_signals,
+    ) as process:
+        while not (started.exists() and started.read_text()):
+            assert process.poll() is None
+            time.sleep(0.02)
+        runner = int(started.read_text())
+        try:
+            assert b"unittest.skip" not in contents(repo)[PATH]
+            yield process, runner
+        finally:
+            if process.poll() is None:
+                process.terminate()
+            elif process.returncode == -signal.SIGKILL:
+                with suppress(ProcessLookupError):
+                    os.kill(runner, signal.SIGKILL)
+
+
+def _hear_signals():
+    """A shell's background job inherits these as ignored."""
+    for ending in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(ending, signal.SIG_DFL)
+
+
+@pytest.mark.parametrize(
+    "ending", [signal.SIGINT, *(pytest.param(each, marks=slow) for each in (signal.SIGTERM, signal.SIGHUP))]
+)
+def test_an_interrupted_trial_ends_its_runner_and_leaves_the_tree_as_it_was(repo, ending):
+    (repo.path / PATH).chmod(0o755)
+    repo.commit({})
+    before = contents(repo)
+    with in_the_test(repo) as (process, runner):
+        second = run(repo, "--", *UNITTEST)
+        assert (second.returncode, "another trial is running" in second.stderr) == (2, True)
+        process.send_signal(ending)
+        assert process.wait() == 130
+        with pytest.raises(ProcessLookupError):
+            os.kill(runner, 0)
+    assert contents(repo) == before
+    assert repo.git("status", "--porcelain") == ""
+
+
+def killed(repo):
+    with in_the_test(repo) as (process, _):
+        process.kill()
+        process.wait()
+
+
+def test_the_next_trial_restores_what_a_killed_one_left(repo):
+    before = contents(repo)
+    killed(repo)
+    done = run(repo, "--diff")
+    assert "restored 1 file that an interrupted trial had left lifted" in done.stderr
+    assert '-    @unittest.skip("broken")' in done.stdout
+    assert contents(repo) == before
+    assert "restored" not in run(repo, "--diff").stderr
+
+
+@slow
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_what_the_user_did_after_the_kill_is_kept(repo, is_committed):
+    killed(repo)
+    if is_committed:
+        repo.commit({})
+    else:
+        repo.write({PATH: contents(repo)[PATH] + b"# mine\n"})
+    mine = contents(repo)
+    done = run(repo, "--diff")
+    assert ("was edited while its skips were lifted" in done.stderr) is not is_committed
+    assert contents(repo) == mine
+
+
+def test_a_damaged_journal_is_named_and_kept(repo):
+    journal = repo.path / ".git/skipwarden-trial.json"
+    journal.write_text('{"format": 1, "fil')
+    done = run(repo, "--", *UNITTEST)
+    assert (done.returncode, f"{journal} is damaged" in done.stderr) == (2, True)
+    assert journal.exists()
