@@ -143,6 +143,7 @@ class FlawKind(Enum):
     SKIPS_TOO_MUCH = auto()
     COSTS_TEST_TIME = auto()
     UNCOLLECTED = auto()
+    FOCUSED = auto()
     STALE_EXCLUSION = auto()
 
 

@@ -67,11 +67,25 @@ VITEST = _by_file("vitest", "vitest")
 MOCHA = _by_file("mocha", "mocha")
 PLAYWRIGHT = _by_file("playwright", "playwright test")
 NODE_TEST = _by_file("node-test", "node --test")
+JAVASCRIPT = _by_file("javascript", "npm test")
 JUNIT = _by_file("junit", "mvn test")
 CARGO = _by_file("cargo", "cargo test")
 RUNNERS = {
     runner.name: runner
-    for runner in (PYTEST, LIT, GTEST, GO, JEST, VITEST, MOCHA, PLAYWRIGHT, NODE_TEST, JUNIT, CARGO)
+    for runner in (
+        PYTEST,
+        LIT,
+        GTEST,
+        GO,
+        JEST,
+        VITEST,
+        MOCHA,
+        PLAYWRIGHT,
+        NODE_TEST,
+        JAVASCRIPT,
+        JUNIT,
+        CARGO,
+    )
 }
 
 

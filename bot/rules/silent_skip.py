@@ -1,18 +1,22 @@
 from collections.abc import Iterator
 
-from bot.model import Finding, Site
+from bot.model import Finding, FlawKind, Site
 from bot.reasons.debt import classify
 from bot.rules.base import Example, Facts, Rule
 
 
 def check(facts: Facts) -> Iterator[Finding]:
-    silent = [site for site in facts.sites if site.effect == "silent"]
+    silent = [site for site in facts.sites if site.effect == "silent" and not _is_focus(site)]
     ends = {(site.path, site.scope, site.kind, site.end_line) for site in silent}
     for site in silent:
         # One note is enough for a run of lines.
         if (site.path, site.scope, site.kind, site.line - 1) not in ends and not _is_meant(site):
             message = site.form.harm or "The test is switched off without a skip."
             yield RULE.finding(site, message, "Skip it with a reason, or delete it.")
+
+
+def _is_focus(site: Site) -> bool:
+    return any(flaw.kind is FlawKind.FOCUSED for flaw in site.flaws)
 
 
 def _is_meant(site: Site) -> bool:

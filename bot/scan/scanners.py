@@ -9,6 +9,7 @@ from bot.scan.exclusions.idle import CommandEdits
 from bot.scan.exclusions.scanner import SCANNER as EXCLUSIONS
 from bot.scan.go.scanner import SCANNER as GO
 from bot.scan.gtest.scanner import SCANNER as GTEST
+from bot.scan.javascript.scanner import SCANNER as JAVASCRIPT
 from bot.scan.lit.scanner import SCANNER as LIT
 from bot.scan.name_tables.scanner import SCANNER as NAME_TABLES
 from bot.scan.python.scanner import SCANNER as PYTHON
@@ -24,6 +25,7 @@ SCANNERS = (
     LIT,
     GTEST,
     GO,
+    JAVASCRIPT,
     EXCLUSIONS,
     NAME_TABLES,
 )

@@ -167,18 +167,20 @@ def digest_of(body: Node, source: BraceSource) -> str:
     return blake2b(b"".join(code.split()), digest_size=8).hexdigest()
 
 
-def written_text(node: Node, source: BraceSource) -> str:
+def written_text(node: Node, source: BraceSource, hole: str = "{{{}}}") -> str:
     """Read a message: strings, perhaps joined by `+`, with any other value in braces."""
     pieces, waiting = [], [node]
     while waiting:
         inner = unwrapped(waiting.pop())
         text = source.text(inner)
         if inner.type == "escape_sequence":
-            pieces.append(text[1] if text[1] in "\"'`\\" else "" if text[1] == "\n" else " ")
+            pieces.append(text[1] if text[1] in "\"'`\\$/" else "" if text[1] == "\n" else " ")
         elif inner.type.endswith(("string_content", "literal_content", "string_fragment")):
             pieces.append(text)
         elif is_text(inner) or inner.type == "concatenated_string" or source.field(inner, "operator") == "+":
             waiting += (part for part in reversed(parts(inner)) if part.type != "raw_string_delimiter")
         else:
-            pieces.append(text if inner.type == "template_substitution" else f"{{{spelled(inner, source)}}}")
+            pieces.append(
+                text if inner.type == "template_substitution" else hole.format(spelled(inner, source))
+            )
     return "".join(pieces)

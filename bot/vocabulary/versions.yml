@@ -4,6 +4,10 @@
 # What is versioned. A distribution needs an entry only for other `imports`, or other `words` in reasons.
 quantities:
   python: { title: Python, words: [python, cpython, py] }
+  node: { title: Node.js, words: [node, node.js, nodejs] }
+  go: { title: Go, words: [go, golang] }
+  java: { title: Java, words: [java, jdk, jre] }
+  rust: { title: Rust, words: [rust, rustc, msrv] }
   numpy: { title: NumPy, words: [np] }
   scipy: { title: SciPy }
   pandas: { words: [pd] }

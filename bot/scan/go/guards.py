@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from difflib import get_close_matches
 
 from tree_sitter import Node
 
@@ -10,9 +9,9 @@ from bot.conditions import NEVER, Condition, InCI, When, any_of, negate
 from bot.scan.braces.branches import Branch, Branches
 from bot.syntax.braces import BraceSource, is_text, parts, spelled, unwrapped, written_text
 from bot.vocabulary import Vocabulary
-from bot.vocabulary.platforms import on_system, platforms_by_word, platforms_named
+from bot.vocabulary.platforms import on_system
 
-_GOOS = "runtime.GOOS"
+GOOS = "runtime.GOOS"
 _VARIABLE = re.compile(r'os\.Getenv\("(\w+)"\)')
 
 
@@ -32,7 +31,7 @@ class GoMeaning:
 
     def _equals(self, subject: str, literal: Node) -> Condition | None:
         value = written_text(literal, self._source)
-        if subject == _GOOS:
+        if subject == GOOS:
             if value in self._vocabulary.go_systems:
                 return on_system(value, self._vocabulary)
             self.mistaken[literal] = None
@@ -43,14 +42,14 @@ class GoMeaning:
 
     def of_case(self, case: Node) -> tuple[str, Condition] | None:
         """Spell and read one case of `switch runtime.GOOS`."""
-        if not (switch := case.parent) or self._source.field(switch, "value") != _GOOS:
+        if not (switch := case.parent) or self._source.field(switch, "value") != GOOS:
             return None
         is_default = case.type == "default_case"
         values = [value for each in (parts(switch) if is_default else [case]) for value in _values(each)]
         if not values or not all(map(is_text, values)):
             return None
-        meaning = any_of(self._equals(_GOOS, value) or NEVER for value in values)
-        text = " || ".join(f"{_GOOS} == {self._source.text(value)}" for value in values)
+        meaning = any_of(self._equals(GOOS, value) or NEVER for value in values)
+        text = " || ".join(f"{GOOS} == {self._source.text(value)}" for value in values)
         return (f"!({text})", negate(meaning)) if is_default else (text, meaning)
 
 
@@ -68,11 +67,3 @@ class GoBranches(Branches):
 
 def _values(case: Node) -> Iterator[Node]:
     yield from parts(case.child_by_field_name("value")) if case.type == "expression_case" else ()
-
-
-def system_meant(name: str, vocabulary: Vocabulary) -> str | None:
-    """Return the GOOS that a wrong one stands for."""
-    platforms = {*platforms_named(name, vocabulary), *platforms_by_word(vocabulary).get(name.lower(), ())}
-    known = [each for each in vocabulary.go_systems if {*platforms_named(each, vocabulary)} == platforms]
-    near = get_close_matches(name.lower(), vocabulary.go_systems, 1, 0.8)
-    return next(iter(known if platforms else near), None)

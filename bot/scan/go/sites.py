@@ -7,17 +7,16 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from bot.conditions import ALWAYS
-from bot.logic import evaluate
-from bot.model import Flaw, FlawKind, NotUnderstood, Selector, Site, Suggestion
+from bot.model import NotUnderstood, Selector, Site, Suggestion
 from bot.scan.braces.branches import Branch
 from bot.scan.braces.edits import with_its_guards, with_text
 from bot.scan.braces.silent import TestTalk
-from bot.scan.go.guards import system_meant
+from bot.scan.braces.systems import Systems
+from bot.scan.go.guards import GOOS
 from bot.scan.go.outline import GoFile, GoFunction
-from bot.scan.go.reach import GoPackage, Way
+from bot.scan.go.reach import GoPackage
 from bot.scan.silent_forms import EARLY_RETURN
 from bot.syntax.braces import spelled, written_text
-from bot.text import quote
 
 _SKIP = re.compile(rb"(?<=\.)Skip(?:f|Now)?\(")
 _MAY_SKIP = re.compile(rb"\b\w++\((?=[^()\n]*\b(?:t|tb|b|T)\b)")
@@ -139,6 +138,7 @@ class GoSites:
         scope = "::".join(filter(None, (*names, *way.subtest)))
         selectors = (Selector(test, when) for test, when in reached.items())
         site = self._file.page.site(kind, node.byte_range, guards, selectors, scope)
+        systems = Systems(GOOS, self._package.vocabulary.go_systems, self._package.vocabulary)
         outermost = (test for test in reached if test._replace(names=test.names[:-1]) not in reached)
         return replace(
             site,
@@ -146,26 +146,8 @@ class GoSites:
             removal=self._removal(
                 node.parent if node.type == "call_expression" and node.parent else node, function
             ),
-            flaws=tuple(self._wrong_systems(way, site)),
+            flaws=tuple(systems.flaw(each, site, self._source) for each in way.wrong_systems),
         )
-
-    def _wrong_systems(self, way: Way, site: Site) -> Iterator[Flaw]:
-        for literal in way.wrong_systems:
-            name = written_text(literal, self._source)
-            meant = system_meant(name, self._package.vocabulary)
-            fires = evaluate(site.guard)
-            harm = {
-                True: "so this skips everywhere",
-                False: "so this skips nothing",
-                None: "so that part of the guard has no effect",
-            }
-            yield Flaw(
-                FlawKind.SKIPS_TOO_MUCH if fires else FlawKind.SKIPS_NOTHING,
-                name,
-                f"`runtime.GOOS` is never {quote(name)}, {harm[fires]}.",
-                f"Write `{meant}`." if meant else "`go tool dist list` shows its values.",
-                with_text(literal.byte_range, f'"{meant}"', self._source) if meant else None,
-            )
 
     def _removal(self, statement: Node, function: GoFunction) -> Suggestion | None:
         """Go refuses to compile a variable that nothing reads."""

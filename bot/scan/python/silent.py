@@ -14,7 +14,7 @@ from bot.scan.python.outline import Assignment, Branches, Class, Definition, Fun
 from bot.scan.python.project import Project
 from bot.scan.python.scope import Scope
 from bot.scan.python.steps import Body, Guard, Step
-from bot.scan.silent_forms import COMMENTED_OUT, EARLY_RETURN, RENAMED
+from bot.scan.silent_forms import COMMENTED_OUT, CONDITIONAL_DEFINITION, EARLY_RETURN, RENAMED
 from bot.syntax.python import statements_in
 
 BARE_RETURN = re.compile(rb"return(?: None)?[ \t]*(?:#|\n|$)")
@@ -34,9 +34,7 @@ _FORMS = {
         harm="This override empties an inherited test, which no report will list as skipped."
     ),
     "commented-out": COMMENTED_OUT,
-    "conditional-definition": Form(
-        "requirement", harm="The tests under this `if` are not defined, so no report will mention them."
-    ),
+    "conditional-definition": CONDITIONAL_DEFINITION,
     "renamed": RENAMED,
     "__test__": Form(harm="This keeps tests from being collected, so no report will list them as skipped."),
     "commented-entry": Form(harm="This case is commented out of its list, so no report will mention it."),

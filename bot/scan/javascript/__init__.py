@@ -1,0 +1,1 @@
+"""Tests in JavaScript and TypeScript: Jest, Vitest, Mocha, Playwright and node:test."""

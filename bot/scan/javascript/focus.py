@@ -1,0 +1,70 @@
+"""`.only`, which switches off the tests that do not have it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from bot.evidence.runners import JEST, MOCHA, NODE_TEST, PLAYWRIGHT, VITEST
+from bot.model import Flaw, FlawKind, Form, Site
+from bot.scan.braces.edits import with_text
+from bot.scan.javascript.callees import JsSwitch
+from bot.scan.javascript.outline import Block, JsOutline
+from bot.scan.javascript.sites import FOCUSES, SiteMaker
+from bot.text import join_words, plural, quote
+from bot.vocabulary import Vocabulary
+
+_FORM = Form(noun="`.only`")
+_WHOLE_RUN = {MOCHA.name: "Mocha", PLAYWRIGHT.name: "Playwright"}
+
+
+def focus_sites(outline: JsOutline, vocabulary: Vocabulary) -> Iterator[Site]:
+    """One that is under a condition is a tool that somebody has kept on purpose."""
+    focuses = {
+        block: switch
+        for block in outline.blocks
+        for switch in block.switches
+        if switch.word in FOCUSES
+        and block.role != "hook"
+        and all(test.type == "true" for test, _ in switch.guards)
+        if _is_only_in_loops(block, outline, vocabulary)
+    }
+    holders = {outer for block in focuses for outer in list(block.outward())[1:]}
+    others = [test for test in outline.root.tests() if not _runs(test, focuses, holders, outline.runner)]
+    for block, switch in focuses.items():
+        span = (block.call.start_byte, switch.span[1]) if not switch.is_shared else switch.span
+        kind = "describe.only" if block.role == "suite" else "test.only"
+        dark = outline.selectors(others if outline.runner != NODE_TEST.name else ())
+        site = SiteMaker(outline, vocabulary).site(kind, span, (), [block], dark)
+        removal = with_text(*switch.lifted, outline.source) if switch.lifted else None
+        message, is_mild = _harm(kind, others, outline.runner)
+        flaw = Flaw(FlawKind.FOCUSED, "only", message, "Take it out before merging.", removal, is_mild)
+        yield replace(site, effect="silent", form=_FORM, covers=(site.path,), removal=removal, flaws=(flaw,))
+
+
+def _is_only_in_loops(block: Block, outline: JsOutline, vocabulary: Vocabulary) -> bool:
+    guards = SiteMaker(outline, vocabulary).branches.reached(block.call, outline.root.call)
+    return all(term.startswith("for") for guard in guards for term in guard.when.terms)
+
+
+def _runs(test: Block, focuses: dict[Block, JsSwitch], holders: set[Block], runner: str) -> bool:
+    """A focused suite runs whole, unless something in it is focused too."""
+    focused = next((block for block in test.outward() if block in focuses), None)
+    if focused is None or focused.role == "test":
+        return focused is not None
+    if runner == JEST.name and test.parent:  # It looks only at the tests beside this one.
+        return not any(each in focuses and each.role == "test" for each in test.parent.children)
+    return focused not in holders
+
+
+def _harm(kind: str, others: Sequence[Block], runner: str) -> tuple[str, bool]:
+    """Return what it does, and whether that is little."""
+    here = [f"{plural(len(others), 'other test')} of this file"] if others else []
+    if runner == NODE_TEST.name:
+        dark = join_words([*here, "every other file"])
+        return f"Under `--test-only`, this {quote(kind)} switches off {dark}.", True
+    if title := _WHOLE_RUN.get(runner):
+        dark = join_words([*here, "every other test file of the run"])
+        return f"This {quote(kind)} switches off {dark}. {title} does not list them as skipped.", False
+    told = f"This {quote(kind)} switches off {here[0] if here else 'any test that is added beside it'}"
+    if runner == VITEST.name:
+        return f"{told}, and Vitest refuses it in CI.", False
+    return f"{told}, and the run stays green.", not here

@@ -1,0 +1,168 @@
+"""What a JavaScript expression says of the platform, of CI and of the version of Node.js."""
+
+import re
+from typing import cast
+
+from tree_sitter import Node
+
+from bot.conditions import (
+    ALWAYS,
+    NEVER,
+    Condition,
+    Constant,
+    InCI,
+    Operator,
+    Uncalled,
+    Unknown,
+    VersionCheck,
+    all_of,
+    any_of,
+    atoms,
+    negate,
+)
+from bot.scan.braces.branches import FUNCTIONS, Branches
+from bot.scan.javascript.names import Binding, JsModule, arguments, bare, returned
+from bot.syntax.braces import is_text, parts, spelled, written_text
+from bot.vocabulary import Vocabulary
+from bot.vocabulary.platforms import on_system
+
+PLATFORM = "process.platform"
+_PLATFORM = re.compile(r'process\.platform|(?:os|require\("(?:node:)?os"\))\.platform\(\)')
+_VARIABLE = re.compile(r'process\.env(?:\.(\w+)|\["(\w+)"\])')
+_PARTS = r"process\.(?:versions\.node|version\.(?:slice|substring)\(1\))"
+_LISTED = rf'{_PARTS}\.split\("\."(?:, \d)?\)(?:\.map\(.*\))?'
+_MAJOR = re.compile(
+    rf"(?:\+|Number\(|(?:Number\.)?parseInt\()?{_LISTED}\[0\](?:, 10)?\)?"
+    rf"|(?:Number\.)?parseInt\({_PARTS}(?:, 10)?\)|semver\.major\(process\.version(?:s\.node)?\)"
+)
+_SEMVER = re.compile(
+    r'semver\.(\w+)\(process\.version(?:s\.node)?, "(<=?|>=?|) ?v?(\d{1,4}(?:\.\d{1,4}){0,2})"\)'
+)
+_ORDERS = {"lt": "<", "lte": "<=", "gt": ">", "gte": ">="}
+_FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
+_NAMES = ("identifier", "shorthand_property_identifier")
+_FOLLOWED_NAMES = 8
+
+
+class JsMeaning:
+    def __init__(self, module: JsModule, vocabulary: Vocabulary, depth: int = 0) -> None:
+        self._module, self._source, self._vocabulary, self._depth = module, module.source, vocabulary, depth
+        self.mistaken: dict[Node, None] = {}
+        """The strings that were compared with the platform, and are none of its values."""
+
+    def __call__(self, node: Node) -> Condition | None:
+        if node != (inner := bare(node)):
+            return self._of(inner)
+        if node.type in ("null", "undefined", "string"):
+            return Constant(bool(parts(node)))
+        if node.type in _NAMES:
+            return self._of_name(node)
+        if node.type == "ternary_expression":  # As in `isWindows ? "no signals" : false`.
+            test, then, otherwise = map(self._of, parts(node))
+            return any_of([all_of([test, then]), all_of([negate(test), otherwise])])
+        if node.type == "binary_expression":
+            return self._of_comparison(node)
+        if node.type == "call_expression":
+            return self._of_call(node)
+        if node.type == "template_string" and self._source.text(node)[1] not in "$`":
+            return ALWAYS
+        return InCI() if self._is_ci(node) else None
+
+    def _of(self, node: Node) -> Condition:
+        return Branches(self._source, self).condition(node)
+
+    def _definition(self, name: Node) -> tuple[JsModule, Binding] | None:
+        binding = self._module.binding(name) if name.type in _NAMES else None
+        if binding is None or self._depth > _FOLLOWED_NAMES:
+            return None
+        return self._module.exporter(binding) if binding.module else (self._module, binding)
+
+    def _within(self, module: JsModule) -> "JsMeaning":
+        """Its mistakes are not ours to report: they stand on other lines than the site."""
+        return JsMeaning(module, self._vocabulary, self._depth + 1)
+
+    def _of_name(self, name: Node) -> Condition | None:
+        text, definition = self._source.text(name), self._definition(name)
+        if definition is None or not (value := definition[1].value) or definition[1].key:
+            return self._by_its_name(text)
+        if value.type in FUNCTIONS:
+            return Uncalled(text)
+        if value.type in ("true", "false"):
+            return Unknown(text, as_written=value.type == "true")
+        return self._if_known(definition[0], value)
+
+    def _if_known(self, module: JsModule, value: Node) -> Condition | None:
+        """A name says more than the code behind it, unless that code tests something that we know."""
+        meaning = self._within(module)._of(value)
+        return meaning if any(not isinstance(atom, Unknown) for atom in atoms(meaning)) else None
+
+    def _by_its_name(self, name: str) -> Condition | None:
+        meant = self._vocabulary.js_flags.get(name.replace("_", "").lower())
+        return None if meant is None else InCI() if meant == "ci" else on_system(meant, self._vocabulary)
+
+    def _of_call(self, call: Node) -> Condition | None:
+        callee, given = call.child_by_field_name("function") or call, arguments(call)
+        name = self._source.text(callee)
+        if name == "Boolean" and len(given) == 1:
+            return self._of(given[0])
+        if match := _SEMVER.fullmatch(spelled(call, self._source)):
+            bound, sign = tuple(map(int, match[3].split("."))), _ORDERS.get(match[1]) or match[2]
+            return VersionCheck("node", cast(Operator, sign), bound, digits=len(bound)) if sign else None
+        if name.endswith(".includes") and len(given) == 1 and self._is_platform(given[0]):
+            listed = parts(callee)[0]
+            if listed.type == "array" and all(map(is_text, parts(listed))):
+                return any_of(map(self._on, parts(listed)))
+        if given:
+            return None
+        if (definition := self._definition(callee)) and (function := definition[1].value):
+            value = returned(function)
+            return self._if_known(definition[0], value) if value else None
+        return self._by_its_name(name)
+
+    def _of_comparison(self, node: Node) -> Condition | None:
+        sign = self._source.field(node, "operator")[:2]
+        if sign not in _FLIPPED or len(parts(node)) != 2:
+            return None
+        subject, literal = map(bare, parts(node))
+        if is_text(subject) or subject.type == "number":
+            subject, literal, sign = literal, subject, _FLIPPED[sign]
+        text = self._source.text(literal)
+        if re.fullmatch(r"[0-9]{1,4}", text) and self._is_major(subject):
+            return VersionCheck("node", cast(Operator, sign), (int(text),), digits=1)
+        equal: Condition | None = None
+        if sign in ("==", "!=") and literal.type == "string":
+            if self._is_platform(subject):
+                equal = self._on(literal)
+            elif self._is_ci(subject) and text[1:-1] == "true":
+                equal = InCI()
+        return negate(equal) if equal and sign == "!=" else equal
+
+    def _on(self, literal: Node) -> Condition:
+        if (system := written_text(literal, self._source)) in self._vocabulary.js_systems:
+            return on_system(system, self._vocabulary)
+        self.mistaken[literal] = None
+        return NEVER
+
+    def _is_ci(self, node: Node) -> bool:
+        match = _VARIABLE.fullmatch(spelled(node, self._source))
+        return bool(match and (match[1] or match[2]) in self._vocabulary.ci_variables)
+
+    def _is_platform(self, node: Node) -> bool:
+        return bool(_PLATFORM.fullmatch(self._written_out(node)))
+
+    def _is_major(self, node: Node) -> bool:
+        return bool(_MAJOR.fullmatch(self._written_out(node)))
+
+    def _written_out(self, node: Node) -> str:
+        """Spell a name as what it was given: `platform` as `process.platform`."""
+        if node.type == "call_expression" and parts(node)[0].type == "identifier":
+            binding = self._module.binding(parts(node)[0])
+            if binding and binding.module.removeprefix("node:") == "os":
+                return f"os.{binding.key}()"
+        binding = self._module.binding(node) if node.type == "identifier" else None
+        if binding and binding.module.removeprefix("node:") == "process":
+            return f"process.{binding.key}"
+        if not (definition := self._definition(node)) or not (value := definition[1].value):
+            return spelled(node, self._source)
+        text, key = spelled(value, definition[0].source), definition[1].key
+        return text + (f"[{key}]" if key.isdecimal() else f".{key}" if key else "")

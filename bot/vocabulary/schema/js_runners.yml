@@ -1,0 +1,2 @@
+type: object
+additionalProperties: { enum: [jest, vitest, mocha, playwright, node-test, javascript] }
