@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime
+from itertools import pairwise
 from tempfile import TemporaryDirectory
 
 from bot.config.model import Config
@@ -132,6 +133,13 @@ def _refuse_edited(files: Sequence[FileFix], on_disk: Audited) -> None:
         )
 
 
+def _tests_named_by(command: Sequence[str], rows: Sequence[LedgerRow]) -> str | None:
+    """Find the `tests` of `pytest tests`. A word after an option may be that option's value."""
+    paths = {f"{test.path}/" for row in rows for test in row.site.tests}
+    words = (word for before, word in pairwise(command) if not before.startswith("--"))
+    return next((w for w in words if any(path.startswith(f"{w.rstrip('/')}/") for path in paths)), None)
+
+
 class _Trial:
     def __init__(self, audited: Audited, options: argparse.Namespace) -> None:
         self._audited, self._options = audited, options
@@ -177,6 +185,8 @@ class _Trial:
 
     def run(self, bench: Workbench) -> list[Tried]:
         options, surveyed, tried = self._options, self._surveyed, []
+        if named := _tests_named_by(options.command, self._rows):
+            output.warn(f"the command names {named}, so each run may take all its tests: put it before `--`")
         here = platforms_named(sys.platform, surveyed.config.full_vocabulary)
         platforms = frozenset(filter(None, [*here, self._platform]))
         with TemporaryDirectory(prefix="skipwarden-") as scratch, output.progress_bar() as progress:

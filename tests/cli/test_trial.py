@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from tests.cli.trials import ENV, PYTEST, contents, run, trial, verdicts
-from tests.support import GitRepo
+from tests.support import GitRepo, run_cli
 
 OVEN = """
     import sys
@@ -181,9 +181,64 @@ def test_each_form_gets_its_verdict_and_only_what_passed_is_removed(fixed):
     assert after.returncode == 0
 
 
+def test_forms_whose_firing_only_the_output_shows(repo):
+    marked = """
+        import os
+        import sys
+
+        import pytest
+
+        @pytest.mark.xfail(sys.platform != "win32", reason="broken")
+        def test_fires():
+            assert os.sep
+
+        @pytest.mark.xfail(sys.platform == "win32", reason="broken")
+        def test_idle():
+            assert os.sep
+
+        @pytest.mark.skipif("NO_SUCH_KILN" in os.environ, reason="crashes, a bug")
+        @pytest.mark.xfail(reason="wrong result")
+        def test_idle_over_an_xfail():
+            assert os.sep
+
+        @pytest.mark.skip("broken")
+        def test_swallows_its_failure():
+            try:
+                assert not os.sep
+            except AssertionError:
+                pass
+    """
+    whole = "import os, pytest\n{}\ndef test_fire():\n    assert os.sep\n"
+    repo.commit(
+        {
+            "tests/test_one.py": marked,
+            "tests/test_marked.py": whole.format('pytestmark = pytest.mark.skip("broken")'),
+            "tests/test_left.py": whole.format(
+                'if os.sep:\n    pytest.skip("broken", allow_module_level=True)'
+            ),
+        }
+    )
+    repo.commit({"tests/test_stale.py": whole.format('pytestmark = pytest.mark.skip("broken")\nimport gone')})
+    sites = trial(repo, "--repeat", "1")
+    assert sites.pop("test_stale")["detail"] == "ModuleNotFoundError: No module named 'gone'"
+    assert verdicts(sites) == {
+        **dict.fromkeys(("test_fires", "test_idle_over_an_xfail+", "test_marked", "test_left"), "passes"),
+        **dict.fromkeys(("test_idle", "test_idle_over_an_xfail"), "not-run"),
+        "test_swallows_its_failure": "empty",
+    }
+
+
+def test_a_trial_starts_in_any_folder_and_overrides_options_that_hide_results(repo):
+    failing = ONE.replace("test_fire", "test_first").replace("== 3", "== 4")
+    repo.commit({"tests/test_one.py": failing + ONE})
+    done = run_cli("trial", "--repeat", "1", "--", *PYTEST, "-qq", "-x", cwd=repo.path / "tests", env=ENV)
+    assert "2 sites: 1 passes and 1 fails." in done.stdout
+
+
 def test_without_fix_the_tree_is_as_it_was(repo):
     before = contents(repo)
-    done = run(repo, "--repeat", "2", "--fail-on", "note", "--", *PYTEST)
+    done = run(repo, "--repeat", "2", "--fail-on", "note", "--", *PYTEST, "tests")
+    assert "the command names tests, so each run may take all its tests" in done.stderr
     assert done.returncode == 1
     assert "passed 2 runs" in done.stdout
     assert "`--fix` removes the skips that pass." in done.stdout

@@ -14,6 +14,7 @@ from bot.model import Site, TestId
 from bot.table import Table
 
 UNREPORTED = "the results do not name it"
+DOES_NOT_FIRE = "its guard does not fire here"
 _GRAVEST_FIRST: tuple[Verdict, ...] = ("fails", "flaky", "skipped", "not-run", "empty", "passes")
 _RAN = (Status.PASSED, Status.XPASSED)
 _HELD_BACK = (Status.SKIPPED, Status.XFAILED, Status.NOT_RUN)
@@ -34,6 +35,10 @@ class Showing:
         """In how many runs of the log."""
         counts = Counter(case.name for case in self.cases if case.status in _RAN)
         return min(counts.values(), default=1) if self.verdict == "passes" else 0
+
+    @property
+    def unexpected_passes(self) -> set[str]:
+        return {case.name for case in self.cases if case.status is Status.XPASSED}
 
     @property
     def is_unfinished(self) -> bool:
@@ -87,6 +92,9 @@ def since(baseline: Showing | None, now: Showing, site: Site) -> Showing:
     """Do not hold against a site the cases that something else skips, with it or without it."""
     if baseline is None:
         return now
+    # Another mark expects it to fail, so the baseline was no sign that this site fired.
+    if baseline.verdict == now.verdict == "passes" and baseline.unexpected_passes <= now.unexpected_passes:
+        return Showing("not-run", DOES_NOT_FIRE)
     same = {case for case in baseline.cases if case.reason and case.reason not in (site.reason or "")}
     held = [case for case in now.cases if case.status in _HELD_BACK]
     was_held = {case.name for case in baseline.cases if case.status is not Status.PASSED}

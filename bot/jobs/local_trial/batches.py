@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from bot.engine.trial.last_lines import failure_line, last_line, was_never_awaited
 from bot.engine.trial.showings import UNREPORTED, Showing, showings
+from bot.evidence.model import Status
 from bot.evidence.runners import RUNNERS
 from bot.evidence.selections import UserCommand
 from bot.jobs.local_trial.process import Ended, run_once
@@ -36,10 +37,19 @@ class Batches:
             ended = run_once(self._command, selection, self._timeout)
             self.has_results |= bool(ended.reading.runners or ended.cut_short)
             self.last_line = last_line(ended.output)
-            shown = showings(batch, ended.reading, self._table)
+            shown = self._shown(batch, ended)
             settled = self._settled(shown, ended)
             yield from settled.items()
             waiting[:0] = _regrouped([test for test in batch if test not in settled], shown, bool(settled))
+
+    def _shown(self, batch: Sequence[TestId], ended: Ended) -> dict[TestId, Showing]:
+        """pytest's report has no word for an unexpected pass, which alone shows that an xfail applied."""
+        shown = showings(batch, ended.reading, self._table)
+        if Status.XPASSED in ended.printed.statuses:
+            for test, printed in showings(batch, ended.printed, self._table).items():
+                if printed.verdict == shown[test].verdict and printed.unexpected_passes:
+                    shown[test] = printed
+        return shown
 
     def _settled(self, shown: dict[TestId, Showing], ended: Ended) -> dict[TestId, Showing]:
         reading, is_alone = ended.reading, len(shown) == 1
@@ -49,6 +59,8 @@ class Batches:
         for test, showing in shown.items():
             if showing.verdict == "fails":
                 detail = showing.detail or failure_line(test, ended.output)
+                # All that pytest's report says of a file that does not import.
+                detail = last_line(ended.output) if detail == "collection failure" else detail
                 settled[test] = replace(
                     showing, detail=detail, is_crash=bool(ended.cut_short and not ended.is_hung)
                 )

@@ -24,6 +24,8 @@ _GRACE_SECONDS = 3
 @dataclass(frozen=True)
 class Ended:
     reading: Reading
+    """Its report where it wrote one, and otherwise `printed`."""
+    printed: Reading
     output: str
     """The end of it."""
     status: int
@@ -64,7 +66,8 @@ def run_once(command: UserCommand, selection: Selection, timeout: float) -> Ende
     with log.open("rb") as file:
         file.seek(max(0, log.stat().st_size - MIB))
         text = decode(file.read())
-    return Ended(reading if reading and reading.runs else _read(log), text, status, why, bool(stopped))
+    printed = _read(log)
+    return Ended(reading if reading and reading.runs else printed, printed, text, status, why, bool(stopped))
 
 
 def _read(file: Path) -> Reading:

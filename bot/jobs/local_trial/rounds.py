@@ -12,12 +12,11 @@ from bot.engine.trial.conclusion import concluded
 from bot.engine.trial.firing import Firing, is_conditional
 from bot.engine.trial.lifting import Lifted
 from bot.engine.trial.model import Tried
-from bot.engine.trial.showings import Showing, gravest, over_runs, since
+from bot.engine.trial.showings import DOES_NOT_FIRE, Showing, gravest, over_runs, since
 from bot.jobs.local_trial.batches import Batches
 from bot.jobs.local_trial.checkout import Workbench
 from bot.model import Site, TestId
 
-_DOES_NOT_FIRE = "its guard does not fire here"
 _CANNOT_TELL = "no run shows whether it applies here; `--platform` may settle that"
 
 
@@ -66,7 +65,7 @@ class Rounds:
             elif None in fires.values():
                 yield Tried(site, "not-run", _CANNOT_TELL)
             else:
-                yield Tried(site, "not-run", firing.there_for(row, self.platforms) or _DOES_NOT_FIRE)
+                yield Tried(site, "not-run", firing.there_for(row, self.platforms) or DOES_NOT_FIRE)
         yield from self._wave(plain)
         fired = []
         for each in self._baselines(guarded):
@@ -114,7 +113,7 @@ class Rounds:
             return _OnTrial(each.row, list(held), held)
         unclear = [(test, showing) for test, showing in shown if showing.verdict != "passes"]
         if not unclear or self._is_idle(site):
-            return Tried(site, "not-run", _DOES_NOT_FIRE)
+            return Tried(site, "not-run", DOES_NOT_FIRE)
         worst = gravest(unclear, site)
         lead = "it fails here with the skip in place: " if worst.verdict == "fails" else ""
         return Tried(site, "not-run", lead + worst.detail)

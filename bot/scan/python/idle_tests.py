@@ -56,6 +56,17 @@ def _is_idle(body: Sequence[ast.stmt], functions: _ByName, depth: int) -> bool:
             case ast.Expr(ast.Call(ast.Name(name) | ast.Attribute(ast.Name("self"), name))) if depth:
                 if not _are_idle([each for _, each in functions.get(name, ())], functions, depth - 1):
                     return False
+            case ast.Try(_, handlers, orelse, finalbody) if any(map(_catches_assertions, handlers)):
+                rest = (*(handler.body for handler in handlers), orelse, finalbody)
+                if not all(_is_idle(each, functions, depth) for each in rest):
+                    return False
             case _:
                 return False
     return True
+
+
+def _catches_assertions(handler: ast.ExceptHandler) -> bool:
+    names = {
+        node.id for node in ast.walk(handler.type or ast.Name("Exception")) if isinstance(node, ast.Name)
+    }
+    return not names.isdisjoint(("AssertionError", "Exception", "BaseException"))

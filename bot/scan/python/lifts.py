@@ -71,7 +71,13 @@ def _is_the_skip(node: Node, site: Site, source: PythonSource) -> bool:
         return False
     if site.effect == "silent":
         return node.type == "return_statement"
-    return bool(site.removal) or any(_names_it(value, site, source) for value in _code_in(node))
+    values = (_marked_with(value, source) or value for value in _code_in(node))
+    return bool(site.removal) or any(_names_it(value, site, source) for value in values)
+
+
+def _marked_with(node: Node, source: PythonSource) -> Node | None:
+    is_marking = node.type == "assignment" and source.text(node.children[0]) == "pytestmark"
+    return node.child_by_field_name("right") if is_marking else None
 
 
 def _code_in(node: Node) -> list[Node]:
