@@ -1,9 +1,20 @@
 """One table: a GitHub event and its action -> the jobs to store. Nothing here calls GitHub."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from bot.github.client import Payload
-from bot.jobs.kinds import COMMENT, COUNT_FINDINGS, MERGE_GROUP, PUSHED, RERUN_CHECKS, REVIEW, TICK
+from bot.github.pulls import TRIAL_BRANCH
+from bot.jobs.kinds import (
+    COMMENT,
+    COUNT_FINDINGS,
+    MERGE_GROUP,
+    PUSHED,
+    RERUN_CHECKS,
+    REVIEW,
+    TICK,
+    TRIAL_RUN_ENDED,
+)
 from bot.jobs.ledger.update import LEDGER
 from bot.jobs.review.checks import is_in_queue, pull_number
 from bot.jobs.review.ci_runs import RUN_CHANGED
@@ -11,6 +22,8 @@ from bot.jobs.review.evidence import is_pasted_log
 from bot.jobs.review.merge_queue import queued_pull
 from bot.queue.job import Job
 from bot.report.review.state import is_summary
+
+_MARKED = re.compile(r"^<!-- skipwarden:", re.MULTILINE)
 
 
 def _job(event: Payload, kind: str, number: int | None, data: Payload | None = None) -> Job:
@@ -60,6 +73,8 @@ def _comment_changed(event: Payload) -> Iterator[Job]:
             yield _job(event, REVIEW, issue["number"])
     elif event["action"] != "deleted" and event["sender"].get("type") != "Bot":
         yield _job(event, COMMENT, issue["number"], event)
+    if writer.get("type") == "Bot" and _MARKED.search(comment.get("body") or ""):
+        return  # We are the author of a trial, where each review's own summary would start another.
     # The author's comments are evidence, and so is a maintainer's log. The review asks who is one.
     is_authors = writer and writer.get("login") == (issue.get("user") or {}).get("login")
     if is_pull and (is_authors or is_pasted_log(comment) or is_pasted_log({**comment, "body": before})):
@@ -99,6 +114,8 @@ def _run_changed(event: Payload) -> Iterator[Job]:
             event, RUN_CHANGED, None, data | {"branch": f"{owner}:{branch}" if owner and branch else None}
         )
         return
+    if event["action"] == "completed" and (run.get("head_branch") or "").startswith(TRIAL_BRANCH):
+        yield _job(event, TRIAL_RUN_ENDED, None, {"branch": run["head_branch"]})
     # The list also holds pull requests that forks have opened from our branch, and those since pushed to.
     pulls = [
         {"number": pull["number"], "base": pull["base"]["ref"]}
@@ -110,7 +127,7 @@ def _run_changed(event: Payload) -> Iterator[Job]:
 
 
 def _ref_created(event: Payload) -> Iterator[Job]:
-    if event["ref_type"] == "branch":
+    if event["ref_type"] == "branch" and not event["ref"].startswith(TRIAL_BRANCH):
         yield _job(event, LEDGER, None, {"branch": event["ref"]})
 
 

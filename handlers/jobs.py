@@ -1,6 +1,16 @@
 """One table: the kind of a stored job -> the code that runs it. Stored jobs hold these names."""
 
-from bot.jobs.kinds import COMMENT, COUNT_FINDINGS, MERGE_GROUP, PUSHED, RERUN_CHECKS, REVIEW, TICK
+from bot.jobs.kinds import (
+    COMMENT,
+    COUNT_FINDINGS,
+    MERGE_GROUP,
+    PUSHED,
+    RERUN_CHECKS,
+    REVIEW,
+    TICK,
+    TRIAL,
+    TRIAL_RUN_ENDED,
+)
 from bot.jobs.ledger.update import LEDGER, LEDGER_SWEEP, sweep_ledgers, update_ledger
 from bot.jobs.review.ci_runs import RUN_CHANGED, review_after_run
 from bot.jobs.review.finding_counts import count_findings
@@ -12,9 +22,10 @@ from bot.jobs.review.reconcile import (
     review_after_push,
     review_pull_request,
 )
+from bot.jobs.trial.requests import conclude_after_run, weekly_trial
 from bot.queue.context import Context, JobKind
 from bot.queue.metrics import REVIEW_SECONDS
-from handlers.commands import audit, dispatch
+from handlers.commands import audit, dispatch, trial
 
 
 async def _answer_comment(context: Context) -> None:
@@ -33,4 +44,7 @@ JOBS = {
     LEDGER: JobKind(update_ledger),
     LEDGER_SWEEP: JobKind(sweep_ledgers),
     audit.AUDIT: JobKind(audit.carry_out, audit.give_up),
+    TRIAL: JobKind(weekly_trial),
+    TRIAL_RUN_ENDED: JobKind(conclude_after_run),
+    trial.TRIAL_COMMAND: JobKind(trial.carry_out, trial.give_up),
 }

@@ -60,6 +60,27 @@ if __name__ == "__main__":
 }
 
 
+_OLD_SKIPS = """\
+import pytest
+
+from gridflow import cumsum, solve
+
+
+@pytest.mark.skip(reason="overflows")
+def test_cumsum():
+    assert cumsum([2**31, 1])[-1] == 2**31 + 1
+
+
+@pytest.mark.skip(reason="wrong result")
+def test_solve():
+    assert solve([[2]], [4]) == [2]
+"""
+FOR_A_TRIAL = {
+    "tests/test_math.py": _OLD_SKIPS,
+    ".github/skipwarden.yml": "trial: {enabled: true, paths: tests/test_math.py}\n",
+}
+
+
 class Proposal(NamedTuple):
     """A pull request that replaces one piece of one file."""
 
@@ -106,4 +127,16 @@ FAILED tests/test_hub.py::test_download - TimeoutError
 PASSED_LOG = """\
 tests/test_sort.py::test_stable_sort PASSED
 ===== 42 passed in 8.31s =====
+"""
+
+TRIAL_LOG = """\
+tests/test_math.py::test_cumsum PASSED
+tests/test_math.py::test_solve FAILED
+FAILED tests/test_math.py::test_solve - assert [1.5] == [2]
+===== 1 failed, 43 passed in 9.14s =====
+"""
+
+AFTER_TRIAL_LOG = """\
+tests/test_math.py::test_cumsum PASSED
+===== 43 passed, 1 skipped in 8.87s =====
 """

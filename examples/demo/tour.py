@@ -14,6 +14,7 @@ class Tour:
         self._stale_version()
         self._fix(self._disabled_but_timed())
         self._rerun(self._missing_test_results())
+        self._end_trial(self._start_trial())
 
     def _stale_version(self) -> None:
         self._screen.step("A skip blames an old release (stale-version)")
@@ -61,6 +62,38 @@ class Tour:
         summary = posts.summary(pull, "passed").body
         self._screen.post("edits its summary, here unfolded", summary, unfolded=["Test results"])
         self._show_green_check(pull)
+
+    def _start_trial(self) -> PullRequest:
+        self._screen.step("Do old skips still have a reason? A maintainer asks for a trial")
+        self._repo.commit(project.FOR_A_TRIAL)
+        self._repo.installation.permissions["contents"] = "write"
+        self._screen.say(
+            "The project opts in and grants [cyan]contents: write[/]. "
+            "A maintainer comments [cyan]/skipwarden trial[/]."
+        )
+        self._repo.open_issue("Spring cleaning").comment("/skipwarden trial", by="maintainer")
+        self._app.settle()
+        pull = posts.expect(
+            next((each for each in self._repo.pulls if each.user.type == "Bot"), None), "a trial"
+        )
+        self._show_trial(pull, "opens a pull request")
+        return pull
+
+    def _end_trial(self, pull: PullRequest) -> None:
+        self._screen.step("The project's own CI tries the tests: one passes, and one still fails")
+        pull.run_ci("failure", logs={"cuda": project.TRIAL_LOG})
+        self._app.settle()
+        posts.expect(len(pull.heads) == 2, f"a commit on #{pull.number} that puts a skip back")
+        self._show_trial(pull, "puts one skip back, and gives the proof")
+        pull.run_ci(logs={"cuda": project.AFTER_TRIAL_LOG})
+        self._app.settle()
+        self._show_green_check(pull)
+        pull.merge()
+        self._screen.say("Skipwarden never merges. A maintainer does, and the test runs again.")
+
+    def _show_trial(self, pull: PullRequest, what: str) -> None:
+        self._screen.pull(pull)
+        self._screen.post(what, pull.body or "")
 
     def _open(self, proposal: project.Proposal) -> PullRequest:
         pull = proposal.open(self._repo)

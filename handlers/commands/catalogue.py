@@ -8,6 +8,7 @@ from handlers.commands import (
     summary,
     tag_and_rerun_ci,
     tag_run_ci_label,
+    trial,
     waive,
     why,
 )
@@ -21,5 +22,6 @@ COMMANDS = (
     why.COMMAND,
     waive.COMMAND,
     audit.COMMAND,
+    trial.COMMAND,
     help.COMMAND,
 )

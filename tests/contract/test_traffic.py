@@ -58,4 +58,9 @@ def test_every_request_of_the_app_fits_the_schemas(tmp_path: Path) -> None:
         "POST /repos/{owner}/{repo}/pulls/{pull_number}/reviews",
         "POST /repos/{owner}/{repo}/issues/{issue_number}/comments",
         "POST /repos/{owner}/{repo}/check-runs",
+        *(f"POST /repos/{{owner}}/{{repo}}/git/{kind}" for kind in ("blobs", "trees", "commits", "refs")),
+        "PATCH /repos/{owner}/{repo}/git/refs/{ref}",
+        "DELETE /repos/{owner}/{repo}/git/refs/{ref}",
+        "POST /repos/{owner}/{repo}/pulls",
+        "PATCH /repos/{owner}/{repo}/pulls/{pull_number}",
     }

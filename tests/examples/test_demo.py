@@ -78,6 +78,8 @@ def test_it_shows_what_the_bot_posted_at_each_step(tmp_path):
         ("pytest -v tests/test_sort.py", "[ ]"),
         ("Rerunning 1 workflow", "tests/test_hub.py::test_download"),
         ("passed CI / rocm test_stable_sort", "[x]", "turns green"),
+        ("do not merge yet", '-@pytest.mark.skip(reason="wrong result")', "This lifts 2 skips"),
+        ("Remove 1 skip", "passes", "fails", "CI / cuda", "turns green"),
     ]
     for step, phrases in zip(steps, expected, strict=True):
         for phrase in phrases:

@@ -7,7 +7,8 @@ it should post does not depend on timing. Within an act, events race.
 import re
 from itertools import pairwise
 
-from tests.app.samples import ENABLED, FAULTY, PATH, REASON, RESULTS, call, registered, summary
+from tests.app import trying
+from tests.app.samples import ENABLED, FAULTY, PATH, REASON, RESULTS, call, let_push, registered, summary
 
 PACK = "tests/test_pack.py"
 RUNS = "import pytest\n\n\ndef test_round_trip(codec):\n    assert codec.unpack(codec.pack(-1)) == -1\n"
@@ -102,6 +103,20 @@ def story(plot, repo, dice):
     yield pull
     pull.close()
     yield pull
+
+
+def trial_story(github, number):
+    """It has a repository of its own, since its pull request takes its number whenever it is opened."""
+    repo = let_push(github.create_repo(f"trial{number}/widgets", trying.allowing()))
+    issue = repo.open_issue()
+    issue.comment(trying.TRIAL, by="maintainer")
+    yield repo
+    (pull,) = repo.pulls
+    trying.run_ci(pull, (trying.ONE_PASSES, trying.NONE_PASSES, trying.ALL_PASS)[number % 3])
+    yield repo
+    trying.run_ci(pull, trying.ALL_PASS)
+    issue.comment(trying.TRIAL, by="maintainer")
+    yield repo
 
 
 def outcome(pull):

@@ -13,15 +13,17 @@ import pytest
 
 from handlers.events import EVENTS
 from tests.app.harness import RunningApp
+from tests.app.trying import traces
 from tests.fake_github import FakeGitHub
 from tests.operations.postgres import two_replicas
-from tests.operations.stories import ACTS, FILES, PLOTS, outcome, story
+from tests.operations.stories import ACTS, FILES, PLOTS, outcome, story, trial_story
 
 pytestmark = pytest.mark.faults
 
 SEED = int(os.environ.get("FAULTS_SEED", "1"))
 PULLS = int(os.environ.get("FAULTS_PULLS", "200"))
 INSTALLATIONS = 8
+TRIALS = max(PULLS // 20, 3)
 ACT_SECONDS = 600
 IMPATIENT = {"SKIPWARDEN_LEASE": "5", "SKIPWARDEN_UPKEEP_INTERVAL": "2", "SKIPWARDEN_ATTEMPTS": "20"}
 
@@ -37,13 +39,15 @@ class Calm:
         dice = random.Random(SEED)
         repos = [self.github.create_repo(f"org{n}/widgets", FILES) for n in range(INSTALLATIONS)]
         stories = [story(PLOTS[n % len(PLOTS)], dice.choice(repos), dice) for n in range(PULLS)]
+        stories += [trial_story(self.github, n) for n in range(TRIALS)]
         for _ in range(ACTS):
-            pulls = []
+            subjects = []
             for each in stories:
                 self.disturb()
-                pulls.append(next(each))
+                subjects.append(next(each))
             self.come_to_rest()
-        return [outcome(pull) for pull in pulls], self.replicas[0].metric("findings_total")
+        outcomes, trials = list(map(outcome, subjects[:PULLS])), list(map(traces, subjects[PULLS:]))
+        return outcomes, trials, self.replicas[0].metric("findings_total")
 
     def come_to_rest(self):
         deadline = time.monotonic() + ACT_SECONDS
@@ -108,20 +112,22 @@ class Storm(Calm):
 @pytest.mark.timeout(3 * ACT_SECONDS)
 def test_faults_change_nothing_that_a_pull_request_ends_with(postgres, tmp_path):
     with FakeGitHub() as github, RunningApp(github, tmp_path / "calm") as app:
-        expected, expected_fates = Calm(github, [app]).play()
+        expected, expected_trials, expected_fates = Calm(github, [app]).play()
     assert all(each["check"] for each in expected)
+    assert [each["pulls"][0][0] for each in expected_trials[:3]] == ["open", "closed", "open"]
     assert {fate for fate, _ in expected_fates} == {"fixed", "waived", "voted_down", "ignored"}
 
     environment = IMPATIENT | {"DATABASE_URL": postgres.new_database()}
     with FakeGitHub() as github, two_replicas(github, tmp_path, **environment) as replicas:
         storm = Storm(github, replicas)
-        found, fates = storm.play()
+        found, trials, fates = storm.play()
         suffered = storm.suffered()
     print(f"Seed {SEED}: {suffered}. The logs are in {tmp_path}")
 
     for n, (got, wanted) in enumerate(zip(found, expected, strict=True)):
         for part in wanted:
             assert got[part] == wanted[part], f"{part} of story {n}, {PLOTS[n % len(PLOTS)].__name__}"
+    assert trials == expected_trials
     assert fates == expected_fates
     assert all(suffered.values()), suffered
     assert [line for each in replicas for line in each.log.splitlines() if "Traceback" in line] == []

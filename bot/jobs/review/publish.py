@@ -104,7 +104,8 @@ class Publisher:
             now = await get_pull(github, pull.repository, pull.number)
         if not now.is_open or not now.has_same_diff(pull):
             raise PullMovedError
-        await note_findings(self.context, review)
+        if not pull.is_trial:  # The counts are of what people make of a finding.
+            await note_findings(self.context, review)
 
         visible = {comment.marker.fingerprint for comment in posted if comment.anchor}
         with self.tolerating():
