@@ -9,12 +9,14 @@ from bot.scan.exclusions.idle import CommandEdits
 from bot.scan.exclusions.scanner import SCANNER as EXCLUSIONS
 from bot.scan.go.scanner import SCANNER as GO
 from bot.scan.gtest.scanner import SCANNER as GTEST
+from bot.scan.java.scanner import SCANNER as JAVA
 from bot.scan.javascript.scanner import SCANNER as JAVASCRIPT
 from bot.scan.lit.scanner import SCANNER as LIT
 from bot.scan.name_tables.scanner import SCANNER as NAME_TABLES
 from bot.scan.python.scanner import SCANNER as PYTHON
 from bot.scan.registration.scanner import SCANNER as REGISTRATION
 from bot.scan.resolve import resolve
+from bot.scan.rust.scanner import SCANNER as RUST
 from bot.snapshot import Snapshot, Tree
 from bot.table import Scan, Table
 from bot.vocabulary import Vocabulary
@@ -26,6 +28,8 @@ SCANNERS = (
     GTEST,
     GO,
     JAVASCRIPT,
+    JAVA,
+    RUST,
     EXCLUSIONS,
     NAME_TABLES,
 )

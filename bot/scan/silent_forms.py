@@ -8,3 +8,4 @@ RENAMED = Form(harm="This name keeps the test from being collected, so no report
 CONDITIONAL_DEFINITION = Form(
     "requirement", harm="The tests under this `if` are not defined, so no report will mention them."
 )
+EMPTY_OVERRIDE = Form(harm="This override empties an inherited test, which no report will list as skipped.")

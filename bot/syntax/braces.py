@@ -20,7 +20,9 @@ _HOLD_CODE = ("concatenated_string", "func_literal", "composite_literal")
 
 
 class BraceSource:
-    def __init__(self, text: str, language: Language) -> None:
+    def __init__(self, text: str, language: Language, documents: tuple[bytes, ...] = ()) -> None:
+        """A comment that starts with one of `documents` describes a test, and not why it is skipped."""
+        self._documents = documents
         self.data = text.encode(errors="replace")
         self.root = parse_in_time(language, self._parsable()).root_node
 
@@ -71,6 +73,8 @@ class BraceSource:
             line = self._lines[number - 1]
             end = self._line_starts[number - 1] + len(line.rstrip().encode()) - 1
             comment = self._comment_at(end) if line.strip() else None
+            if comment and self.data.startswith(self._documents, comment.start_byte):
+                continue
             # A C directive takes in the comment at its end.
             if line.strip() and (
                 (node := comment or self.node_at(end)) is comment or node.type == "preproc_arg"
@@ -81,6 +85,10 @@ class BraceSource:
                     text = (match[1] or match[2] or "") if match else ""
                 found.append(text.removesuffix("*/").strip().lstrip("* "))
         return list(filter(None, found))
+
+    def comments_above(self, node: Node) -> list[str]:
+        line = self.line_of(node.start_byte)
+        return self.comments(line, line - 1)
 
     def _comment_at(self, offset: int) -> Node | None:
         node = self.node_at(offset)

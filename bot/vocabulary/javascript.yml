@@ -28,11 +28,6 @@ js_skip_helpers:
   - '(?:it|test|describe|suite)(?:If|Unless|When|Skip|Only|_if|_skip)\w*'
   - '(?:skip|maybe|conditional)\w*(?:It|Test|Describe)(?:If)?'
 
-# Flags whose definition cannot be read, in lower case and without underscores: a system, or `ci`.
-js_flags:
-  { iswindows: windows, iswin: windows, iswin32: windows, ismac: macos, ismacos: macos, isosx: macos,
-    isdarwin: macos, islinux: linux, isci: ci }
-
 # The values of `process.platform`, with that of Node.js built for WebAssembly and of bundlers.
 js_systems:
   [aix, android, browser, cygwin, darwin, freebsd, haiku, ios, linux, netbsd, openbsd, openharmony, os390, os400,

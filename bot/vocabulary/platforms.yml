@@ -16,3 +16,10 @@ platforms:
   other-os: { axis: os, title: other systems, rare: true }
 
 ci_variables: [CI, GITHUB_ACTIONS]
+
+# Flags of JavaScript and Java whose definition cannot be read, in lower case and without underscores.
+# Each stands for a system, or for `ci`.
+platform_flags:
+  { iswindows: windows, iswin: windows, iswin32: windows, isoswindows: windows, onwindows: windows, ismac: macos,
+    ismacos: macos, isosx: macos, isdarwin: macos, isosmac: macos, isosmacosx: macos, islinux: linux,
+    isoslinux: linux, isci: ci }

@@ -14,9 +14,9 @@ from bot.syntax.braces import BraceSource
 from bot.table import Scan
 
 
-def page_of(path: str, text: str, language: Language, signs: re.Pattern[str]) -> Page:
+def page_of(path: str, text: str, language: Language, signs: re.Pattern[str], *documents: bytes) -> Page:
     """After a syntax error the grammar may take code for text, which matters where a sign of a skip is."""
-    source = BraceSource(text, language)
+    source = BraceSource(text, language, documents)
     if (line := source.first_error()) and signs.search(text):
         raise UnreadableError(f"syntax error on line {line}")
     return Page(path, source)

@@ -1,4 +1,4 @@
-"""Guards that name an operating system as their language never spells it."""
+"""The names of operating systems in guards, and those that their language never spells so."""
 
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from bot.conditions import Condition, InCI
 from bot.logic import evaluate
 from bot.model import Flaw, FlawKind, Site
 from bot.scan.braces.edits import with_text
 from bot.syntax.braces import BraceSource, written_text
 from bot.text import quote
 from bot.vocabulary import Vocabulary
-from bot.vocabulary.platforms import platforms_by_word, platforms_named
+from bot.vocabulary.platforms import on_system, platforms_by_word, platforms_named
 
 _HARM = {
     True: "so this skips everywhere",
@@ -43,3 +44,9 @@ class Systems(NamedTuple):
         platforms = {*platforms_named(name, vocabulary), *platforms_by_word(vocabulary).get(name.lower(), ())}
         known = [each for each in self.values if {*platforms_named(each, vocabulary)} == platforms]
         return next(iter(known if platforms else get_close_matches(name.lower(), self.values, 1, 0.8)), None)
+
+
+def flag_meaning(name: str, vocabulary: Vocabulary) -> Condition | None:
+    """Take a name such as `isWindows` or `SystemUtils.IS_OS_LINUX` at its word."""
+    meant = vocabulary.platform_flags.get(name.rpartition(".")[2].replace("_", "").lower())
+    return None if meant is None else InCI() if meant == "ci" else on_system(meant, vocabulary)

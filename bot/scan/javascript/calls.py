@@ -124,7 +124,7 @@ class CalledSkips:
         """Return the blocks whose tests get to the start of a function, and when each test does."""
         outline = self._outline
         if block := outline.block_of(function) if function else outline.root:
-            return [block.extent], outline.selectors(block.extent.tests())
+            return [block.extent], outline.tests.selectors(block.extent.tests())
         owners, selectors = [], []
         name = re.compile(
             rb"(?<![\w$.])%b(?![\w$])" % re.escape(self._name_of(function or outline.root.call)).encode()
@@ -140,7 +140,7 @@ class CalledSkips:
             handed = [each for each in outline.blocks if holder and each.call == holder.parent]
             if handed:
                 owners.append(handed[0].extent)
-                selectors += outline.selectors(handed[0].extent.tests())
+                selectors += outline.tests.selectors(handed[0].extent.tests())
                 continue
             caller = self._function_around(use)
             guards = SiteMaker(outline, self._vocabulary).branches.reached(use, self._body_of(caller))

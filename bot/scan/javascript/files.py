@@ -46,7 +46,7 @@ def _scan_file(path: str, request: ScanRequest, frameworks: Frameworks) -> Scan:
             line=source.line_of(first.call.start_byte),
             home=home,
         )
-        for test, (first, *_) in outline.by_id.items()
+        for test, (first, *_) in outline.tests.by_id.items()
     )
     sites = (
         *declared_sites(outline, vocabulary),

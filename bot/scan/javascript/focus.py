@@ -32,7 +32,7 @@ def focus_sites(outline: JsOutline, vocabulary: Vocabulary) -> Iterator[Site]:
     for block, switch in focuses.items():
         span = (block.call.start_byte, switch.span[1]) if not switch.is_shared else switch.span
         kind = "describe.only" if block.role == "suite" else "test.only"
-        dark = outline.selectors(others if outline.runner != NODE_TEST.name else ())
+        dark = outline.tests.selectors(others if outline.runner != NODE_TEST.name else ())
         site = SiteMaker(outline, vocabulary).site(kind, span, (), [block], dark)
         removal = with_text(*switch.lifted, outline.source) if switch.lifted else None
         message, is_mild = _harm(kind, others, outline.runner)

@@ -21,6 +21,7 @@ from bot.conditions import (
     negate,
 )
 from bot.scan.braces.branches import FUNCTIONS, Branches
+from bot.scan.braces.systems import flag_meaning
 from bot.scan.javascript.names import Binding, JsModule, arguments, bare, returned
 from bot.syntax.braces import is_text, parts, spelled, written_text
 from bot.vocabulary import Vocabulary
@@ -84,7 +85,7 @@ class JsMeaning:
     def _of_name(self, name: Node) -> Condition | None:
         text, definition = self._source.text(name), self._definition(name)
         if definition is None or not (value := definition[1].value) or definition[1].key:
-            return self._by_its_name(text)
+            return flag_meaning(text, self._vocabulary)
         if value.type in FUNCTIONS:
             return Uncalled(text)
         if value.type in ("true", "false"):
@@ -95,10 +96,6 @@ class JsMeaning:
         """A name says more than the code behind it, unless that code tests something that we know."""
         meaning = self._within(module)._of(value)
         return meaning if any(not isinstance(atom, Unknown) for atom in atoms(meaning)) else None
-
-    def _by_its_name(self, name: str) -> Condition | None:
-        meant = self._vocabulary.js_flags.get(name.replace("_", "").lower())
-        return None if meant is None else InCI() if meant == "ci" else on_system(meant, self._vocabulary)
 
     def _of_call(self, call: Node) -> Condition | None:
         callee, given = call.child_by_field_name("function") or call, arguments(call)
@@ -117,7 +114,7 @@ class JsMeaning:
         if (definition := self._definition(callee)) and (function := definition[1].value):
             value = returned(function)
             return self._if_known(definition[0], value) if value else None
-        return self._by_its_name(name)
+        return flag_meaning(name, self._vocabulary)
 
     def _of_comparison(self, node: Node) -> Condition | None:
         sign = self._source.field(node, "operator")[:2]

@@ -1,16 +1,15 @@
 """The suites, tests and hooks of one JavaScript file."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from tree_sitter import Node
 
-from bot.conditions import ALWAYS, Condition, Unknown, all_of
-from bot.model import Selector, TestId
+from bot.model import TestId
 from bot.scan.braces.branches import FUNCTIONS
+from bot.scan.braces.namesakes import Namesakes
 from bot.scan.javascript.callees import WORDS, Callee, Callees, JsSwitch, Role
 from bot.scan.javascript.names import JsModule, arguments
 from bot.syntax.braces import around, is_text, parts, written_text
@@ -158,26 +157,8 @@ class JsOutline:
         return TestId(self.runner, self.module.path, block.names)
 
     @cached_property
-    def by_id(self) -> dict[TestId, list[Block]]:
-        """Runners let several tests have one name."""
-        found = defaultdict(list)
-        for block in self.root.tests():
-            found[self.id_of(block)].append(block)
-        return found
-
-    def selectors(self, tests: Iterable[Block], when: Condition = ALWAYS) -> list[Selector]:
-        chosen = dict.fromkeys(tests)
-        selectors = []
-        for block in chosen:
-            namesakes = self.by_id[test := self.id_of(block)]
-            if all(each in chosen for each in namesakes):
-                selectors.append(Selector(test, when))
-            else:
-                which = Unknown(
-                    f"namesake {namesakes.index(block)}", in_words="in one of the tests of this name"
-                )
-                selectors.append(Selector(test, all_of([when, which])))
-        return selectors
+    def tests(self) -> Namesakes[Block]:
+        return Namesakes(self.root.tests(), self.id_of)
 
 
 def _texts(nodes: Sequence[Node]) -> list[Node]:

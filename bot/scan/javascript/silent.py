@@ -35,7 +35,9 @@ def early_returns(outline: JsOutline, vocabulary: Vocabulary) -> Iterator[Site]:
         for end in _TALK.early_returns(test.body, outline.source) if test.body else ():
             maker = SiteMaker(outline, vocabulary)
             guards = maker.branches.reached(end, test.body or end)
-            site = maker.site("early-return", end.byte_range, guards, [test], outline.selectors(test.tests()))
+            site = maker.site(
+                "early-return", end.byte_range, guards, [test], outline.tests.selectors(test.tests())
+            )
             removal = without_statement(end, outline.source)
             site = replace(site, effect="silent", form=EARLY_RETURN, removal=removal)
             yield replace(site, still_runs="other parameters") if _picks_cases(end, outline) else site
@@ -94,7 +96,7 @@ def _definition(
     if tests and not (is_repeated and any(isinstance(atom, Unknown) for atom in atoms(guard.when.meaning))):
         guards = [guard.negated() if is_declared_when else guard]
         span = (choice.start_byte, test.end_byte)
-        site = maker.site("conditional-definition", span, guards, blocks, outline.selectors(tests))
+        site = maker.site("conditional-definition", span, guards, blocks, outline.tests.selectors(tests))
         scope = "::".join(outline.block_at(choice).names)
         yield replace(site, effect="silent", form=CONDITIONAL_DEFINITION, scope=scope)
 
@@ -117,6 +119,6 @@ def commented_tests(outline: JsOutline) -> Iterator[Scan]:
             continue
         place = outline.id_of(outline.block_at(source.node_at(match.start(2))))
         test = place.inner(*(name for _, name in suites), title)
-        if test not in outline.by_id:
+        if test not in outline.tests.by_id:
             site = commented_out(outline.module.page, match.span(2), test)
             yield Scan((site,), tests=(Test(test, is_collected=False),))

@@ -87,7 +87,7 @@ def _site(switch: JsSwitch, blocks: Sequence[Block], outline: JsOutline, vocabul
         text = " ".join(source.data[slice(*switch.span)].decode().split()).lstrip(".")
         guards.append(Branch.unknown(text, span[0]))
     tests = [test for block in blocks for test in block.tests()]
-    site = maker.site(_kind(switch, first), span, guards, blocks, outline.selectors(tests))
+    site = maker.site(_kind(switch, first), span, guards, blocks, outline.tests.selectors(tests))
     # Vitest takes no text there, and under a guard the guard is the reason.
     takes_reason = switch.word in ("{skip}", "{todo}") and outline.runner != VITEST.name
     return replace(

@@ -14,7 +14,7 @@ from bot.scan.python.outline import Assignment, Branches, Class, Definition, Fun
 from bot.scan.python.project import Project
 from bot.scan.python.scope import Scope
 from bot.scan.python.steps import Body, Guard, Step
-from bot.scan.silent_forms import COMMENTED_OUT, CONDITIONAL_DEFINITION, EARLY_RETURN, RENAMED
+from bot.scan.silent_forms import COMMENTED_OUT, CONDITIONAL_DEFINITION, EARLY_RETURN, EMPTY_OVERRIDE, RENAMED
 from bot.syntax.python import statements_in
 
 BARE_RETURN = re.compile(rb"return(?: None)?[ \t]*(?:#|\n|$)")
@@ -30,9 +30,7 @@ _ONLY_FAILS = re.compile(rb"raise AssertionError|assert (?:False|0)\b|(?:pytest|
 _SIGNATURE_END = re.compile(rb"\)(?: *-> *\w+)?:(.*)")
 _NEXT_IS_A_COMMENT = re.compile(rb".*\n\s*+#")
 _FORMS = {
-    "empty-override": Form(
-        harm="This override empties an inherited test, which no report will list as skipped."
-    ),
+    "empty-override": EMPTY_OVERRIDE,
     "commented-out": COMMENTED_OUT,
     "conditional-definition": CONDITIONAL_DEFINITION,
     "renamed": RENAMED,

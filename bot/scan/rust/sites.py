@@ -1,0 +1,172 @@
+"""`#[ignore]`, `#[cfg]` and early returns in Rust tests."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import takewhile
+
+from tree_sitter import Node
+
+from bot.conditions import ALWAYS, NEVER, When, negate
+from bot.model import Form, Site, Suggestion, Test
+from bot.scan.base import ScanRequest
+from bot.scan.braces.branches import Branch, Branches
+from bot.scan.braces.edits import with_text, without_statement
+from bot.scan.braces.files import nearest, scan_each
+from bot.scan.braces.silent import TestTalk, commented_out
+from bot.scan.braces.sites import Span
+from bot.scan.braces.systems import Systems
+from bot.scan.rust.guards import RustMeaning
+from bot.scan.rust.outline import MAY_HOLD_TESTS, Attribute, Meta, RustFile, RustItem, given_by
+from bot.scan.silent_forms import EARLY_RETURN
+from bot.syntax.braces import around, digest_of, is_text, parts, spelled, written_text
+from bot.table import Scan
+from bot.text import decode
+
+_CFG = Form(gate="requirement", noun="`cfg` attribute")
+_MACRO = re.compile(rb"\b\w++(?=!\s*\()")
+_TALK = TestTalk(
+    check=re.compile(rb"assert|panic!|check|verify"),
+    talk=re.compile(rb"(?:\w+::)?(?:e?println|warn|info|debug)!|#\["),
+    bare_return=re.compile(rb"\breturn(?: Ok\(\(\)\))?[ \t]*[;}\n]"),
+)
+_COMMENTED = re.compile(
+    rb"^[ \t]*(?://|/\*)?[ \t]*(#\[(?:\w+::)?test\b)[^;{]{0,300}?\bfn\s+(\w+)\(", re.MULTILINE
+)
+
+
+def scan_files(request: ScanRequest) -> Scan:
+    return scan_each(request, lambda path: _scan_file(path, request))
+
+
+def _scan_file(path: str, request: ScanRequest) -> Scan:
+    if not MAY_HOLD_TESTS.search(text := decode(request.tree.read(path))):
+        return Scan()
+    file = RustFile(path, text, request.vocabulary)
+    source, home = file.source, nearest(path, ["Cargo.toml"], request.tree)
+    tests = tuple(
+        Test(
+            test,
+            digest_of(first.body or first.start, source),
+            line=source.line_of(first.start.start_byte),
+            home=home,
+        )
+        for test, (first, *_) in file.tests.by_id.items()
+    )
+    sites = tuple(
+        site for item in file.root.inside() if item.tests() for site in _RustSites(file, item).find()
+    )
+    return Scan.join([Scan(sites, tests=tests), *_commented_tests(file)])
+
+
+class _RustSites:
+    """The sites of one item."""
+
+    def __init__(self, file: RustFile, item: RustItem) -> None:
+        self._file, self._source, self._item = file, file.source, item
+
+    def find(self) -> Iterator[Site]:
+        for attribute in self._item.attributes:
+            meta = attribute.meta
+            if meta.name == "cfg" and meta.inner:
+                yield from self._cfg(attribute)
+            for given in given_by(meta) if self._item.is_test else ():
+                if given.name == "ignore":
+                    yield self._ignore(attribute, given)
+        if self._item.is_test and (body := self._item.body) and body.type == "block":
+            yield from self._early_ends(body)
+
+    def _site(self, kind: str, span: Span, guards: Sequence[Branch], meaning: RustMeaning) -> Site:
+        file, item = self._file, self._item
+        site = file.page.site(kind, span, guards, file.tests.selectors(item.tests()), "::".join(item.names))
+        systems = Systems("target_os", file.vocabulary.rust_systems, file.vocabulary)
+        flaws = tuple(systems.flaw(each, site, self._source) for each in meaning.mistaken)
+        # A macro is no place that a runner knows.
+        is_place = item.is_test or item.body is not None
+        return replace(site, covers=(str(file.id_of(item)),) if is_place else (), flaws=flaws)
+
+    def _cfg(self, attribute: Attribute) -> Iterator[Site]:
+        meaning, needed = RustMeaning(self._file), attribute.meta.inner[0]
+        branch = meaning.branch(needed)
+        text = (
+            meaning.spelled(needed.inner[0])
+            if needed.name == "not" and needed.inner
+            else f"not({branch.when.terms[0]})"
+        )
+        guard = Branch(When((text,), negate(branch.when.meaning)), attribute.span[0])
+        if guard.when.meaning != NEVER or meaning.mistaken:
+            site = self._site("cfg", attribute.span, [guard], meaning)
+            # Without `test` in it, the code would be built into the program.
+            removal = None if re.search(r"\btest\b", text) else with_text(attribute.span, "", self._source)
+            # At the top of a file, what stands above it is the licence.
+            above = self._source.comments(site.line, site.line - 1) if self._item == self._file.root else []
+            comments = tuple(each for each in site.comments if each not in above)
+            yield replace(site, form=_CFG, removal=removal, comments=comments)
+
+    def _ignore(self, attribute: Attribute, ignore: Meta) -> Site:
+        meaning, meta = RustMeaning(self._file), attribute.meta
+        guards = [meaning.branch(meta.inner[0])._replace(offset=attribute.span[0])] if meta != ignore else []
+        site = self._site("ignore", attribute.span, guards, meaning)
+        comments = tuple(dict.fromkeys([*self._source.comments_above(self._item.start), *site.comments]))
+        after = self._source.data[attribute.span[1] :].partition(b"\n")[0].decode().partition("//")[2].strip()
+        reason = written_text(ignore.value, self._source) if ignore.value else after
+        return replace(
+            site,
+            reason=" ".join(reason.split()) or None,
+            comments=comments,
+            lacks_reason=not (reason or comments) and site.guard == ALWAYS,
+            is_placeholder=self._item.is_empty,
+            removal=self._without(attribute, ignore),
+        )
+
+    def _without(self, attribute: Attribute, ignore: Meta) -> Suggestion:
+        listed = attribute.meta.inner
+        if len(listed) <= 2:
+            return with_text(attribute.span, "", self._source)
+        return with_text((listed[listed.index(ignore) - 1].span[1], ignore.span[1]), "", self._source)
+
+    def _early_ends(self, body: Node) -> Iterator[Site]:
+        for end in _TALK.early_returns(body, self._source):
+            yield self._early_end("early-return", end, body)
+        for match in self._source.find(_MACRO, body):
+            name, call = match[0].decode(), self._source.node_at(match.start()).parent
+            is_known = any(re.fullmatch(each, name) for each in self._file.vocabulary.rust_skip_macros)
+            if is_known and call and call.parent and call.parent.type == "expression_statement":
+                given = parts(parts(call)[-1])
+                own = [] if name == "skip" else [Branch.unknown(spelled(call, self._source), call.start_byte)]
+                reason = written_text(given[0], self._source) if given and is_text(given[0]) else None
+                site = self._early_end(f"{name}!", call.parent, body, *own)
+                # The project has chosen this way, and its macro says why.
+                form = EARLY_RETURN._replace(gate="requirement")
+                yield replace(site, reason=reason, is_indirect=True, form=form)
+
+    def _early_end(self, kind: str, end: Node, body: Node, *own: Branch) -> Site:
+        meaning = RustMeaning(self._file)
+        built_if = [meaning.branch(meta) for meta in self._statement_conditions(end, body)]
+        guards = [*built_if, *Branches(self._source, meaning).reached(end, body), *own]
+        site = self._site(kind, end.byte_range, guards, meaning)
+        removal = None if built_if else without_statement(end, self._source)
+        return replace(site, effect="silent", form=EARLY_RETURN, removal=removal)
+
+    def _statement_conditions(self, end: Node, body: Node) -> Iterator[Meta]:
+        """A statement can have a `#[cfg]` of its own."""
+        for node in takewhile(lambda each: each != body, (end, *around(end))):
+            if (before := node.prev_named_sibling) and before.type == "attribute_item":
+                metas = self._file.metas(parts(before)[0].children)
+                yield from (meta.inner[0] for meta in metas if meta.name == "cfg" and meta.inner)
+
+
+def _commented_tests(file: RustFile) -> Iterator[Scan]:
+    source = file.source
+    for match in _COMMENTED.finditer(source.data):
+        start = match.start(1)
+        if source.in_comment(start) and not source.text(source.node_at(start)).startswith(("/**", "/*!")):
+            holders = (
+                e for e in file.root.inside() if e.body and e.body.start_byte <= start < e.body.end_byte
+            )
+            *_, holder = file.root, *holders
+            test = file.id_of(holder).inner(match[2].decode())
+            if test not in file.tests.by_id and not holder.is_test:
+                yield Scan(
+                    (commented_out(file.page, match.span(1), test),), tests=(Test(test, is_collected=False),)
+                )

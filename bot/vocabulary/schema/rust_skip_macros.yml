@@ -1,0 +1,1 @@
+{ type: array, items: { type: string, format: regex } }

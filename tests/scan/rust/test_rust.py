@@ -1,0 +1,110 @@
+import pytest
+
+from bot.conditions import ALWAYS
+from bot.reasons.debt import classify
+from tests.scan.support import lifted, names, off_on, table_of
+from tests.support import apply_suggestion, audit_files, found
+
+PATH = "src/sum.rs"
+
+
+def rust(attributes="", inside=""):
+    return f"#[test]\n{attributes}\nfn adds() {{\n{inside}\nassert_eq!(sum(), 0);\n}}\n"
+
+
+def sites(text):
+    return table_of({PATH: text}).sites
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "reason"),
+    [
+        (rust('#[ignore = "hangs"]'), "adds", "hangs"),
+        (rust("#[ignore] // hangs"), "adds", "hangs"),
+        (f"#[cfg(test)]\nmod tests {{\n{rust('#[ignore]')}}}", "tests::adds", None),
+        ('#[ignore]\n#[tokio::test(flavor = "local")]\npub(crate) async fn adds() { f() }', "adds", None),
+        ("each_runtime! {\nmod inner {\n" + rust('#[ignore = "hangs"]') + "}\n}", "inner::adds", "hangs"),
+        (
+            f"macro_rules! m {{ ($name:ident) => {{\n{rust('#[ignore]').replace('adds', '$name')}}} }}",
+            "$name",
+            None,
+        ),
+        ('case!(\n#[ignore]\nadds, "1 + 2");', "adds", None),
+        ('cases! {\n#[ignore]\n(adds, "1 + 2"),\n}', "adds", None),
+        (rust("#[cfg(any())]"), "adds", None),
+    ],
+)
+def test_an_unconditional_skip_is_debt_and_can_be_lifted(text, name, reason):
+    (site,) = sites(text)
+    assert (names(site), site.guard, site.reason) == ([name], ALWAYS, reason)
+    assert classify(site).is_debt
+    assert sites(lifted(text, site)) == ()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        rust("#[cfg_attr(windows, ignore)]"),
+        rust('#[cfg_attr(\n    any(target_os = "windows", miri), // no signals\n    ignore = "x"\n)]'),
+        rust("#[cfg(unix)]"),
+        '#![cfg(not(target_family = "windows"))]\n' + rust(),
+        rust(inside='if cfg!(windows) {\neprintln!("skipped");\nreturn;\n}'),
+        rust(inside="#[cfg(windows)]\nreturn;"),
+    ],
+)
+def test_a_skip_on_one_platform(text):
+    (site,) = sites(text)
+    assert (names(site), off_on(site)) == (["adds"], {"windows"})
+
+
+def test_a_lift_keeps_the_other_attributes_of_a_condition():
+    text = rust("#[cfg_attr(miri, ignore, allow(unused))]")
+    assert lifted(text, *sites(text)) == rust("#[cfg_attr(miri, allow(unused))]")
+
+
+def test_a_macro_of_the_project_that_returns_is_a_gate():
+    result = audit_files({PATH: rust(inside="require_capability!(CAP_CHOWN);")})
+    (site,) = result.survey.found.sites
+    assert (site.effect, classify(site).is_debt, found(result)) == ("silent", False, [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        rust("#[should_panic]", 'let source = "#[test] #[ignore] fn a() {}";'),
+        "/// ```ignore\n/// #[test]\n/// fn a() {}\n/// ```\n#[cfg(unix)]\nfn helper() {}\n" + rust(),
+        "struct A { #[serde(ignore)] b: u8 }\n" + rust(),
+        rust(inside="let f = || { return; };"),
+    ],
+)
+def test_what_only_looks_like_a_skip(text):
+    assert sites(text) == ()
+
+
+def test_one_test_for_each_system_is_not_dark():
+    assert found(audit_files({PATH: rust("#[cfg(unix)]") + rust("#[cfg(not(unix))]")})) == []
+
+
+def test_a_system_that_does_not_exist():
+    text = rust('#[cfg_attr(target_os = "darwin", ignore)]')
+    (finding,) = audit_files({PATH: text}).findings
+    assert finding.rule == "ineffective-skip"
+    assert apply_suggestion(text, finding.suggestion) == text.replace("darwin", "macos")
+
+
+@pytest.mark.parametrize(
+    ("text", "is_asked"),
+    [
+        (rust("#[ignore]"), True),
+        ("/// Adds nothing up.\n" + rust("#[ignore]"), True),
+        ("// Needs a server.\n" + rust("#[ignore]"), False),
+        (rust("#[cfg_attr(miri, ignore)]"), False),
+    ],
+)
+def test_a_comment_or_a_condition_is_reason_enough(text, is_asked):
+    assert ("missing-reason" in {rule for rule, _, _ in found(audit_files({PATH: text}))}) == is_asked
+
+
+def test_a_test_that_is_commented_out():
+    (site,) = sites("mod tests {\n    // #[test]\n    // fn adds() {\n    // }\n}")
+    assert (site.kind, names(site)) == ("commented-out", ["tests::adds"])
