@@ -73,6 +73,17 @@ def test_a_crash_or_a_hang_costs_one_test(repo, command, body, said):
     assert said in sites["test_b"]["detail"]
 
 
+@slow
+@pytest.mark.parametrize("command", [UNITTEST, PYTEST], ids=["unittest", "pytest"])
+def test_a_failure_before_a_crash_keeps_its_own_last_line(repo, command):
+    text = CASES.format("os.abort()").replace("assertEqual(1, 1)", "assertEqual(1, 2)", 1)
+    repo.commit({"tests/test_oven.py": text})
+    sites = trial(repo, "--repeat", "1", command=command)
+    assert verdicts(sites) == ONLY_B_FAILS | {"test_a": "fails"}
+    assert sites["test_a"]["detail"] == "AssertionError: 1 != 2"
+    assert "Aborted" in sites["test_b"]["detail"]
+
+
 COUNTING = """
     import os
     import unittest

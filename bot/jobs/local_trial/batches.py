@@ -59,6 +59,8 @@ class Batches:
         for test, showing in shown.items():
             if showing.verdict == "fails":
                 detail = showing.detail or failure_line(test, ended.output)
+                if ended.cut_short and not (detail or is_alone):
+                    continue  # Another test ended the run before the runner said why this one failed.
                 # All that pytest's report says of a file that does not import.
                 detail = last_line(ended.output) if detail == "collection failure" else detail
                 settled[test] = replace(
