@@ -135,7 +135,9 @@ def parse_module(text: str) -> ast.Module:
     return module
 
 
+@lru_cache(maxsize=1)
 def statements_in(text: str) -> list[ast.stmt] | None:
+    """An edited file is asked for twice in a row. The result is shared: never change it."""
     try:
         return parse_module(text).body
     except (SyntaxError, TooDeepError):
