@@ -15,7 +15,8 @@ from bot.snapshot import NO_TAGS, Tags, Tree
 from bot.table import Table
 from bot.versions.asked import with_asked
 from bot.versions.followed import followed_by, with_followed
-from bot.versions.model import Declared, Versions
+from bot.versions.model import Versions
+from bot.versions.packages import with_packages
 from bot.versions.read import read_versions
 
 
@@ -60,6 +61,7 @@ def survey(
     paths = [path for path in tree.entries if path.startswith(prefix) and not config.excludes(path)]
     found, versions = scan(tree, paths, vocabulary), read_versions(tree, config, vocabulary, branch, tags)
     sites = (*found.sites, *found.definitions)
+    versions = with_packages(versions, (site.path for site in sites), tree)
     earlier = versions.unread
     versions = with_followed(versions, followed_by(sites, versions, vocabulary), vocabulary, tags)
     if minimums:
@@ -82,8 +84,7 @@ def audit(
 ) -> Audit:
     """Judge a survey, as if the project's version were `release` where that is given."""
     if release:
-        versions = replace(surveyed.versions, project=Declared(release, "release"))
-        surveyed = replace(surveyed, versions=versions)
+        surveyed = replace(surveyed, versions=surveyed.versions.released_as(release))
     found = surveyed.found
     facts = Facts(
         sites=(*found.sites, *found.definitions),

@@ -27,6 +27,7 @@ from bot.text import plural
 from bot.versions.floors import supported
 from bot.versions.followed import followed_by, with_followed
 from bot.versions.model import Versions
+from bot.versions.packages import bumped_files, with_packages
 from bot.versions.read import may_bump, versions_around
 
 
@@ -109,9 +110,14 @@ def compare(snapshot: Snapshot) -> Comparison:
         if change.needs_judging and change.site.path not in affected
     )
     before = after = Versions()
-    if touched or _test_versions(changes) or may_bump(snapshot, vocabulary):
+    bumped = bumped_files(snapshot)
+    if touched or _test_versions(changes) or bumped or may_bump(snapshot, vocabulary):
         before, after = versions_around(snapshot, vocabulary)
-    outdated, unread = outdated_elsewhere(snapshot, vocabulary, before, after, (*changes, *definitions))
+    outdated, unread = outdated_elsewhere(
+        snapshot, vocabulary, before, after, (*changes, *definitions), bumped
+    )
+    if touched or _test_versions(changes):
+        after = with_packages(after, (site.path for site in _both_sides(changes)), snapshot.merged)
     tested = followed_by(_both_sides((*changes, *definitions)), after, vocabulary)
     after = with_followed(after, tested, vocabulary, snapshot.tags)
     # A new marker switches nothing off until it is used, but an edited one changes all its uses.

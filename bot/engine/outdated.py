@@ -11,34 +11,48 @@ from bot.scan.scanners import scan
 from bot.snapshot import Snapshot
 from bot.versions.followed import followed_by, minimum_of, with_followed
 from bot.versions.model import Versions
+from bot.versions.packages import ecosystem_of, with_packages
 from bot.vocabulary import Vocabulary
 
 
 def outdated_elsewhere(
-    snapshot: Snapshot, vocabulary: Vocabulary, before: Versions, after: Versions, changes: Sequence[Change]
+    snapshot: Snapshot,
+    vocabulary: Vocabulary,
+    before: Versions,
+    after: Versions,
+    changes: Sequence[Change],
+    bumped: Sequence[str],
 ) -> tuple[tuple[Finding, ...], tuple[NotAnalysed, ...]]:
-    """Return the notes, and the files that could not be searched for more."""
+    """Return the notes, and the files that could not be searched for more.
+
+    `bumped` are the files of the packages outside Python whose versions change.
+    """
 
     def check(sites: Iterable[Site], versions: Versions) -> list[Finding]:
         facts = Facts(sites=tuple(sites), versions=versions, vocabulary=vocabulary)
         return [finding for rule in RULES if rule.follows_versions for finding in rule.run(facts)]
 
     reworded = [c.before for c in changes if c.before and c.before.reason != c.site.reason]
-    updated = {(finding.rule, _reason(finding)) for finding in check(reworded, after)}
-    if not updated and _numbers(before) == _numbers(after):
+    around = with_packages(after, (site.path for site in reworded), snapshot.merged)
+    updated = {(finding.rule, _reason(finding)) for finding in check(reworded, around)}
+    paths = list(snapshot.merged.entries if updated else bumped)
+    if not updated and before.numbers != after.numbers:
+        paths += (path for path in snapshot.merged.entries if not ecosystem_of(path))
+    if not (paths := [path for path in paths if not snapshot.config.excludes(path)]):
         return (), ()
 
-    paths = [path for path in snapshot.merged.entries if not snapshot.config.excludes(path)]
     found = scan(snapshot.merged, paths, vocabulary, most_tests=limits.SEARCHED_TESTS)
     touched = {(c.site.path, c.site.line) for c in changes if c.change != "removed"}
     sites = [site for site in (*found.sites, *found.definitions) if (site.path, site.line) not in touched]
-    was, now = _numbers(before)[1], _numbers(after)[1]
+    was, now = before.numbers[1], after.numbers[1]
     raised = {
         quantity: follows
         for quantity, follows in followed_by(sites, after, vocabulary).items()
         if was.get(minimum_of(follows)) != now[minimum_of(follows)]
     }
     before, after = (with_followed(each, raised, vocabulary, snapshot.tags) for each in (before, after))
+    before = with_packages(before, (site.path for site in sites), snapshot.tip)
+    after = with_packages(after, (site.path for site in sites), snapshot.merged)
     already = {(finding.rule, finding.path, finding.line) for finding in check(sites, before)}
     notes = []
     for finding in check(sites, after):
@@ -51,8 +65,3 @@ def outdated_elsewhere(
 
 def _reason(finding: Finding) -> str | None:
     return finding.subject.reason if isinstance(finding.subject, Site) else None
-
-
-def _numbers(versions: Versions) -> tuple[str | None, dict[str, str]]:
-    project = versions.project.version if versions.project else None
-    return project, {name: minimum.version for name, minimum in versions.minimums.items()}

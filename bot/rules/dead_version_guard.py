@@ -18,7 +18,7 @@ def check(facts: Facts) -> Iterator[Finding]:
 
 
 def _report(site: Site, settled: dict[VersionCheck, bool], facts: Facts) -> Finding:
-    versions, causes = facts.versions, []
+    versions, causes = facts.versions.at(site.path), []
     is_mistake = is_assumed = False
     for atom, value in settled.items():
         floor = floor_of(atom.quantity, versions)

@@ -73,7 +73,7 @@ def _passing(facts: Facts) -> Iterator[Finding]:
 
 def _old_builds(site: Site, facts: Facts) -> list[str]:
     """Return a phrase for each build that the guard needs, if all are older than a minimum release's."""
-    versions, phrases = facts.versions, []
+    versions, phrases = facts.versions.at(site.path), []
     # What is proved dead is another rule's.
     if not versions.shipped or silencing_checks(site, versions):
         return []
@@ -93,7 +93,7 @@ def _deadlines(site: Site, facts: Facts) -> Iterator[str]:
     text = " ".join(f"{site.reason or ''} . {remarks(site)}".split())
     for day in dates_in(text):
         yield f"its time ran out on {day}" if facts.today and facts.today >= day else ""
-    for awaited, dependency, current in versions_in(text, facts.versions):
+    for awaited, dependency, current in versions_in(text, facts.versions.at(site.path)):
         # A bare number that the guard also tests is that of a dependency.
         if not current or (not dependency and _is_tested(awaited, site)):
             yield ""

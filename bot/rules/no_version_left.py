@@ -17,7 +17,7 @@ def outlived_by(site: Site, facts: Facts) -> str | None:
     """Name the minimums that make a guard always fire. The project's own version marks a deadline."""
     if site.is_indirect or site.effect != "skip":
         return None
-    versions = facts.versions
+    versions = facts.versions.at(site.path)
     minimums: dict[str, str] = {}
     settled: dict[Atom, bool] = {}
     for atom, positive in signed_atoms(site.guard):

@@ -23,7 +23,7 @@ def check(facts: Facts) -> Iterator[Finding]:
     for site in facts.sites:
         if site.is_indirect or site.effect == "silent" or site.left_out_of:
             continue
-        if slip := slip_in(site, facts.versions, facts.vocabulary):
+        if slip := slip_in(site, facts.versions.at(site.path), facts.vocabulary):
             yield RULE.finding(site, *slip)
         elif blamed := blamed_platforms(site, facts.table, facts.vocabulary):
             titles = join_words([title_of(platform, facts.vocabulary) for platform in blamed])

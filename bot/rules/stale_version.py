@@ -27,12 +27,13 @@ _HISTORY = re.compile(
 
 
 def check(facts: Facts) -> Iterator[Finding]:
-    declared = facts.versions.project
-    current = parse_release(declared.version) if declared else None
-    if not declared or not current:
-        return
     for site in facts.sites:
-        if site.is_indirect or not site.reason or not (stale := _stale_mentions(site, current, facts)):
+        declared = facts.versions.at(site.path).project
+        if site.is_indirect or not (
+            site.reason and declared and (current := parse_release(declared.version))
+        ):
+            continue
+        if not (stale := _stale_mentions(site, current, facts)):
             continue
         yield RULE.finding(
             site,
@@ -44,7 +45,7 @@ def check(facts: Facts) -> Iterator[Finding]:
 
 
 def _stale_mentions(site: Site, current: Release, facts: Facts) -> list[Mention]:
-    names = facts.versions.names
+    names = facts.versions.at(site.path).names
     mentions = list(mentions_in(site.reason or ""))
     claims = [claim for m in mentions if (claim := claim_about(m, (*names, *_THIS_RELEASE)))]
     if not claims or any(words_for(c.quantity, facts.vocabulary) & set(names) for c in firing_checks(site)):

@@ -45,4 +45,10 @@ def with_asked(
         if now and now.release and point(*floor.release) < point(*now.release):
             raise InputError(f"the minimum of {typed} is {now.version} already, which is above {version}")
         minimums[quantity] = floor
-    return replace(versions, minimums=minimums)
+    raised = {name: floor for name, floor in minimums.items() if floor.origin == "asked"}
+    packages = {path: _raised(each, raised) for path, each in versions.packages.items()}
+    return replace(versions, minimums=minimums, packages=packages)
+
+
+def _raised(package: Versions, raised: Mapping[str, Declared]) -> Versions:
+    return replace(package, minimums={**package.minimums, **raised})

@@ -49,6 +49,7 @@ def silencing_checks(
     site: Site, versions: Versions, value_of: Callable[[VersionCheck, Versions], bool | None] = settled_value
 ) -> dict[VersionCheck, bool]:
     """Return the checks that keep a guard from ever firing, each with the value that it always has."""
+    versions = versions.at(site.path)
     settled = {
         atom: not positive
         for atom, positive in signed_atoms(site.guard)
@@ -82,7 +83,7 @@ def holds_throughout(condition: Condition, quantity: str, versions: Versions, pa
     checks = [a for a in atoms(condition) if isinstance(a, VersionCheck) and a.quantity == quantity]
     if len({check.scale for check in checks}) > 1 or any(isinstance(check, TextCheck) for check in checks):
         return False
-    floor = versions.minimums.get(quantity) if governs(versions, path) else None
+    floor = versions.at(path).minimums.get(quantity) if governs(versions, path) else None
     release = floor.release if floor and all(c.scale == floor.scale for c in checks) else None
     first = point(release.numbers, release.stage) if release else point((0,))
     values: list[dict[Atom, bool]] = [dict(step.items()) for step in values_along(checks, first)]
@@ -94,7 +95,7 @@ def supported(versions: Versions, path: str) -> Knowledge:
 
     def knowledge(atom: Atom) -> bool | None:
         if isinstance(atom, VersionCheck) and governs(versions, path):
-            return settled_value(atom, versions)
+            return settled_value(atom, versions.at(path))
         return None
 
     return knowledge

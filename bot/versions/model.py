@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Literal
 
@@ -50,7 +50,23 @@ class Versions:
     is_complete: bool = True
     """False where a file that may declare something could not be read."""
     unread: tuple[NotAnalysed, ...] = field(default=(), compare=False)
+    packages: "Mapping[str, Versions]" = field(default_factory=dict)
+    """Those that hold instead for some files, by their paths: each has a manifest of its own language."""
+
+    def at(self, path: str) -> "Versions":
+        return self.packages.get(path, self)
+
+    @property
+    def numbers(self) -> tuple[str | None, dict[str, str]]:
+        project = self.project.version if self.project else None
+        return project, {name: minimum.version for name, minimum in self.minimums.items()}
+
+    def released_as(self, release: str) -> "Versions":
+        project = Declared(release, "release")
+        shared = {path: each for path, each in self.packages.items() if each.names == self.names}
+        packages = {path: replace(each, project=project) for path, each in shared.items()}
+        return replace(self, project=project, packages={**self.packages, **packages})
 
 
 def governs(versions: Versions, path: str) -> bool:
-    return not any(path.startswith(f"{folder}/") for folder in versions.other_projects)
+    return not any(path.startswith(f"{folder}/") for folder in versions.at(path).other_projects)

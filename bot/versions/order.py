@@ -12,7 +12,7 @@ Numbers = tuple[int, ...]
 _PARTS = 8
 _VERSION = re.compile(
     r"v?(\d{1,9}(?:\.\d{1,9}){0,5})(?:\.[*x])?"
-    r"(?P<early>[-._]?(?:alpha|beta|preview|pre|rc|dev|a|b|c)[-._]?\d*)?"
+    r"(?P<early>[-._]?(?:snapshot|next|canary|alpha|beta|preview|pre|rc|dev|a|b|c)[-._]?\d*)?"
     r"(?P<late>[-._]?post\d*)?(?P<dev>[-._]?dev\d*)?(?:\+[\w.-]*)?",
     re.IGNORECASE | re.ASCII,
 )

@@ -51,8 +51,8 @@ def _provable(review: Review) -> Iterator[Item | None]:
         review, "Each skip gives a reason", "reasons", any(s.reason or s.lacks_reason for s in touched)
     )
 
-    known = [_versions_known(site, comparison.versions) for site in touched]
-    is_blind = not comparison.versions.project and any(map(_names_release, touched))
+    known = [_versions_known(site, comparison.versions.at(site.path)) for site in touched]
+    is_blind = any(_names_release(s) and not comparison.versions.at(s.path).project for s in touched)
     doubt = "the project's version could not be found" if is_blind else ""
     if True in known or is_blind:
         yield _judge(review, "Versions in skips are current", "versions", True, doubt)

@@ -1,7 +1,7 @@
-"""Open files, go on past those that cannot be read, and find the package that one belongs to."""
+"""Open files, and go on past those that cannot be read."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from tree_sitter import Language
 
@@ -9,7 +9,6 @@ from bot.errors import UnreadableError
 from bot.model import NotAnalysed
 from bot.scan.base import Allowance, ScanRequest
 from bot.scan.braces.sites import Page
-from bot.snapshot import Tree
 from bot.syntax.braces import BraceSource
 from bot.table import Scan
 
@@ -32,13 +31,3 @@ def scan_each(request: ScanRequest, scan_file: Callable[[str], Scan]) -> Scan:
             found = Scan(not_analysed=(NotAnalysed(path, str(error)),))
         scans.append(found)
     return Scan.join(scans)
-
-
-def nearest(path: str, names: Sequence[str], tree: Tree) -> str:
-    """Return the closest file with one of these names beside or above `path`, or an empty text."""
-    while path:
-        path = path.rpartition("/")[0]
-        for name in names:
-            if (found := f"{path}/{name}".lstrip("/")) in tree:
-                return found
-    return ""

@@ -10,7 +10,7 @@ from bot.errors import UnreadableError
 from bot.evidence.runners import GO
 from bot.model import Selector, Site, Test, TestId
 from bot.scan.base import ScanRequest
-from bot.scan.braces.files import nearest, scan_each
+from bot.scan.braces.files import scan_each
 from bot.scan.go.constraints import constraints
 from bot.scan.go.lost import lost_tests
 from bot.scan.go.outline import GoFile
@@ -20,6 +20,7 @@ from bot.snapshot import Snapshot, Tree
 from bot.syntax.braces import digest_of
 from bot.table import Scan
 from bot.text import decode
+from bot.versions.packages import GO_MODULES, home_of
 
 
 def scan_packages(request: ScanRequest) -> Scan:
@@ -98,7 +99,7 @@ class _Folder:
         if not (file := self._files.get(path)):
             return Scan()
         package, source = self._packages[file.package], file.source
-        home = nearest(path, ["go.mod"], self._request.tree)
+        home = home_of(path, GO_MODULES, self._request.tree)
         tests = tuple(
             Test(test, digest_of(body, source), line=source.line_of(body.start_byte), home=home)
             for test, body in package.tests.items()

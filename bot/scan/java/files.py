@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bot.model import Suggestion, Test, TestId
 from bot.scan.base import ScanRequest
 from bot.scan.braces.edits import unused_imports
-from bot.scan.braces.files import nearest, scan_each
+from bot.scan.braces.files import scan_each
 from bot.scan.java.annotations import annotated_sites
 from bot.scan.java.assumptions import Assumptions
 from bot.scan.java.lost import lost_tests, why_uncollected
@@ -13,9 +13,8 @@ from bot.scan.java.outline import JavaFile
 from bot.syntax.braces import digest_of
 from bot.table import Scan
 from bot.text import decode
+from bot.versions.packages import JVM, home_of
 from bot.vocabulary import load_vocabulary
-
-_MANIFESTS = ("pom.xml", "build.gradle.kts", "build.gradle")
 
 
 def scan_files(request: ScanRequest) -> Scan:
@@ -27,7 +26,7 @@ def _scan_file(path: str, request: ScanRequest) -> Scan:
     if not any(word in text for word in ("junit", "testng", "Test")):
         return Scan()
     file = JavaFile(path, text, request.vocabulary)
-    home = nearest(path, _MANIFESTS, request.tree)
+    home = home_of(path, JVM, request.tree)
     tests = tuple(
         Test(
             test,

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from bot.model import NotUnderstood, Site, Test, TestId
 from bot.scan.base import ScanRequest
-from bot.scan.braces.files import nearest, scan_each
+from bot.scan.braces.files import scan_each
 from bot.scan.javascript.calls import CalledSkips
 from bot.scan.javascript.focus import focus_sites
-from bot.scan.javascript.frameworks import MANIFEST, Frameworks
+from bot.scan.javascript.frameworks import Frameworks
 from bot.scan.javascript.names import JsModule
 from bot.scan.javascript.outline import JsOutline
 from bot.scan.javascript.silent import commented_tests, conditional_definitions, early_returns
@@ -18,6 +18,7 @@ from bot.snapshot import Tree
 from bot.syntax.braces import digest_of
 from bot.table import Scan
 from bot.text import decode
+from bot.versions.packages import NPM, home_of
 from bot.vocabulary import load_vocabulary
 
 _MAY_HOLD_TESTS = re.compile(r"(?i:it|test|describe|specify|suite|context)\w*\s*[.(`\[]|\.skip")
@@ -38,7 +39,7 @@ def _scan_file(path: str, request: ScanRequest, frameworks: Frameworks) -> Scan:
     module = JsModule(path, text, request.tree)
     outline, source = JsOutline(module, vocabulary), module.source
     outline.runner = frameworks.runner_of(module, imports_test=outline.callees.imports_test)
-    home = nearest(path, [MANIFEST], request.tree)
+    home = home_of(path, NPM, request.tree)
     tests = tuple(
         Test(
             test,

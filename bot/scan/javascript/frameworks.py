@@ -3,15 +3,13 @@
 import json
 import re
 from contextlib import suppress
-from posixpath import dirname
 
 from bot.evidence.runners import JAVASCRIPT, JEST, MOCHA, NODE_TEST, PLAYWRIGHT, VITEST
-from bot.scan.braces.files import nearest
 from bot.scan.javascript.names import JsModule
 from bot.snapshot import Tree
+from bot.versions.packages import NPM, manifests_above
 from bot.vocabulary import Vocabulary
 
-MANIFEST = "package.json"
 # How a file gives its runner away, where the package has several.
 _HABITS = {
     PLAYWRIGHT.name: re.compile(
@@ -45,11 +43,9 @@ class Frameworks:
 
     def _named_above(self, path: str) -> list[str]:
         """Nearest first: a workspace often names the runner at its root."""
-        if not (manifest := nearest(path, [MANIFEST], self._tree)):
-            return []
-        if manifest not in self._named:
-            self._named[manifest] = [*self._named_in(manifest), *self._named_above(dirname(manifest))]
-        return self._named[manifest]
+        manifests = manifests_above(path, NPM, self._tree)
+        self._named |= {each: self._named_in(each) for each in manifests if each not in self._named}
+        return [runner for each in manifests for runner in self._named[each]]
 
     def _named_in(self, manifest: str) -> list[str]:
         """What the `test` script starts comes before what is only installed."""

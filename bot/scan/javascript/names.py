@@ -12,9 +12,9 @@ from tree_sitter import Language, Node
 from bot.errors import UnreadableError
 from bot.scan.braces.branches import FUNCTIONS
 from bot.scan.braces.files import page_of
-from bot.scan.javascript.scanner import ENDINGS
 from bot.snapshot import Tree
 from bot.syntax.braces import around, parts, unwrapped
+from bot.versions.packages import NPM
 
 _SIGNS = re.compile(r"\.(?:skip|only|todo|fixme|runIf)|\b[xf](?:it|describe|test)\b|\b(?:skip|only):")
 _MODULE = re.compile(r"""(?:\bfrom|\brequire\(|\bimport\(?)\s*['"]([^'"\n]+)['"]""")
@@ -72,8 +72,10 @@ class JsModule:
         written = posixpath.normpath(posixpath.join(posixpath.dirname(self.path), module))
         # TypeScript imports `./a.js` for `a.ts`.
         stems = (re.sub(r"\.[cm]?js$", "", written), f"{written}/index")
-        for path in (stem + ending for stem in ("", *stems) for ending in (ENDINGS if stem else [written])):
-            if path.endswith(ENDINGS) and path in self._tree and (text := self._tree.text(path)):
+        for path in (
+            stem + ending for stem in ("", *stems) for ending in (NPM.endings if stem else [written])
+        ):
+            if path.endswith(NPM.endings) and path in self._tree and (text := self._tree.text(path)):
                 with suppress(UnreadableError):
                     return JsModule(path, text, self._tree)
         return None

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from bot.model import TestId
 from bot.scan.base import Scanner, ScanRequest
 from bot.table import Scan
+from bot.versions.packages import NPM
 
-ENDINGS = (".js", ".ts", ".mjs", ".cjs", ".mts", ".cts", ".jsx", ".tsx")
 _TEST_PATH = re.compile(
     r"(?:^|[/._-])(?:tests?|specs?|e2e|cy|cypress|playwright)[/._-]|(?<=[a-z])(?:Tests?|Spec)\.", re.ASCII
 )
@@ -18,7 +18,7 @@ _OTHERS_CODE = re.compile(
 
 
 def wants(request: ScanRequest) -> Iterator[str]:
-    scripts = (path for path in request.paths if path.endswith(ENDINGS))
+    scripts = (path for path in request.paths if path.endswith(NPM.endings))
     return (path for path in scripts if _TEST_PATH.search(path) and not _OTHERS_CODE.search(path))
 
 

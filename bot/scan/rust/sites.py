@@ -12,7 +12,7 @@ from bot.model import Form, Site, Suggestion, Test
 from bot.scan.base import ScanRequest
 from bot.scan.braces.branches import Branch, Branches
 from bot.scan.braces.edits import with_text, without_statement
-from bot.scan.braces.files import nearest, scan_each
+from bot.scan.braces.files import scan_each
 from bot.scan.braces.silent import TestTalk, commented_out
 from bot.scan.braces.sites import Span
 from bot.scan.braces.systems import Systems
@@ -22,6 +22,7 @@ from bot.scan.silent_forms import EARLY_RETURN
 from bot.syntax.braces import around, digest_of, is_text, parts, spelled, written_text
 from bot.table import Scan
 from bot.text import decode
+from bot.versions.packages import CARGO, home_of
 
 _CFG = Form(gate="requirement", noun="`cfg` attribute")
 _MACRO = re.compile(rb"\b\w++(?=!\s*\()")
@@ -43,7 +44,7 @@ def _scan_file(path: str, request: ScanRequest) -> Scan:
     if not MAY_HOLD_TESTS.search(text := decode(request.tree.read(path))):
         return Scan()
     file = RustFile(path, text, request.vocabulary)
-    source, home = file.source, nearest(path, ["Cargo.toml"], request.tree)
+    source, home = file.source, home_of(path, CARGO, request.tree)
     tests = tuple(
         Test(
             test,
