@@ -1,11 +1,11 @@
 """Judge every site of one tree, in the same two halves as a review."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from bot.config.model import Config
-from bot.engine.unread import passed_over
+from bot.engine.unread import in_other_languages, passed_over
 from bot.engine.verdict import Waived, fails, run_rules, settle
 from bot.evidence.model import Evidence
 from bot.model import Finding, IssueRef, IssueState
@@ -25,6 +25,8 @@ class Survey:
     config: Config
     found: Table
     versions: Versions
+    other_languages: Mapping[str, str] = field(default_factory=dict)
+    """The test files that no scanner reads, each with its language."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,8 @@ def survey(
         versions = with_followed(versions, followed_by(sites, versions, vocabulary), vocabulary, tags, tree)
     named = {file.path for file in found.not_analysed}
     more = [file for file in passed_over(tree, versions, config, prefix) if file.path not in named]
-    return Survey(config, replace(found, not_analysed=(*found.not_analysed, *sorted(more))), versions)
+    found = replace(found, not_analysed=(*found.not_analysed, *sorted(more)))
+    return Survey(config, found, versions, in_other_languages(paths, found, config))
 
 
 def audit(

@@ -1,8 +1,8 @@
 """The heavy half of a review: read both sides of a pull request and work out what it changes."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
 from bot import limits
 from bot.conditions import VersionCheck, atoms
@@ -15,7 +15,7 @@ from bot.engine.flows import unedited_moves
 from bot.engine.outdated import outdated_elsewhere
 from bot.engine.renames import Moves, find_moves
 from bot.engine.stale import stale_exclusions
-from bot.engine.unread import passed_over
+from bot.engine.unread import in_other_languages, passed_over
 from bot.errors import UnreadableError
 from bot.logic import evaluate, simplify
 from bot.model import Change, Finding, Flaw, NotAnalysed, NotUnderstood, Site, TestId
@@ -51,6 +51,8 @@ class Comparison:
     not_analysed: tuple[NotAnalysed, ...]
     not_understood: tuple[NotUnderstood, ...] = ()
     """Those that the pull request adds or edits, by their lines in the head, and those that it removes."""
+    other_languages: Mapping[str, str] = field(default_factory=dict)
+    """The changed test files that no scanner reads, each with its language."""
     alters_registrations: bool = False
     """A file is newly registered, or for other lanes than it was."""
 
@@ -145,6 +147,7 @@ def compare(snapshot: Snapshot) -> Comparison:
             )
         ),
         not_understood=changed_unknowns(base.not_understood, head.not_understood, moves.successors),
+        other_languages=in_other_languages(changed, Table.join([base, head]), snapshot.config),
         alters_registrations=any(
             each.lanes and each.lanes != base.lanes_of(each.file) for each in head.placements
         ),

@@ -44,6 +44,7 @@ def review_json(review: Review) -> Json:
         "versions": versions_json(comparison.versions),
         "not_analysed": [asdict(item) for item in comparison.not_analysed],
         "not_understood": [not_understood_json(item) for item in comparison.not_understood],
+        "other_languages": dict(comparison.other_languages),
         "config_problems": list(comparison.config.problems),
     }
 

@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from bot.model import NotUnderstood
+from bot.text import join_words, one_line, plural
 
 _MAX_ENTRIES = 10
 _TEACHABLE = re.compile(r"[\w.]{1,200}", re.ASCII)
@@ -32,3 +33,9 @@ def vocabulary_for(items: Sequence[NotUnderstood]) -> str:
     lines = ["  skips:", *skips[:_MAX_ENTRIES]] if skips else []
     lines += [f"  gtest_skip_macros: [{', '.join(macros[:_MAX_ENTRIES])}]"] if macros else []
     return "\n".join(["vocabulary:", *lines]) if lines else ""
+
+
+def other_languages(files: Mapping[str, str], adjective: str = "") -> str:
+    languages = join_words([one_line(each, 40) for each in sorted(set(files.values()))[:_MAX_ENTRIES]])
+    subject = plural(len(files), f"{adjective}test file")
+    return f"{subject} {'is' if len(files) == 1 else 'are'} in {languages}, which Skipwarden does not read."

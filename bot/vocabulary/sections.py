@@ -114,6 +114,7 @@ class Vocabulary:
     lit_ignored_folders: Sequence[str]
     lit_unset_features: Sequence[str]
     mark_appliers: Sequence[str]
+    other_languages: Mapping[str, str]
     platform_flags: Mapping[str, str]
     platform_spellings: Mapping[str, Sequence[str]]
     platform_values: Mapping[str, str]

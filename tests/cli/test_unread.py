@@ -6,8 +6,10 @@ import subprocess
 
 import pytest
 
+from bot.report.review.check import check_output
+from bot.report.review.summary import needs_summary
 from tests.ledgers import skipped
-from tests.support import NO_GITHUB, SKIPWARDEN, GitRepo, run_cli
+from tests.support import NO_GITHUB, SKIPWARDEN, GitRepo, review_diff, run_cli, run_json
 
 PROJECT = '[project]\nname = "gears"\nrequires-python = ">=3.11"\n'
 BROKEN = PROJECT + "dependencies = = []\n"
@@ -100,3 +102,19 @@ def test_an_audit_honours_fail_on_unread_and_always_names_the_file(tmp_path, arg
     assert "not valid TOML" in done.stdout + done.stderr
     repo.write({"pyproject.toml": PROJECT})
     assert run_cli("audit", *args, cwd=tmp_path).returncode == 0
+
+
+def test_a_changed_test_in_another_language_keeps_the_check_from_green_and_posts_nothing():
+    review = review_diff(
+        {"app/SumTest.kt": "+@Ignore", "spec/sum_spec.rb": "+xit", "app/Sum.kt": "+class Sum"}
+    )
+    check = check_output(review)
+    assert check.title.endswith("2 changed test files are in Kotlin and Ruby, which Skipwarden does not read")
+    assert (check.conclusion, needs_summary(review)) == ("neutral", False)
+    assert check_output(review_diff({"app/Contest.kt": "+class Contest"})).conclusion == "success"
+
+
+def test_an_audit_names_the_languages_that_it_does_not_read(tmp_path):
+    GitRepo(tmp_path).commit({"Tests/SumTests.swift": "class SumTests {}"})
+    assert "1 test file is in Swift, which Skipwarden does not read." in run_cli("audit", cwd=tmp_path).stdout
+    assert run_json("audit", cwd=tmp_path)["other_languages"] == {"Tests/SumTests.swift": "Swift"}

@@ -32,6 +32,7 @@ def ledger_json(ledger: Ledger) -> Json:
         "versions": versions_json(audit.survey.versions),
         "not_analysed": [asdict(item) for item in audit.survey.found.not_analysed],
         "not_understood": [not_understood_json(item) for item in audit.survey.found.not_understood],
+        "other_languages": dict(audit.survey.other_languages),
         "config_problems": list(audit.survey.config.problems),
     }
 

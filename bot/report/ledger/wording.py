@@ -4,6 +4,7 @@ from collections import Counter
 
 from bot.engine.ledger import Filter, Ledger, LedgerRow
 from bot.engine.trial.model import VERDICTS, Tried, Verdict
+from bot.report.not_understood import other_languages
 from bot.text import join_words, one_line, plural
 
 AFTER_PASSING = "Remove the skip, by hand or with `skipwarden trial --fix`."
@@ -26,8 +27,11 @@ def unknowns(ledger: Ledger) -> list[str]:
         sentences.append(
             f"{'Some ages' if ledger.ages.since else 'Ages'} are unknown: {ledger.ages.why_unknown}."
         )
-    if ledger.entries and not ledger.audit.survey.versions.project:
+    surveyed = ledger.audit.survey
+    if ledger.entries and not any(surveyed.versions.at(entry.site.path).project for entry in ledger.entries):
         sentences.append("The project's version is unknown, so no skip was compared with it.")
+    if surveyed.other_languages:
+        sentences.append(other_languages(surveyed.other_languages))
     return sentences
 
 

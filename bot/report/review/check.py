@@ -66,7 +66,11 @@ def check_output(
     return CheckOutput(
         one_line(title, TITLE_CHARACTERS),
         summary,
-        "failure" if review.fails else "neutral" if concerns else "success",
+        "failure"
+        if review.fails
+        else "neutral"
+        if concerns or review.comparison.other_languages
+        else "success",
         tuple(map(_annotation, placed[:ANNOTATIONS])),
         standing,
     )

@@ -9,6 +9,7 @@ from bot.engine.effects import Effect, EffectKind
 from bot.engine.review import Review
 from bot.model import Change, Lane, TestId
 from bot.report.markdown import prose
+from bot.report.not_understood import other_languages
 from bot.text import join_words, plural, quote
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import lane_title
@@ -67,9 +68,10 @@ def headline(review: Review) -> str:
         if comparison.changes and not comparison.telling_changes:
             # A command that goes with its entries takes its other tests along, which we do not follow.
             nothing = "No test is newly left out or let in"
-        sentences = [
-            f"{nothing} in the files that were analysed." if comparison.not_analysed else f"{nothing}."
-        ]
+        is_partial = comparison.not_analysed or comparison.other_languages
+        sentences = [f"{nothing} in the files that were analysed." if is_partial else f"{nothing}."]
+    if comparison.other_languages:
+        sentences.append(prose(other_languages(comparison.other_languages, "changed ")))
     return " ".join([*sentences, *_deletions(comparison.coverage)])
 
 
