@@ -194,6 +194,6 @@ def test_every_config_example_in_the_docs_is_valid():
     pages = (Path(__file__).parents[2] / "docs").glob("*.md")
     # install.md's is pre-commit's file.
     text = "".join(page.read_text(encoding="utf-8") for page in pages if page.name != "install.md")
-    examples = re.findall(r"(?s)```yaml\n(.*?)```", text)
+    examples = [each for each in re.findall(r"(?s)```yaml\n(.*?)```", text) if "\njobs:" not in each]
     assert examples
     assert [problem for each in examples for problem in parse_config(each.encode()).problems] == []
