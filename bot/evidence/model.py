@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import NamedTuple
 
 from bot.model import TestId
 
@@ -64,6 +65,36 @@ class Outcome(StrEnum):
     NOT_SEEN = "not seen"
 
 
+class Language(StrEnum):
+    GO = "go"
+    JAVASCRIPT = "javascript"
+    JAVA = "java"
+    RUST = "rust"
+
+
+class Address(NamedTuple):
+    """A result's name in parts, from a runner whose names could not be taken apart again."""
+
+    language: Language
+    where: str = ""  # the package or the file, if it was printed
+    names: tuple[str, ...] = ()  # outermost first; none for all that is there
+    is_flat: bool = False  # its one name is all its titles, joined by spaces
+    is_repeat: bool = False  # the run has another result at this address
+    size: int | None = None  # of a class: how many tests ran
+
+    def __str__(self) -> str:
+        after_place, between = _JOINTS[self.language]
+        return after_place.join(filter(None, (self.where, between.join(self.names))))
+
+
+_JOINTS = {
+    Language.GO: (".", "/"),
+    Language.JAVASCRIPT: (" › ", " › "),
+    Language.JAVA: (".", "."),
+    Language.RUST: (" ", "::"),
+}
+
+
 @dataclass(frozen=True, slots=True)
 class Result:
     """One test's status, under the name that its runner gave it."""
@@ -72,6 +103,7 @@ class Result:
     status: Status
     reason: str = ""
     place: str = ""  # as a Run's, for an outcome that belongs to none
+    address: Address | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,10 +4,12 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from string import digits
 from typing import NamedTuple
 
+from bot.evidence.addresses import AddressIndex, Matched
+from bot.evidence.languages.naming import NamingScheme
 from bot.evidence.model import Result
 from bot.evidence.runners import GTEST, RUNNERS
 from bot.evidence.tally import FAILURES
@@ -70,8 +72,11 @@ def printed_name(text: str) -> Name:
 
 def filter_for(tests: Iterable[TestId]) -> Callable[[str], object] | None:
     """A quick check that passes every name which could be one of these tests."""
-    words = set()
+    words = set[str]()
     for test in tests:
+        if naming := RUNNERS[test.runner].naming:
+            words.update(naming.words(test))
+            continue
         name = source_name(test)
         words |= {*name.scope[-1:], name.test, *_path(test.path)[-1:]} - {""}
     if len(words) > MAX_FILTER_WORDS:
@@ -107,6 +112,7 @@ class Siblings:
     def __init__(self, tests: Iterable[TestId], known: Iterable[TestId]) -> None:
         listed = {test: source_name(test) for test in known}
         names = listed | {test: source_name(test) for test in tests}
+        self._tests = names.keys()
         self._names = set(names.values())
         self._listed = {name.scope for name in listed.values()}
         self._classes = {
@@ -114,6 +120,10 @@ class Siblings:
             for test, name in names.items()
             if len(test.names) > 1 and RUNNERS[test.runner].generates_names
         }
+
+    @cached_property
+    def files(self) -> dict[TestId, list[TestId]]:
+        return by_file(self._tests)
 
     def agree(self, printed: tuple[str, ...], source: tuple[str, ...]) -> bool:
         """Whether `printed` is this scope, or a generated copy of its class that nobody has written."""
@@ -164,7 +174,9 @@ class Index:
     def __init__(self, results: Iterable[Result]) -> None:
         self._tests: list[tuple[Name, Result]] = []
         self._by_part: dict[str, list[tuple[Name, Result]]] = defaultdict(list)
-        for result in results:
+        self.results = tuple(results)
+        self._by_naming: dict[NamingScheme, AddressIndex] = {}
+        for result in (each for each in self.results if not each.address):
             entry = (printed_name(result.name), result)
             self._tests.append(entry)
             scope = entry[0].scope
@@ -172,8 +184,25 @@ class Index:
                 self._by_part[part].append(entry)
         self._tests.sort(key=lambda entry: entry[0].test)
 
+    def _addresses(self, test: TestId) -> AddressIndex | None:
+        naming = RUNNERS[test.runner].naming
+        if naming and naming not in self._by_naming:
+            self._by_naming[naming] = AddressIndex(self.results, naming)
+        return self._by_naming[naming] if naming else None
+
+    def match(self, test: TestId, siblings: Siblings) -> Matched:
+        addresses = self._addresses(test)
+        return addresses.find(test, siblings.files) if addresses else Matched(self.find(test, siblings))
+
+    def holding(self, test: TestId, siblings: Siblings) -> Matched:
+        """In an index of files and classes, those that the test is in."""
+        addresses = self._addresses(test)
+        return addresses.holding(test, siblings.files) if addresses else Matched(self.find(test, siblings))
+
     def find(self, test: TestId, siblings: Siblings) -> list[Result]:
         """A test's own results; else those of the tests in it; else those of its file or class as a whole."""
+        if addresses := self._addresses(test):
+            return list(addresses.find(test, siblings.files).results)
         if not self._tests:
             return []
         name = source_name(test)
@@ -183,8 +212,12 @@ class Index:
 
     def names_one_of(self, tests: Iterable[TestId], siblings: Siblings) -> Result | None:
         """The first result that is one of these tests' own."""
-        for test in tests if self._tests else ():
-            if own := self._own(source_name(test), siblings, RUNNERS[test.runner].generates_names):
+        for test in tests if self.results else ():
+            if addresses := self._addresses(test):
+                own, is_doubtful = addresses.find(test, siblings.files)
+                if own and not is_doubtful:
+                    return own[0]
+            elif own := self._own(source_name(test), siblings, RUNNERS[test.runner].generates_names):
                 return own[0]
         return None
 

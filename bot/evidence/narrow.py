@@ -17,14 +17,14 @@ def narrow(reading: Reading, tests: Sequence[TestId], known: Sequence[TestId]) -
     siblings = Siblings((), known)
     neighbours = by_file(known)
 
-    def wanted(results: tuple[Result, ...]) -> tuple[Result, ...]:
+    def wanted(results: tuple[Result, ...], *, are_files: bool = False) -> tuple[Result, ...]:
         if not results:
             return ()
         index = Index(results)
         found: set[Result | None] = set()
         unseen = []
         for test in tests:
-            own = index.find(test, siblings)
+            own = (index.holding if are_files else index.match)(test, siblings).results
             found.update(own or [index.in_a_variant(test, siblings)], index.disputed(test, siblings))
             unseen += [] if own else [test]
         found.update(index.names_one_of(neighbours.get(file, ()), siblings) for file in by_file(unseen))
@@ -32,7 +32,7 @@ def narrow(reading: Reading, tests: Sequence[TestId], known: Sequence[TestId]) -
 
     runs = tuple(
         # A run that lists files says by that alone that it ran no others, so one must stay.
-        replace(run, tests=wanted(run.tests), files=wanted(run.files) or run.files[:1])
+        replace(run, tests=wanted(run.tests), files=wanted(run.files, are_files=True) or run.files[:1])
         for run in reading.runs
     )
     return replace(reading, runs=runs, tests=wanted(reading.tests))

@@ -1,13 +1,12 @@
 """What the evidence proves of each affected test."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from copy import copy
 from functools import cache
 
+from bot.evidence.indexed import SETTLED, UNREAD, IndexedReading, unknown
 from bot.evidence.model import (
     CONTRADICTED,
-    SUBTESTS_SKIPPED,
     UNFINISHED,
     Evidence,
     Origin,
@@ -17,24 +16,14 @@ from bot.evidence.model import (
     Result,
     Run,
     Source,
-    SourceState,
     Status,
 )
-from bot.evidence.names import Index, Siblings, by_file
-from bot.evidence.runners import RUNNERS, SCRIPTS
+from bot.evidence.names import Siblings, by_file
 from bot.evidence.tally import FAILURES
 from bot.model import TestId
 
-_UNREAD = {
-    SourceState.PENDING: Outcome.PENDING,
-    SourceState.UNKNOWN: Outcome.UNKNOWN,
-    SourceState.EXPIRED: Outcome.EXPIRED,
-}
-_SETTLED = (Outcome.FAILED, Outcome.PASSED, Outcome.SKIPPED, Outcome.NOT_RUN)
 # Between CI jobs. A job not yet read may still pass a test that another skipped.
-_ACROSS_JOBS = (Outcome.FAILED, Outcome.PASSED, *_UNREAD.values(), Outcome.SKIPPED, Outcome.NOT_RUN)
-_ANY_TEST = ("junit", "bazel", "table", "text")
-_LABELS = {Status.ERROR: "with errors", Status.NOT_RUN: "not run", Status.XFAILED: "failed as expected"}
+_ACROSS_JOBS = (Outcome.FAILED, Outcome.PASSED, *UNREAD.values(), Outcome.SKIPPED, Outcome.NOT_RUN)
 
 
 def prove(
@@ -84,7 +73,7 @@ def passing_unexpectedly(
     Each source may be another platform, so one that fails the test, or is still unread, stands against it.
     """
     is_unread = any(
-        r.cut or (r.source.state in _UNREAD and not r.source.was_stopped) for r in evidence.readings
+        r.cut or (r.source.state in UNREAD and not r.source.was_stopped) for r in evidence.readings
     )
     if is_unread or not any(Status.XPASSED in reading.statuses for reading in evidence.readings):
         return {}
@@ -123,140 +112,12 @@ def unreported_in_ci(
     return by_job
 
 
-class _IndexedReading:
-    def __init__(self, reading: Reading, siblings: Siblings) -> None:
-        self.source = reading.source
-        self._is_cut = reading.cut
-        self.is_clean = bool(reading.runs) and not (
-            any(run.stopped_early for run in reading.runs) or reading.statuses.intersection(FAILURES)
-        )
-        self._siblings = siblings
-        self._runs = [(run, Index(run.tests), Index(run.files)) for run in reading.runs if not run.before]
-        for place in dict.fromkeys(test.place for test in reading.tests):
-            loose = Index(test for test in reading.tests if test.place == place)
-            self._runs.append((Run("", place=place), loose, Index(())))
-
-    def outside(self, places: frozenset[str]) -> "_IndexedReading":
-        other = copy(self)
-        other._runs = [entry for entry in self._runs if entry[0].place not in places]
-        return other
-
-    def proof_of(self, test: TestId) -> Proof | None:
-        proof = self._from_runs(test)
-        if proof and proof.outcome in (Outcome.PASSED, Outcome.FAILED):
-            return proof
-        if self.source.state is not SourceState.READ:
-            return Proof(test, _UNREAD[self.source.state], self.source, self.source.why)
-        if self._is_cut:
-            return _unknown(test, self.source, "it names more tests than can be kept")
-        return proof
-
-    def results_of(self, test: TestId) -> list[tuple[Run, Result]]:
-        return [(run, result) for run, tests, _ in self._runs for result in tests.find(test, self._siblings)]
-
-    def may_have_passed(self, test: TestId) -> bool:
-        return any(self._hides(test, run, files) for run, _, files in self._runs)
-
-    def may_have_run(self, test: TestId) -> bool:
-        # Outcomes outside any run belong to one that never came to its summary.
-        return bool(self.proof_of(test) or self.may_have_passed(test)) or any(
-            not run.runner or tests.in_a_variant(test, self._siblings) for run, tests, _ in self._runs
-        )
-
-    def names_one_of(self, tests: Sequence[TestId]) -> bool:
-        return any(index.names_one_of(tests, self._siblings) for _, index, _ in self._runs)
-
-    def _hides(self, test: TestId, run: Run, files: Index) -> bool:
-        """Whether the test could be among the passes that a finished run counts but does not name."""
-        if (
-            not run.unnamed_passes
-            or run.stopped_early
-            or run.runner not in (*RUNNERS[test.runner].logs, *_ANY_TEST)
-        ):
-            return False
-        return not run.files or any(file.status is Status.PASSED for file in files.find(test, self._siblings))
-
-    def _from_runs(self, test: TestId) -> Proof | None:
-        proof = None
-        parameters: dict[str, Result] = {}
-        for run, tests, files in self._runs:
-            results = tests.find(test, self._siblings)
-            if run.runner == SCRIPTS and test.names:
-                # A script can end well without having run this test.
-                results = [result for result in results if result.status is not Status.PASSED]
-            if results and run.runner == "gtest":
-                # CTest starts a process for each parameter, so the last run is not the last word.
-                parameters |= {result.name: result for result in results}
-                results = list(parameters.values())
-            found = self._from_run(test, run, results, files)
-            if found and found.outcome is Outcome.PASSED and tests.disputed(test, self._siblings):
-                found = _unknown(test, self.source, "a failure under a longer name may be one of its cases")
-            if found and not (proof and self._outlives(proof, found)):
-                proof = found
-            elif not found and proof and self._supersedes(proof, run) and self._hides(test, run, files):
-                proof = _unknown(test, self.source, "a later run names no tests")
-        return proof
-
-    def _outlives(self, earlier: Proof, later: Proof) -> bool:
-        """One job or one paste may run a test on several platforms, so a skip there undoes no pass."""
-        if later.outcome is Outcome.NOT_RUN or later.detail == UNFINISHED:
-            return earlier.outcome in _SETTLED
-        ran = earlier.outcome in (Outcome.PASSED, Outcome.FAILED)
-        if self.source.origin is Origin.CI:
-            return ran and later.outcome is Outcome.SKIPPED
-        pasted = self.source.origin is not Origin.FILE
-        return pasted and earlier.outcome is Outcome.PASSED and later.outcome is Outcome.SKIPPED
-
-    def _supersedes(self, proof: Proof, run: Run) -> bool:
-        clean = not (run.failed or run.errors)
-        return clean and proof.outcome is not Outcome.PASSED and self.source.origin is not Origin.CI
-
-    def _from_run(self, test: TestId, run: Run, results: Sequence[Result], files: Index) -> Proof | None:
-        if results:
-            return self._judge(test, run, results)
-        statuses = {file.status for file in files.find(test, self._siblings)}
-        if statuses in ({Status.PASSED}, {Status.SKIPPED}):
-            outcome = Outcome(statuses.pop().value)
-            return Proof(test, outcome, self.source, "like all that was run with it", is_remark=True)
-        if run.stopped_early and run.runner in RUNNERS[test.runner].logs:
-            return Proof(test, Outcome.NOT_RUN, self.source, "the run stopped early", stopped_early=True)
-        return None
-
-    def _judge(self, test: TestId, run: Run, results: Sequence[Result]) -> Proof:
-        counts = Counter(result.status for result in results)
-        if counts[Status.FAILED] or counts[Status.ERROR]:
-            outcome = Outcome.FAILED
-        elif doubt := next((r.reason for r in results if r.reason in (UNFINISHED, CONTRADICTED)), ""):
-            return _unknown(test, self.source, doubt)
-        elif counts[Status.PASSED] or counts[Status.XPASSED]:
-            outcome = Outcome.PASSED
-        elif counts[Status.XFAILED]:
-            return _unknown(test, self.source, "it ran, and failed as expected")
-        elif run.stopped_early and not counts[Status.SKIPPED]:
-            return Proof(test, Outcome.NOT_RUN, self.source, "the run stopped early", stopped_early=True)
-        else:
-            outcome = Outcome.SKIPPED
-        has_skips = outcome is Outcome.PASSED and any(
-            result.status is Status.SKIPPED or result.reason == SUBTESTS_SKIPPED for result in results
-        )
-        reason = results[0].reason
-        is_remark = reason == SUBTESTS_SKIPPED
-        if len(counts) == 1 and reason and (is_remark or outcome is not Outcome.PASSED):
-            return Proof(test, outcome, self.source, reason, is_remark=is_remark, has_skips=has_skips)
-        parts = (f"{counts[status]:,} {_LABELS.get(status, status)}" for status in Status if counts[status])
-        return Proof(test, outcome, self.source, ", ".join(parts) if results[1:] else "", has_skips=has_skips)
-
-
-def _unknown(test: TestId, source: Source, remark: str) -> Proof:
-    return Proof(test, Outcome.UNKNOWN, source, remark, is_remark=True)
-
-
-def _indexed(readings: Iterable[Reading], siblings: Siblings) -> list[_IndexedReading]:
+def _indexed(readings: Iterable[Reading], siblings: Siblings) -> list[IndexedReading]:
     """Oldest first."""
-    return [_IndexedReading(reading, siblings) for reading in sorted(readings, key=lambda r: r.source.time)]
+    return [IndexedReading(reading, siblings) for reading in sorted(readings, key=lambda r: r.source.time)]
 
 
-def _outside(places: frozenset[str] | None, readings: list[_IndexedReading]) -> list[_IndexedReading]:
+def _outside(places: frozenset[str] | None, readings: list[IndexedReading]) -> list[IndexedReading]:
     if not places:
         return readings
     kept = (
@@ -265,7 +126,7 @@ def _outside(places: frozenset[str] | None, readings: list[_IndexedReading]) -> 
     return [each.outside(places) for each in kept]
 
 
-def _newest(test: TestId, readings: Sequence[_IndexedReading]) -> Proof:
+def _newest(test: TestId, readings: Sequence[IndexedReading]) -> Proof:
     jobs = [reading for reading in readings if reading.source.origin is Origin.CI]
     ranked = [
         (order, proof)
@@ -282,12 +143,12 @@ def _newest(test: TestId, readings: Sequence[_IndexedReading]) -> Proof:
     proofs = [proof for _, proof in sorted(ranked, key=lambda pair: -pair[0])]
     for proof in proofs:
         # A run that never reached the test says nothing against an earlier one that did.
-        if proof.outcome in _SETTLED and proof.outcome is not Outcome.NOT_RUN:
+        if proof.outcome in SETTLED and proof.outcome is not Outcome.NOT_RUN:
             return _unless_superseded(proof, readings)
     return _unless_superseded(proofs[0], readings) if proofs else Proof(test, Outcome.NOT_SEEN)
 
 
-def _on_a_device(proof: Proof, readings: Sequence[_IndexedReading]) -> Proof:
+def _on_a_device(proof: Proof, readings: Sequence[IndexedReading]) -> Proof:
     """A runner without the hardware skips the test, which says nothing against the author's run on it."""
     if proof.outcome is not Outcome.SKIPPED or not proof.source or proof.source.origin is not Origin.CI:
         return proof
@@ -296,24 +157,24 @@ def _on_a_device(proof: Proof, readings: Sequence[_IndexedReading]) -> Proof:
     if shown.outcome is Outcome.PASSED:
         return shown
     unnamed = [reading for reading in authors if reading.may_have_passed(proof.test)]
-    if unnamed and shown.outcome not in _SETTLED:
-        return _unknown(proof.test, unnamed[-1].source, "the pasted run names no tests")
+    if unnamed and shown.outcome not in SETTLED:
+        return unknown(proof.test, unnamed[-1].source, "the pasted run names no tests")
     return proof
 
 
-def _unless_superseded(proof: Proof, readings: Sequence[_IndexedReading]) -> Proof:
+def _unless_superseded(proof: Proof, readings: Sequence[IndexedReading]) -> Proof:
     """Do not hold an old failure or skip against an author whose newer, clean run names no tests."""
-    if proof.outcome is Outcome.PASSED or proof.outcome not in _SETTLED:
+    if proof.outcome is Outcome.PASSED or proof.outcome not in SETTLED:
         return proof
     for reading in reversed(readings):
         if reading.source == proof.source:
             break
         if reading.source.origin is not Origin.CI and reading.may_have_passed(proof.test):
-            return _unknown(proof.test, reading.source, "a later run names no tests")
+            return unknown(proof.test, reading.source, "a later run names no tests")
     return proof
 
 
-def _across_jobs(test: TestId, jobs: Sequence[_IndexedReading]) -> Proof | None:
+def _across_jobs(test: TestId, jobs: Sequence[IndexedReading]) -> Proof | None:
     attempts: dict[tuple[str, bool], list[Proof]] = defaultdict(list)
     ran_without = set()
     for job in jobs:
@@ -323,7 +184,7 @@ def _across_jobs(test: TestId, jobs: Sequence[_IndexedReading]) -> Proof | None:
             attempts[identity].append(proof)
         elif identity in attempts and job.may_have_passed(test):
             # A quiet runner names a test when it fails, and not when the rerun passes it.
-            attempts[identity].append(_unknown(test, job.source, "a later run names no tests"))
+            attempts[identity].append(unknown(test, job.source, "a later run names no tests"))
         elif job.is_clean:
             ran_without.add(identity)
     latest = {identity: _latest_attempt(proofs) for identity, proofs in attempts.items()}
@@ -339,7 +200,7 @@ def _across_jobs(test: TestId, jobs: Sequence[_IndexedReading]) -> Proof | None:
     proof = min(reversed(proofs), key=lambda p: _ACROSS_JOBS.index(p.outcome), default=None)
     source = proof.source if proof and proof.outcome is Outcome.NOT_RUN else None
     if source and any(job.may_have_passed(test) for job in jobs):
-        return _unknown(test, source, "another run names no tests")
+        return unknown(test, source, "another run names no tests")
     return proof
 
 

@@ -29,6 +29,7 @@ _HEAD_BYTES = 16 * 1024
 _MARKDOWN = re.compile(r"^ {0,3}(?:```|<!--|<details|#{2,4} \w)", re.MULTILINE)
 _RESULT_WORD = re.compile(
     r"PASS|FAIL|SKIPPED|\d (?:passed|failed|skipped)|Ran \d|OK ?\]|\.\.\. ok|Passed"
+    r"|\d passing|\bok\s+\S+\s+[\d(]|\bok \d|pass \d|Tests run: |\"Action\":|DONE \d"
     r"|Fatal Python|Segmentation f|Aborted"
 )
 _LOG_SUFFIXES = ("", ".log", ".txt", ".out", ".output", ".stdout", ".stderr", ".xml")

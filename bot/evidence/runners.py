@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from bot.evidence import commands, filters, selections
+from bot.evidence import commands, selections
+from bot.evidence.languages import go, java, javascript, rust
+from bot.evidence.languages.naming import NamingScheme
 from bot.model import TestId
 from bot.table import Table
 
@@ -27,6 +29,8 @@ class Runner:
     """A parameter can become part of a test's name, as in `test_dot_f32`."""
     off_prefix: str = ""
     """What a name starts with while the test is switched off."""
+    naming: NamingScheme | None = None
+    """For a runner whose results have addresses. The three fields above concern the others."""
 
 
 PYTEST = Runner(
@@ -51,42 +55,64 @@ GTEST = Runner(
 )
 
 
-def _by_file(name: str, program: str) -> Runner:
+def _javascript(
+    name: str, programs: str, program: javascript.JavaScriptProgram, naming: NamingScheme
+) -> Runner:
     return Runner(
         name=name,
-        logs=(name,),
-        commands=lambda _tests, _table: [[program]],
-        programs=program,
-        select=filters.whole_file,
+        logs=(name, "tap"),
+        commands=program.commands,
+        programs=programs,
+        select=program.select,
+        naming=naming,
     )
 
 
-GO = _by_file("go", "go test")
-JEST = _by_file("jest", "jest")
-VITEST = _by_file("vitest", "vitest")
-MOCHA = _by_file("mocha", "mocha")
-PLAYWRIGHT = _by_file("playwright", "playwright test")
-NODE_TEST = _by_file("node-test", "node --test")
-JAVASCRIPT = _by_file("javascript", "npm test")
-JUNIT = _by_file("junit", "mvn test")
-CARGO = _by_file("cargo", "cargo test")
-RUNNERS = {
-    runner.name: runner
-    for runner in (
-        PYTEST,
-        LIT,
-        GTEST,
-        GO,
-        JEST,
-        VITEST,
-        MOCHA,
-        PLAYWRIGHT,
-        NODE_TEST,
-        JAVASCRIPT,
-        JUNIT,
-        CARGO,
-    )
-}
+GO = Runner(
+    name="go",
+    logs=("go",),
+    commands=go.commands,
+    programs=go.PROGRAMS,
+    select=go.select,
+    naming=go.GoNaming(),
+)
+_TITLES = javascript.TitleNaming()
+JEST = _javascript("jest", r"jest(?:\.js)?", javascript.JEST, _TITLES)
+VITEST = _javascript("vitest", r"vitest(?:\.mjs)?", javascript.VITEST, _TITLES)
+MOCHA = _javascript("mocha", r"_?mocha(?:\.js)?", javascript.MOCHA, _TITLES)
+PLAYWRIGHT = _javascript(
+    "playwright", "playwright test", javascript.PLAYWRIGHT, javascript.PlaywrightNaming()
+)
+NODE_TEST = _javascript(
+    "node-test", r"(?:node|tsx)(?: \S+)* --test", javascript.NODE, javascript.NodeNaming()
+)
+_FRAMEWORKS = (JEST, VITEST, MOCHA, PLAYWRIGHT, NODE_TEST)
+# For a file whose imports and package do not say which of those it is for.
+JAVASCRIPT = Runner(
+    name="javascript",
+    logs=(*(each.name for each in _FRAMEWORKS), "tap"),
+    commands=javascript.package_script,
+    programs="|".join(each.programs for each in _FRAMEWORKS),
+    select=javascript.whole_file,
+    naming=_TITLES,
+)
+JUNIT = Runner(
+    name="junit",
+    logs=("surefire", "gradle"),
+    commands=java.commands,
+    programs=java.PROGRAMS,
+    select=java.select,
+    naming=java.JavaNaming(),
+)
+CARGO = Runner(
+    name="cargo",
+    logs=("cargo", "nextest"),
+    commands=rust.commands,
+    programs=rust.PROGRAMS,
+    select=rust.select,
+    naming=rust.RustNaming(),
+)
+RUNNERS = {runner.name: runner for runner in (PYTEST, LIT, GTEST, GO, *_FRAMEWORKS, JAVASCRIPT, JUNIT, CARGO)}
 
 
 def command_for(tests: Iterable[TestId], table: Table) -> str:

@@ -40,6 +40,8 @@ class Selection(NamedTuple):
     environment: Mapping[str, str] = {}
     options: Mapping[str, str] = {}
     """Variables that hold options. Ours go after those that the user has set there."""
+    files: Mapping[str, str] = {}
+    """What to write first, in the scratch folder."""
 
 
 def python(tests: Sequence[TestId], table: Table, command: UserCommand) -> Selection:

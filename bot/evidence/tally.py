@@ -5,13 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from bot.evidence.model import UNFINISHED, Result, Run, Status
+from bot.evidence.model import UNFINISHED, Address, Result, Run, Status
 
 MAX_RESULTS = 50_000
 MAX_LATE_FAILURES = 5_000  # room past MAX_RESULTS: a failure is what a reader looks for first
 MAX_RUNS = 5_000
 MAX_NAME = 300
 MAX_REASON = 200
+MAX_LEVELS = 30
 FAILURES = (Status.FAILED, Status.ERROR)
 # pytest reports it as a failure, but the test itself has passed.
 STRICT_XPASS = "[XPASS(strict)]"
@@ -24,12 +25,14 @@ class OpenRun:
     runner: str
     counts: Counter[Status] = field(default_factory=Counter)
     tests: dict[str, Result] = field(default_factory=dict)
-    files: tuple[Result, ...] = ()
+    files: list[Result] = field(default_factory=list)
     named_passes: int = 0
     stopped_early: bool = False
     summarised: bool = False
     listed: bool = False
     place: str = ""
+    hides_passes: bool = False  # it neither names nor counts them
+    repeats: Counter[str] = field(default_factory=Counter)
 
     def freeze(self) -> Run:
         counts: dict[str, Any] = {status.value: self.counts[status] for status in Status}
@@ -38,10 +41,15 @@ class OpenRun:
             **counts,
             stopped_early=self.stopped_early,
             tests=tuple(self.tests.values()),
-            files=self.files,
-            unnamed_passes=self.counts[Status.PASSED] > self.named_passes,
+            files=tuple(self.files),
+            unnamed_passes=self.hides_passes or self.counts[Status.PASSED] > self.named_passes,
             place=self.place,
         )
+
+
+def _cut(address: Address) -> Address:
+    names = tuple(name[:MAX_NAME] for name in address.names[:MAX_LEVELS])
+    return address._replace(where=address.where[-MAX_NAME:], names=names)
 
 
 class Tally:
@@ -79,8 +87,33 @@ class Tally:
             # Without outcomes before it, or after its own, a name is only a mention.
             self.add(draft, name, Status.NOT_RUN, UNFINISHED)
 
-    def add(self, draft: OpenRun, name: str, status: Status, reason: str = "") -> None:
+    def add_another(self, draft: OpenRun, address: Address, status: Status, reason: str = "") -> None:
+        """Record the outcome of a test whose name another may have, so that neither hides the other."""
+        name = str(address)
+        if (key := name[:MAX_NAME]) in draft.tests:
+            draft.repeats[key] += 1
+            name = f"{key[: MAX_NAME - 20]} ({draft.repeats[key] + 1})"
+            address = address._replace(is_repeat=True)
+        self.add(draft, name, status, reason, address)
+
+    def add_whole(self, draft: OpenRun, address: Address, *statuses: Status) -> None:
+        """Record the statuses that the tests of a file or a class had, where they are not named."""
+        name = str(address)
+        if self.admit(draft, name, Status.PASSED):
+            draft.files += (Result(name[:MAX_NAME], status, address=_cut(address)) for status in statuses)
+
+    def add(
+        self,
+        draft: OpenRun,
+        name: str | Address,
+        status: Status,
+        reason: str = "",
+        address: Address | None = None,
+    ) -> None:
         """Record an outcome. A failure stands: a subtest or a teardown can fail a test that passed."""
+        if not isinstance(name, str):
+            address = name
+            name = str(address)
         self.found = True
         if self.running and self.running[0] is draft:
             self.running, self.crash = None, ""
@@ -93,7 +126,7 @@ class Tally:
             if not self.admit(draft, name, status):
                 return
         name = name[:MAX_NAME]
-        draft.tests[name] = Result(name, status, reason[:MAX_REASON])
+        draft.tests[name] = Result(name, status, reason[:MAX_REASON], "", address and _cut(address))
 
     def admit(self, draft: OpenRun, name: str, status: Status) -> bool:
         """Take room for one more outcome, if it is wanted and there is any."""

@@ -19,7 +19,7 @@ from tests.support import TODAY, node, run_cli
 
 SAMPLES = Path(__file__).parent / "samples"
 BODY = Source("the description", Origin.DESCRIPTION)
-UNKNOWN = sorted(path.name for path in SAMPLES.glob("unknown-*"))
+RSPEC = "..F\nFinished in 0.01 seconds\n3 examples, 1 failure, 1 pending"
 
 
 def sample(name):
@@ -195,10 +195,10 @@ ENABLED = {
 @pytest.mark.parametrize(
     "output",
     [
-        *map(sample, UNKNOWN),
-        "..F\nFinished in 0.01 seconds\n3 examples, 1 failure, 1 pending",
-        "[INFO] Tests run: 5, Failures: 0, Errors: 0, Skipped: 1\n[INFO] Tests run: 2, Failures: 1",
-        " Test Files  1 passed (1)\n      Tests  1 failed | 3 passed (4)",
+        RSPEC,
+        "4 tests, 1 failure, 1 skipped, 2 excluded",
+        "4 runs, 6 assertions, 1 failures, 0 errors, 1 skips",
+        "  ✔ stacks (64ms)\n  ✔ wraps (70ms)",
     ],
     ids=lambda output: output.strip()[:20],
 )
@@ -215,15 +215,16 @@ def test_an_unknown_runner_gives_no_counts_and_is_not_called_missing(output):
     assert (job(output).runs, job(output).runners) == ((), ())
 
 
-def test_the_command_line_says_what_it_did_not_read():
-    done = run_cli("results", SAMPLES / "unknown-mocha.txt")
+def test_the_command_line_says_what_it_did_not_read(tmp_path):
+    (tmp_path / "out.txt").write_text(RSPEC)
+    done = run_cli("results", tmp_path / "out.txt")
     assert done.returncode == 0
     assert "was not read" in done.stdout
     assert "passed" not in done.stdout
 
 
 def test_unknown_output_hides_no_known_skip():
-    body = f"```\n{sample('unknown-mocha.txt')}\n```\n\n```\ntests/test_a.py::test_b SKIPPED\n```"
+    body = f"```\n{RSPEC}\n```\n\n```\ntests/test_a.py::test_b SKIPPED\n```"
     assert findings(ENABLED, read_text(body, BODY)) == [("warning", "enabled-but-skipped")]
 
 

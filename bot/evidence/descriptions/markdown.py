@@ -18,7 +18,10 @@ _CELL = re.compile(r"</?t[dh](?: [^<>]{0,200})?>(?: *<t[dh](?: [^<>]{0,200})?>)?
 _TAG = re.compile(r"</?(?:code|b|i|em|strong|tt|kbd|samp|sub|span|div|ul|ol|t(?:able|head|body))>", re.I)
 _ESCAPED = re.compile(r"\\([_*\[\]=#<>-])")
 _ENTITY = re.compile(r"&(?:[a-z]{2,6}|#\d{1,6});")
-_HEADING = re.compile(r"#{1,6} |\*\*[^*]{1,60}\*\*:?$|(?i:test(?:ing)? ?(?:plan|results?)?:?$)")
+_TAP_COMMENT = r"# (?:Subtest: |(?:tests|suites|pass|fail|cancelled|skipped|todo) +\d+$)"
+_HEADING = re.compile(
+    f"(?!{_TAP_COMMENT})" r"#{1,6} |\*\*[^*]{1,60}\*\*:?$|(?i:test(?:ing)? ?(?:plan|results?)?:?$)"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +29,7 @@ class MarkdownLine:
     text: str  # stripped
     is_code: bool = False
     is_quoted: bool = False
+    indent: int = 0
 
     @property
     def is_heading(self) -> bool:
@@ -47,7 +51,8 @@ def _visible(text: str) -> Iterator[MarkdownLine]:
     for raw in clean(text).split("\n")[1:]:
         line = shorten(raw)
         quote = _QUOTE.match(line) if fence_is_quoted or not fence else None
-        line = line[quote.end() if quote else 0 :].strip()
+        line = line[quote.end() if quote else 0 :]
+        indent, line = len(line[: len(line) - len(line.lstrip())].expandtabs(4)), line.strip()
         if fence and fence_is_quoted and not quote:
             fence = ""
         if fence:
@@ -55,12 +60,12 @@ def _visible(text: str) -> Iterator[MarkdownLine]:
                 fence = ""
                 yield MarkdownLine("")
             else:
-                yield MarkdownLine(line.removesuffix(fence).rstrip(), True, fence_is_quoted)
+                yield MarkdownLine(line.removesuffix(fence).rstrip(), True, fence_is_quoted, indent)
         elif not in_comment and (opening := _FENCE.match(line)):
             fence, fence_is_quoted = opening[1], bool(quote)
         else:
             line, in_comment = _without_comments(line, in_comment)
-            yield from (MarkdownLine(part, False, bool(quote)) for part in _without_html(line))
+            yield from (MarkdownLine(part, False, bool(quote), indent) for part in _without_html(line))
 
 
 def _without_comments(line: str, in_comment: bool) -> tuple[str, bool]:

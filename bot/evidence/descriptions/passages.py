@@ -113,7 +113,7 @@ def _passages(lines: Sequence[MarkdownLine]) -> Iterator[Passage]:
                 line = replace(line, text=inline[2])
             elif line.is_heading:
                 role = _enter(sections, line.text)
-            else:
+            elif line.indent < 4 or not line.text[:1].islower():  # Unfenced output has its own "error:".
                 role = _role_of_label(line.text, is_lead_in=at in lead_ins)
         if role:
             yield passage
@@ -153,7 +153,8 @@ def _role_of_label(text: str, *, is_lead_in: bool) -> Role | None:
     is_short = len(label.split()) <= 3
     if label.endswith((":", "：")) or (is_lead_in and (is_short or _INTRODUCES.search(label))):
         return _role(label)
-    role = _role(label) if is_short and not earlier else None
+    is_frame = label.endswith("()")  # Go's stack traces end in `main.main()`.
+    role = _role(label) if is_short and not (earlier or is_frame) else None
     return role if role in ("before", "earlier", "current") else None
 
 
@@ -167,4 +168,4 @@ def _is_only_a_command(block: Sequence[MarkdownLine]) -> bool:
     if not any(prose.is_command(line.text) for line in block[:3]):
         return False
     log = LogReader(Tally())
-    return not any(log.read_line(line.text) for line in block if line.text)
+    return not any(log.read_line(line.text) or log.consoles.is_wanted for line in block if line.text)

@@ -118,6 +118,8 @@ def _read_logs(lines: Sequence[MarkdownLine]) -> tuple[Tally, list[MarkdownLine]
         if line.is_code != was_code:  # A test that the prose names did not begin the output under it.
             tally.break_off()
         was_code = line.is_code
+        if text:
+            log.consoles.read_line(line.indent, text)
         if not line.is_code:
             bullet = _BULLET.match(text)
             text = (
@@ -126,8 +128,8 @@ def _read_logs(lines: Sequence[MarkdownLine]) -> tuple[Tally, list[MarkdownLine]
         # In a quotation only a runner's own output counts: the words may be a reviewer's request.
         if not (text and log.read_line(text)) and not line.is_quoted:
             written.append(line)
-    tally.break_off()
-    return tally, written
+    log.end()
+    return tally, [line for line in written if not log.consoles.has_read(line.text)]
 
 
 def _read_written(lines: Sequence[MarkdownLine], tally: Tally, *, in_results: bool) -> None:

@@ -1,4 +1,4 @@
-"""JUnit XML in the dialects of pytest, GoogleTest, CTest, lit, Bazel and Surefire, as a stream."""
+"""JUnit XML as a stream."""
 
 import re
 from collections import OrderedDict
@@ -9,8 +9,9 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser
 
 from bot.errors import UnreadableError
-from bot.evidence.model import Status
-from bot.evidence.tally import STRICT_XPASS, OpenRun, Tally
+from bot.evidence.logs.junit_names import Attributes, case_address, case_name
+from bot.evidence.model import Address, Status
+from bot.evidence.tally import MAX_NAME, STRICT_XPASS, OpenRun, Tally
 
 MAX_DEPTH = 100
 # The parser holds a whole tag or comment, and every distinct name, in memory.
@@ -34,7 +35,10 @@ _WORDS = {
 _ATTRIBUTES = {word: status for status, words in _WORDS.items() for word in words.split()}
 _PRECEDENCE = (Status.FAILED, Status.ERROR, Status.XFAILED, Status.SKIPPED, Status.NOT_RUN, Status.PASSED)
 _NOT_A_LETTER = re.compile("[^a-z]")
-_FILE_NAME = re.compile(r"[^\s\[(]+\.\w+")
+# A JUnit 5 test under a title of its own, or one of its parameters: `shop.CartTest.[1] 7`.
+_DISPLAY_NAME = re.compile(r"(?:[a-z]\w*+\.)++[A-Z][\w$]*+\.(?:\w++ |\W)")
+# Go's converters give a test's whole output as its message.
+_GO_MESSAGE = re.compile(r"(?m)^ +\S+\.go:\d+: (.*)")
 
 
 def is_junit(head: str) -> bool:
@@ -77,7 +81,10 @@ class _Report:
         self.unparsed = 0
         self._depth = self._names_size = 0
         self._names: set[str] = set()
-        self._suite = self._name = self._reason = ""
+        self._suites: list[Attributes] = []
+        self._name = self._reason = ""
+        self._address: Address | None = None
+        self._is_todo = False
         self._status: Status | None = None
         self._unknown = ""  # a status that the open test case has, and we cannot place
         self._is_pytest = False
@@ -88,21 +95,31 @@ class _Report:
         tag = tag.rpartition("}")[2].lower()
         attributes = {key.lower(): value for key, value in attributes.items()}
         if tag in ("testsuites", "testsuite"):
-            self._suite = attributes.get("name", "")
-            self._is_pytest |= self._suite in ("pytest", "pytest tests")
+            kept = (key for key in ("name", "file", "tests", "hostname") if key in attributes)
+            self._suites.append({key: attributes[key][:MAX_NAME] for key in kept})
+            self._is_pytest |= attributes.get("name") in ("pytest", "pytest tests")
             self._passes.clear()
         elif tag == "testcase":
-            self._name, self._reason = _test_name(self._suite, attributes), ""
+            self._name, self._reason = case_name(self._suites, attributes), ""
+            self._address, self._is_todo = case_address(self._suites, attributes), False
             self._open(attributes)
-        elif tag in _CHILDREN and self._status:
+        elif tag == "property" and self._address and attributes.get("name") == "fail":
+            self._status = self._status and Status.XFAILED  # Playwright's `test.fail`
+        elif tag in _CHILDREN and self._status and not self._is_todo:
+            self._is_todo = (
+                attributes.get("type") == "todo"
+            )  # node:test adds the failure, which does not count
             xfail = tag == "skipped" and attributes.get("type", "").lower() == "pytest.xfail"
             status = Status.XFAILED if xfail else _CHILDREN[tag]
             if _PRECEDENCE.index(status) <= _PRECEDENCE.index(self._status):
-                self._status, self._reason = status, attributes.get("message", "").partition("\n")[0]
+                self._status, self._reason = status, _reason(attributes.get("message", ""))
 
     def end(self, tag: str) -> None:
         self._depth -= 1
-        if self._status and tag.rpartition("}")[2].lower() == "testcase":
+        tag = tag.rpartition("}")[2].lower()
+        if tag in ("testsuites", "testsuite"):
+            self._suites.pop()
+        elif self._status and tag == "testcase":
             self._close(self._status)
             self._status = None
 
@@ -127,7 +144,15 @@ class _Report:
         self.draft.counts[status] += 1
         if status is Status.FAILED and self._reason.startswith(STRICT_XPASS):
             status, self._reason = Status.XPASSED, STRICT_XPASS
-        self._tally.add(self.draft, self._name, status, self._reason)
+        if not self._address:
+            self.draft.hides_passes |= bool(_DISPLAY_NAME.match(self._name))
+            self._tally.add(self.draft, self._name, status, self._reason)
+        elif self._suites[1:] and self._suites[0].get("name") == "":
+            # Playwright has a suite for each file in each project, and gives the project as its host.
+            name = f"[{self._suites[-1].get('hostname', '')}] {self._address}"
+            self._tally.add(self.draft, name, status, self._reason, self._address)
+        else:
+            self._tally.add_another(self.draft, self._address, status, self._reason)
 
     def data(self, text: str) -> None:
         self.unparsed = 0
@@ -147,13 +172,8 @@ class _Report:
                 raise UnreadableError("the XML has too many kinds of element for a test report")
 
 
-def _test_name(suite: str, attributes: dict[str, str]) -> str:
-    """The name that the runner's text output would give."""
-    owner, name = attributes.get("classname", ""), attributes.get("name", "")
-    lit_suite = suite.replace(".", "-")
-    if owner.startswith(f"{lit_suite}.") and _FILE_NAME.fullmatch(name):
-        folder = owner.removeprefix(f"{lit_suite}.")
-        return f"{suite} :: {name if folder == lit_suite else f'{folder}/{name}'}"
-    if not owner and suite == "pytest":
-        return f"{name}.*"  # a module that was skipped or failed as it was collected
-    return name if owner in ("", name) else f"{owner.removeprefix('__main__.')}.{name}"
+def _reason(message: str) -> str:
+    said = _GO_MESSAGE.findall(message) if message.startswith("=== RUN") else ()
+    if message == "true":  # node:test's, where no reason was given
+        return ""
+    return said[-1] if said else message.partition("\n")[0]

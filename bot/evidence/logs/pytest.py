@@ -335,7 +335,7 @@ class PytestReader:
             if status in (Status.PASSED, Status.SKIPPED) and statuses[status] >= len(selected):
                 files += [Result(name[:MAX_NAME], status) for name in selected if self._wanted(name, status)]
         partial = {name.partition("::")[0] for name in selected if "::" in name}
-        draft.files = tuple(file for file in dict.fromkeys(files) if file.name not in partial)
+        draft.files = [file for file in dict.fromkeys(files) if file.name not in partial]
 
     def _add_files_skipped_at_import(self, session: _Session) -> None:
         """A folded skip looks the same for one test and for a file, but such a file shows no progress."""

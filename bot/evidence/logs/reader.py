@@ -5,8 +5,12 @@ from collections.abc import Iterable
 
 from bot.evidence.logs import crashes
 from bot.evidence.logs.bazel import BazelReader
+from bot.evidence.logs.cargo import CargoReader
 from bot.evidence.logs.ctest import CTestReader
+from bot.evidence.logs.go import GoReader
 from bot.evidence.logs.gtest import GTestReader
+from bot.evidence.logs.java import GradleReader, SurefireReader
+from bot.evidence.logs.javascript.consoles import Consoles
 from bot.evidence.logs.lines import shorten
 from bot.evidence.logs.lit import LitReader
 from bot.evidence.logs.pytest import PytestReader
@@ -26,7 +30,13 @@ _READERS = (
     UnittestReader,
     PytestReader,
 )
-_STARTS = "|".join([*(reader.STARTS for reader in _READERS), crashes.STARTS])
+# These are asked only about the lines that start as theirs do.
+_OTHERS = (GoReader, CargoReader, SurefireReader, GradleReader)
+_AFTER_A_NAME = "|".join(reader.AFTER_A_NAME for reader in _OTHERS)
+_OTHER_STARTS = "|".join([*(each.STARTS for each in (*_OTHERS, Consoles)), rf"[\w$.-]++(?:{_AFTER_A_NAME})"])
+_IS_ANOTHERS = re.compile(_OTHER_STARTS).match
+_IS_JAVASCRIPTS = re.compile(Consoles.STARTS).match
+_STARTS = "|".join([*(reader.STARTS for reader in _READERS), crashes.STARTS, _OTHER_STARTS])
 # Most lines of a big log concern no runner, and are passed over without leaving the regex engine.
 _CANDIDATE = re.compile(rf"\n[ \t]*+(?=\S)(?:{PytestReader.PLAIN_PASS}|((?:{_STARTS}).*))")
 _BLANK_LINES = re.compile(r"\n\n+")
@@ -39,6 +49,8 @@ class LogReader:
         self._tally = tally
         self._pytest = PytestReader(tally)
         gtest, trial, script = GTestReader(tally), TrialReader(tally), ScriptReader(tally)
+        self._go, self._cargo, self.consoles = GoReader(tally), CargoReader(tally), Consoles(tally)
+        self._others = (self._go.read, self._cargo.read, SurefireReader(tally).read, GradleReader(tally).read)
         # In the order in which they are asked: pytest's lines have the loosest shapes.
         self._readers = (
             gtest.read,
@@ -53,6 +65,10 @@ class LogReader:
 
     def read_line(self, line: str) -> bool:
         """Read one stripped line, and say whether it was a runner's."""
+        if _IS_ANOTHERS(line):
+            self.consoles.is_wanted |= bool(_IS_JAVASCRIPTS(line))
+            if any(read(line) for read in self._others):
+                return True
         is_read = False
         for read in self._readers:  # A generator here doubles the time a line takes.
             if is_read := read(line):
@@ -75,4 +91,10 @@ class LogReader:
                     self.read_line(shorten(line).rstrip())
                 else:
                     self._pytest.read_pass(passed or passed_on_worker)
+            self.consoles.read_block(block)
+        self.end()
+
+    def end(self) -> None:
         self._tally.break_off()
+        self._go.end()
+        self._cargo.end()

@@ -77,7 +77,7 @@ class ScriptReader:
         # The skip of a whole class is counted, and its tests are not.
         run.counts[Status.PASSED] = max(run.counts[Status.PASSED], methods.named_passes)
         if self.path:
-            run.files = tuple(Result(self.path, status) for status in +run.counts)
+            run.files = [Result(self.path, status) for status in +run.counts]
         self.path = self.path if self._in_runner else ""
 
     def _report(self, line: str) -> bool:

@@ -82,6 +82,8 @@ class Batches:
 
     def _is_counted(self, test: TestId, ended: Ended) -> bool:
         """unittest names only its failures. With no skip in a run of the whole file, the rest passed."""
+        if RUNNERS[test.runner].naming:
+            return False
         run, *others = ended.reading.runs
         ran, written = run.passed + run.failed + run.errors, len(self._table.by_file.get(test.file, ()))
         is_plain = ran == sum(run.counts.values()) and len(run.tests) == run.failed + run.errors

@@ -38,6 +38,8 @@ def run_once(command: UserCommand, selection: Selection, timeout: float) -> Ende
     """It is ended once no test has finished for `timeout` seconds."""
     log, report = Path(command.scratch, "output.log"), Path(command.report)
     report.unlink(missing_ok=True)
+    for path, text in selection.files.items():
+        Path(path).write_text(text)
     words = list(command.words)
     at = words.index(PLACEHOLDER) if PLACEHOLDER in words else len(words)
     words[at : at + 1] = selection.arguments

@@ -1,0 +1,1 @@
+"""The consoles of JavaScript's runners. Their trees need every line, with its indentation."""
