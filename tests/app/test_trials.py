@@ -208,6 +208,13 @@ def test_a_persons_commit_is_left_alone(app, ci, during):
     assert "someone else has pushed" in pull.body
 
 
+def test_closing_one_that_was_left_declines_nothing(app):
+    pull = started(app)
+    pull.push({"NEWS.md": "Mended\n"}, by="maintainer")
+    judged(app, pull, ONE_PASSES).close()
+    assert text_at(started(app, pull.repo)) == skipping()
+
+
 def test_a_push_just_before_ours_is_not_overwritten(app):
     pull = started(app)
     held = app.github.faults.hold("PATCH", "/git/refs/")

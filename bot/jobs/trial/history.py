@@ -22,9 +22,9 @@ class TrialPull:
 
     @property
     def declined(self) -> list[str]:
-        """The sites that it held when a person closed it."""
+        """The sites that it held when a person closed it. To close one that we left is only to tidy up."""
         record = self.record
-        if not record or self.is_open or self.is_merged or record.stage in ("closing", "closed"):
+        if not record or self.is_open or self.is_merged or record.stage in ("closing", "closed", "left"):
             return []
         return record.passed if record.stage == "proved" else record.sites
 
