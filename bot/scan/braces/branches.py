@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -24,6 +25,8 @@ FUNCTIONS = frozenset(
 _MAY_NOT_RUN = re.compile(
     r"(?:enhanced_)?for_|while_|catch_|match_arm|.*_case$|switch_(?:default|rule|block_s)"
 )
+# Each skip after many returns would repeat all their conditions.
+_RETURNS = 20
 _RETURN = re.compile(rb"\breturn\b")
 
 Meaning = Callable[[Node], Condition | None]
@@ -85,7 +88,8 @@ class Branches:
 
         A function on the way counts as called: it is for the scanner to say where a test starts.
         """
-        found = list(self._not_returned(node, body))
+        found = list(islice(self._not_returned(node, body), _RETURNS + 1))
+        found[_RETURNS:] = [Branch.doubt("no earlier return", node.start_byte)] * (len(found) > _RETURNS)
         for parent in around(node) if node != body else ():
             found += self.step(node, parent)
             if (node := parent) == body:

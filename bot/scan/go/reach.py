@@ -4,16 +4,16 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import starmap
 from typing import NamedTuple
 
 from tree_sitter import Node
 
-from bot import limits
-from bot.conditions import ALWAYS, Condition, all_of, any_of
-from bot.errors import TooDeepError
+from bot.conditions import ALWAYS, Condition, all_of
 from bot.evidence.runners import GO
-from bot.model import TestId
+from bot.model import Selector, TestId
 from bot.scan.braces.branches import Branch
+from bot.scan.braces.callers import Callers, Use
 from bot.scan.go.guards import GoBranches
 from bot.scan.go.outline import GoFile, GoFunction, Subtest
 from bot.vocabulary import Vocabulary
@@ -41,8 +41,7 @@ class GoPackage:
     def __init__(self, files: Sequence[GoFile], vocabulary: Vocabulary) -> None:
         self.files, self.vocabulary = files, vocabulary
         self.functions = [function for file in files for function in file.functions]
-        self._callers: dict[GoFunction, Reached] = {}
-        self._depth = 0
+        self._callers = Callers(self._uses)
 
     @cached_property
     def _methods(self) -> dict[str, dict[str, GoFunction]]:
@@ -148,37 +147,18 @@ class GoPackage:
                 for test in self.ids_of(*method)
                 for each in self.under(test)
             }
-        if function not in self._callers:
-            self._callers[function] = {}  # A function may call itself.
-            self._callers[function] = self._through_callers(function)
-        if not subtest:
-            return self._callers[function]
-        some = Branch.doubt(f"in the subtest {'/'.join(subtest)}", 0).when.meaning
-        return {test: all_of([when, some]) for test, when in self._callers[function].items()}
+        some = Branch.doubt(f"in the subtest {'/'.join(subtest)}", 0).when.meaning if subtest else ALWAYS
+        return {each.place: all_of([each.when, some]) for each in self._callers.reaching(function)}
 
-    def _through_callers(self, function: GoFunction) -> Reached:
-        if self._depth > limits.NESTING_LEVELS:
-            raise TooDeepError
-        self._depth += 1
-        ways = defaultdict(list)
-        try:
-            for caller, use in self.uses(function):
-                way = self.way_to(use, caller)
-                here = [guard.when.meaning for guard in way.guards]
-                for test, when in self.reaching(caller, way.subtest).items():
-                    ways[test].append(all_of([when, *here]))
-        finally:
-            self._depth -= 1
-        return {test: any_of(whens) for test, whens in ways.items()}
-
-    def uses(self, function: GoFunction) -> Iterator[tuple[GoFunction, Node]]:
+    def _uses(self, function: GoFunction) -> Iterator[Use]:
         """Find where other functions call it, or hand it to `t.Run`."""
         for file, name in self.mentions(function):
             caller = file.function_at(name.start_byte)
             # Where two types have a method of this name, each is taken to call its own.
             own = self._methods.get(caller.receiver, {}).get(function.name) if caller else None
             if caller and (not function.receiver or own in (None, function)):
-                yield caller, name
+                way = self.way_to(name, caller)
+                yield starmap(Selector, self.reaching(caller, way.subtest).items()), way.guards
 
     def mentions(self, function: GoFunction) -> Iterator[tuple[GoFile, Node]]:
         pattern = re.compile(re.escape(function.name).encode() + rb"\b")

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from bot.conditions import ALWAYS, all_of
+from bot.conditions import ALWAYS
 from bot.model import Flaw, FlawKind, Selector, Site
 from bot.scan.braces.branches import Branch, Branches
+from bot.scan.braces.callers import Callers, Use
 from bot.scan.braces.edits import without_statement
 from bot.scan.braces.silent import TestTalk
 from bot.scan.java.annotations import text_of
@@ -27,13 +28,13 @@ _TALK = TestTalk(
     check=re.compile(rb"\b(?:assert|verify|fail|check|expect|Assert)\w*[(. ]"),
     talk=re.compile(rb"(?:System\.(?:out|err)|(?i:log(?:ger)?))\."),
 )
-_CALLER_LEVELS = 4
 
 
 class Assumptions:
     def __init__(self, file: JavaFile) -> None:
         self._file, self._source = file, file.source
         self._branches = Branches(file.source, JavaMeaning(file))
+        self._callers = Callers(self._uses)
 
     def find(self) -> Iterator[Site]:
         own = {member.names[-1] for member in self._file.members}
@@ -127,21 +128,19 @@ class Assumptions:
             removal=without_statement(statement, self._source) if statement else None,
         )
 
-    def _reaching(self, method: Member, level: int = 0) -> list[Selector]:
+    def _reaching(self, method: Member) -> list[Selector]:
         file = self._file
         if method.is_class or method.framework is not None:
             return file.tests.selectors(file.reached_from(method))
         if method.owner and _sets_up(method):
             return file.tests.selectors(file.reached_from(method.owner))
-        selectors: list[Selector] = []
-        for call in self._calls(method.names[-1]) if level < _CALLER_LEVELS else ():
-            caller = file.member_at(call)
+        return self._callers.reaching(method)
+
+    def _uses(self, method: Member) -> Iterator[Use]:
+        for call in self._calls(method.names[-1]):
             is_ours = self._source.field(call, "object") in ("", "this") and not _is_checked(call)
-            if caller and caller != method and is_ours:
-                here = [guard.when.meaning for guard in self._branches.reached(call, caller.node)]
-                found = self._reaching(caller, level + 1)
-                selectors += (each._replace(when=all_of([each.when, *here])) for each in found)
-        return selectors
+            if is_ours and (caller := self._file.member_at(call)):
+                yield self._reaching(caller), self._branches.reached(call, caller.node)
 
 
 def _sets_up(method: Member) -> bool:

@@ -25,11 +25,12 @@ def why_uncollected(member: Member, file: JavaFile) -> tuple[str, str] | None:
     if member.annotation("Test") and file.source.field(member.node, "type") != "void":
         return "it returns a value", "Make it `void`."
     # Another annotation may bring `@Nested` with it, and a subclass may have it.
-    is_used = len(re.findall(rb"\b%b\b" % re.escape(owner.names[-1]).encode(), file.source.data)) > 1
     is_inner = owner.owner and owner.node.type == owner.owner.node.type == "class_declaration"
     is_marked = any(each.name != "DisplayName" for each in owner.annotations)
-    if is_inner and not (is_marked or is_used or {"static", "abstract"} & owner.modifiers):
-        return f"its class {quote(owner.names[-1])} has no `@Nested`", "Add that to the class."
+    if is_inner and not (is_marked or {"static", "abstract"} & owner.modifiers):
+        mentions = re.findall(rb"\b%b\b" % re.escape(owner.names[-1]).encode(), file.source.data)
+        if len(mentions) == 1:
+            return f"its class {quote(owner.names[-1])} has no `@Nested`", "Add that to the class."
     return None
 
 

@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from bot.conditions import ALWAYS, all_of
+from bot.conditions import ALWAYS
 from bot.evidence.runners import MOCHA, NODE_TEST, PLAYWRIGHT, VITEST
 from bot.model import Flaw, FlawKind, Selector, Site, Suggestion
 from bot.scan.braces.branches import BLOCKS, FUNCTIONS, Branch
+from bot.scan.braces.callers import Callers, Use
 from bot.scan.braces.edits import with_text, without_statement
 from bot.scan.javascript.names import arguments, returned
 from bot.scan.javascript.outline import Block, JsOutline
@@ -22,12 +23,12 @@ _SKIP = re.compile(rb"(?<![\w$])(?:skip|todo|fixme|fail|pending)\(")
 _USUAL_CONTEXT = re.compile(r"t|ctx|context|test(?:Info|Context)?")
 _LEAVES = ("return_statement", "throw_statement", "continue_statement")
 _ONLY_ENDS = re.compile(r"(?:\w+\.)?(?:end|done)\(\)|console\.")
-_CALLER_LEVELS = 4
 
 
 class CalledSkips:
     def __init__(self, outline: JsOutline, vocabulary: Vocabulary) -> None:
         self._outline, self._source, self._vocabulary = outline, outline.source, vocabulary
+        self._callers = Callers(self._uses)
 
     def find(self) -> Iterator[Site]:
         for statement, switch in self._outline.statements:
@@ -83,8 +84,8 @@ class CalledSkips:
                 )
             elif test.type != "true":
                 guards.append(maker.branches.of(test, call.start_byte))
-        owners, selectors = self._reaching(function)
-        if not owners:
+        owners, selectors = list(filter(None, [self._owner(function)])), self._reaching(function)
+        if not (owners or selectors):
             guards.append(Branch.doubt("its function is called", call.start_byte))
         site = maker.site(kind, call.byte_range, guards, owners, selectors)
         word, statement = kind.rpartition(".")[2], _statement_of(call)
@@ -120,35 +121,35 @@ class CalledSkips:
     def _body_of(self, function: Node | None) -> Node:
         return (function.child_by_field_name("body") or function) if function else self._source.root
 
-    def _reaching(self, function: Node | None, level: int = 0) -> tuple[list[Block], list[Selector]]:
-        """Return the blocks whose tests get to the start of a function, and when each test does."""
+    def _owner(self, function: Node | None) -> Block | None:
+        """Return what a skip in this function acts on, unless it is a helper."""
+        block = self._outline.block_of(function) if function else self._outline.root
+        return block.extent if block else None
+
+    def _reaching(self, function: Node | None) -> list[Selector]:
+        if owner := self._owner(function):
+            return self._outline.tests.selectors(owner.tests())
+        return self._callers.reaching(function) if function else []
+
+    def _uses(self, helper: Node) -> Iterator[Use]:
         outline = self._outline
-        if block := outline.block_of(function) if function else outline.root:
-            return [block.extent], outline.tests.selectors(block.extent.tests())
-        owners, selectors = [], []
-        name = re.compile(
-            rb"(?<![\w$.])%b(?![\w$])" % re.escape(self._name_of(function or outline.root.call)).encode()
-        )
-        for match in self._source.find(name) if level < _CALLER_LEVELS else ():
-            use = self._source.node_at(match.start())
-            binding = outline.module.binding(use)
-            if not binding or binding.value != function or use.parent in (binding.node, None):
-                continue
-            if (holder := use.parent) and holder.type in ("export_specifier", "object"):
+        name = re.compile(rb"(?<![\w$.])%b(?![\w$])" % re.escape(self._name_of(helper)).encode())
+        for use in (self._source.node_at(match.start()) for match in self._source.find(name)):
+            binding, holder = outline.module.binding(use), use.parent
+            if not (
+                binding
+                and holder
+                and binding.value == helper
+                and holder.type in ("call_expression", "arguments")
+            ):
                 continue
             # As in `beforeEach(needsDatabase)`.
-            handed = [each for each in outline.blocks if holder and each.call == holder.parent]
-            if handed:
-                owners.append(handed[0].extent)
-                selectors += outline.tests.selectors(handed[0].extent.tests())
-                continue
-            caller = self._function_around(use)
-            guards = SiteMaker(outline, self._vocabulary).branches.reached(use, self._body_of(caller))
-            blocks, found = self._reaching(caller, level + 1) if caller != function else ([], [])
-            here = [guard.when.meaning for guard in guards]
-            owners += blocks
-            selectors += (each._replace(when=all_of([each.when, *here])) for each in found)
-        return list(dict.fromkeys(owners)), selectors
+            handed = (each for each in outline.blocks if each.call == holder.parent)
+            if holder.type == "arguments" and (block := next(handed, None)):
+                yield outline.tests.selectors(block.extent.tests()), ()
+            else:
+                caller, branches = self._function_around(use), SiteMaker(outline, self._vocabulary).branches
+                yield self._reaching(caller), branches.reached(use, self._body_of(caller))
 
     def _removal(self, statement: Node) -> Suggestion | None:
         following, block = statement.next_named_sibling, statement.parent

@@ -1,18 +1,21 @@
 """`.only`, which switches off the tests that do not have it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from bot.evidence.runners import JEST, MOCHA, NODE_TEST, PLAYWRIGHT, VITEST
 from bot.model import Flaw, FlawKind, Form, Site
 from bot.scan.braces.edits import with_text
-from bot.scan.javascript.callees import JsSwitch
 from bot.scan.javascript.outline import Block, JsOutline
 from bot.scan.javascript.sites import FOCUSES, SiteMaker
+from bot.syntax.braces import around
 from bot.text import join_words, plural, quote
 from bot.vocabulary import Vocabulary
 
 _FORM = Form(noun="`.only`")
+_CHOICES = ("if_statement", "switch_case", "ternary_expression", "binary_expression")
+# All of a file's focuses switch off the same tests, which are listed under the first few.
+_COVERING = 20
 _WHOLE_RUN = {MOCHA.name: "Mocha", PLAYWRIGHT.name: "Playwright"}
 
 
@@ -25,34 +28,29 @@ def focus_sites(outline: JsOutline, vocabulary: Vocabulary) -> Iterator[Site]:
         if switch.word in FOCUSES
         and block.role != "hook"
         and all(test.type == "true" for test, _ in switch.guards)
-        if _is_only_in_loops(block, outline, vocabulary)
+        if not any(node.type in _CHOICES for node in around(block.call))
     }
-    holders = {outer for block in focuses for outer in list(block.outward())[1:]}
-    others = [test for test in outline.root.tests() if not _runs(test, focuses, holders, outline.runner)]
-    for block, switch in focuses.items():
+    narrowed: set[Block | None] = {outer for block in focuses for outer in list(block.outward())[1:]}
+    if outline.runner == JEST.name:  # It looks only at the tests of the same suite.
+        narrowed = {block.parent for block in focuses if block.role == "test"}
+    others = [test for test in outline.root.tests() if not _runs(test, focuses, narrowed, outline.runner)]
+    dark = outline.tests.selectors(others if outline.runner != NODE_TEST.name else ())
+    for count, (block, switch) in enumerate(focuses.items()):
         span = (block.call.start_byte, switch.span[1]) if not switch.is_shared else switch.span
         kind = "describe.only" if block.role == "suite" else "test.only"
-        dark = outline.tests.selectors(others if outline.runner != NODE_TEST.name else ())
-        site = SiteMaker(outline, vocabulary).site(kind, span, (), [block], dark)
+        site = SiteMaker(outline, vocabulary).site(kind, span, (), [block], dark if count < _COVERING else ())
         removal = with_text(*switch.lifted, outline.source) if switch.lifted else None
         message, is_mild = _harm(kind, others, outline.runner)
         flaw = Flaw(FlawKind.FOCUSED, "only", message, "Take it out before merging.", removal, is_mild)
         yield replace(site, effect="silent", form=_FORM, covers=(site.path,), removal=removal, flaws=(flaw,))
 
 
-def _is_only_in_loops(block: Block, outline: JsOutline, vocabulary: Vocabulary) -> bool:
-    guards = SiteMaker(outline, vocabulary).branches.reached(block.call, outline.root.call)
-    return all(term.startswith("for") for guard in guards for term in guard.when.terms)
-
-
-def _runs(test: Block, focuses: dict[Block, JsSwitch], holders: set[Block], runner: str) -> bool:
-    """A focused suite runs whole, unless something in it is focused too."""
+def _runs(test: Block, focuses: Collection[Block], narrowed: Collection[Block | None], runner: str) -> bool:
+    """A focused suite runs whole, unless it is narrowed by another focus."""
     focused = next((block for block in test.outward() if block in focuses), None)
     if focused is None or focused.role == "test":
         return focused is not None
-    if runner == JEST.name and test.parent:  # It looks only at the tests beside this one.
-        return not any(each in focuses and each.role == "test" for each in test.parent.children)
-    return focused not in holders
+    return (test.parent if runner == JEST.name else focused) not in narrowed
 
 
 def _harm(kind: str, others: Sequence[Block], runner: str) -> tuple[str, bool]:

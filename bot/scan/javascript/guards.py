@@ -42,12 +42,13 @@ _SEMVER = re.compile(
 _ORDERS = {"lt": "<", "lte": "<=", "gt": ">", "gte": ">="}
 _FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 _NAMES = ("identifier", "shorthand_property_identifier")
-_FOLLOWED_NAMES = 8
 
 
 class JsMeaning:
-    def __init__(self, module: JsModule, vocabulary: Vocabulary, depth: int = 0) -> None:
-        self._module, self._source, self._vocabulary, self._depth = module, module.source, vocabulary, depth
+    def __init__(self, module: JsModule, vocabulary: Vocabulary, outer: "JsMeaning | None" = None) -> None:
+        self._module, self._source, self._vocabulary = module, module.source, vocabulary
+        self._depth: int = outer._depth + 1 if outer else 0
+        self._followed: dict[tuple[str, int], Condition | None] = outer._followed if outer else {}
         self.mistaken: dict[Node, None] = {}
         """The strings that were compared with the platform, and are none of its values."""
 
@@ -70,17 +71,17 @@ class JsMeaning:
         return InCI() if self._is_ci(node) else None
 
     def _of(self, node: Node) -> Condition:
-        return Branches(self._source, self).condition(node)
+        self._depth += 1
+        try:
+            return Branches(self._source, self).condition(node, self._depth)
+        finally:
+            self._depth -= 1
 
     def _definition(self, name: Node) -> tuple[JsModule, Binding] | None:
         binding = self._module.binding(name) if name.type in _NAMES else None
-        if binding is None or self._depth > _FOLLOWED_NAMES:
+        if binding is None:
             return None
         return self._module.exporter(binding) if binding.module else (self._module, binding)
-
-    def _within(self, module: JsModule) -> "JsMeaning":
-        """Its mistakes are not ours to report: they stand on other lines than the site."""
-        return JsMeaning(module, self._vocabulary, self._depth + 1)
 
     def _of_name(self, name: Node) -> Condition | None:
         text, definition = self._source.text(name), self._definition(name)
@@ -94,8 +95,13 @@ class JsMeaning:
 
     def _if_known(self, module: JsModule, value: Node) -> Condition | None:
         """A name says more than the code behind it, unless that code tests something that we know."""
-        meaning = self._within(module)._of(value)
-        return meaning if any(not isinstance(atom, Unknown) for atom in atoms(meaning)) else None
+        if (key := (module.path, value.start_byte)) not in self._followed:
+            self._followed[key] = None  # It may mention itself.
+            # Its mistakes are not ours to report: they stand on other lines than the site.
+            meaning = JsMeaning(module, self._vocabulary, self)._of(value)
+            if any(not isinstance(atom, Unknown) for atom in atoms(meaning)):
+                self._followed[key] = meaning
+        return self._followed[key]
 
     def _of_call(self, call: Node) -> Condition | None:
         callee, given = call.child_by_field_name("function") or call, arguments(call)

@@ -7,6 +7,8 @@ from functools import cached_property
 
 from tree_sitter import Node
 
+from bot import limits
+from bot.errors import TooDeepError
 from bot.model import TestId
 from bot.scan.braces.branches import FUNCTIONS
 from bot.scan.braces.namesakes import Namesakes
@@ -112,6 +114,8 @@ class JsOutline:
         if callee.role != "hook" and not is_titled:
             self.statements += ((call, switch) for switch in callee.switches[-1:] if switch.word in WORDS)
             return
+        if len(parent.names) > limits.NESTING_LEVELS:
+            raise TooDeepError
         title = given[0] if callee.role != "hook" else None
         names = (written_text(title, self.source, "${{{}}}"),) if title else ()
         switches = (*callee.switches, *self._options(given))

@@ -266,3 +266,22 @@ def test_a_file_as_windows_saves_it(encoding):
     text = f"// Hängt\r\nit.skip('ä', {BODY})\r\n"
     (site,) = table_of({"src/Sum.spec.tsx": text.encode(encoding)}).sites
     assert (names(site), site.line, site.comments) == (["ä"], 2, ("Hängt",))
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["describe.skip('a', () => {\n" * 200 + "})\n" * 200, f"test.skipIf({'a ? b : ' * 2000}c)('a', f)"],
+    ids=["suites", "condition"],
+)
+def test_what_is_nested_too_deeply_is_refused(text):
+    assert "nested deeper" in table_of({PATH: text}).not_analysed[0].why
+
+
+def test_names_and_helpers_that_mention_themselves():
+    text = """
+        const odd = odd || odd || odd
+        function first(t) { second(t); second(t) }
+        function second(t) { first(t); if (odd) t.skip() }
+        it('a', (t) => first(t))
+    """
+    assert names(*sites(text)) == ["a"]
