@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -12,6 +13,8 @@ from bot.scan.braces.branches import FUNCTIONS, IFS, is_loop
 from bot.scan.braces.sites import Page, Span
 from bot.scan.silent_forms import COMMENTED_OUT
 from bot.syntax.braces import BraceSource, around, parts
+
+_FAILS = re.compile(rb"(?:\w+\.)*(?:(?i:fail)\w*|Fatalf?|Errorf?|ADD_FAILURE|panic!|unreachable!)\(|throw\b")
 
 
 class TestTalk(NamedTuple):
@@ -34,7 +37,7 @@ class TestTalk(NamedTuple):
                 # In Rust it is an expression.
                 if statement.parent and statement.parent.type == "expression_statement":
                     statement = statement.parent
-                if self.follows_only_talk(statement, source):
+                if self.follows_only_talk(statement, source) and not _is_the_check(statement, body, source):
                     yield statement
 
     def follows_only_talk(self, statement: Node, source: BraceSource) -> bool:
@@ -45,6 +48,17 @@ class TestTalk(NamedTuple):
         condition = block.child_by_field_name("condition") or block.child_by_field_name("name")
         before = (child for child in parts(block) if child.end_byte <= statement.start_byte)
         return all(child == condition or self.talk.match(source.data, child.start_byte) for child in before)
+
+
+def _is_the_check(statement: Node, body: Node, source: BraceSource) -> bool:
+    """To return is to pass where the test would fail next, or has waited for one of several events."""
+    for node in takewhile(lambda each: each != body, around(statement)):
+        following = node.next_named_sibling
+        while following and following.is_extra:
+            following = following.next_named_sibling
+        if node.type == "select_statement" or (following and _FAILS.match(source.data, following.start_byte)):
+            return True
+    return False
 
 
 def _leaves(statement: Node, body: Node) -> bool:

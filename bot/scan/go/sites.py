@@ -59,7 +59,7 @@ class GoSites:
             reason = " ".join(self._message(each) for each in told).strip() or None
             is_idle = function and site.guard == ALWAYS and self._is_all_there_is(call, function)
             # Under a guard, the guard is the reason. `SkipNow` has no place for one.
-            lacks_reason = reason is None and kind == "Skip" and site.guard == ALWAYS
+            lacks_reason = reason is None and kind == "Skip" and site.guard == ALWAYS and not is_idle
             yield replace(site, reason=reason, lacks_reason=lacks_reason, is_placeholder=bool(is_idle))
 
     def _is_all_there_is(self, call: Node, function: GoFunction) -> bool:
@@ -90,11 +90,17 @@ class GoSites:
             if (
                 is_helper
                 and name not in own
+                and not self._is_own_method(name)
                 and any(self._file.is_handle(self._source.text(a), call) for a in arguments)
             ):
                 guard = Branch.unknown(spelled(call, self._source), call.start_byte)
                 site = self._site(name, call, self._file.function_at(call.start_byte), guard)
                 yield replace(site, is_indirect=True)
+
+    def _is_own_method(self, name: str) -> bool:
+        owner, _, method = name.rpartition(".")
+        is_method = any(each.receiver and each.name == method for each in self._package.functions)
+        return is_method and owner not in self._file.imports.values()
 
     def _early_ends(self) -> Iterator[Site]:
         for function in self._file.functions:

@@ -61,10 +61,12 @@ def _unconditional(annotation: Annotation, member: Member, file: JavaFile) -> It
     ):
         # It is not inherited, and old runners needed it to pass over the base class itself.
         yield replace(site, reason=reason, form=Form(gate="collection"), selectors=(), removal=None)
+    elif not (site.selectors or member.node.child_by_field_name("superclass")):
+        yield replace(site, reason=reason, form=Form(gate="collection"))
     elif flaws := tuple(_of_another_runner(annotation, member, file)):
         yield replace(site, reason=reason, guard=NEVER, flaws=flaws)
     elif not _is_spare(annotation, member, file):
-        yield replace(site, reason=reason, lacks_reason=reason is None)
+        yield replace(site, reason=reason, lacks_reason=reason is None and not member.is_empty)
 
 
 def _runners(member: Member, file: JavaFile) -> set[str | None]:

@@ -115,7 +115,7 @@ class _RustSites:
             site,
             reason=" ".join(reason.split()) or None,
             comments=comments,
-            lacks_reason=not (reason or comments) and site.guard == ALWAYS,
+            lacks_reason=not (reason or comments or self._item.is_empty) and site.guard == ALWAYS,
             is_placeholder=self._item.is_empty,
             removal=self._without(attribute, ignore),
         )
@@ -135,11 +135,13 @@ class _RustSites:
             if is_known and call and call.parent and call.parent.type == "expression_statement":
                 given = parts(parts(call)[-1])
                 own = [] if name == "skip" else [Branch.unknown(spelled(call, self._source), call.start_byte)]
-                reason = written_text(given[0], self._source) if given and is_text(given[0]) else None
+                reason = (
+                    written_text(given[0], self._source) if given and not own and is_text(given[0]) else None
+                )
                 site = self._early_end(f"{name}!", call.parent, body, *own)
                 # The project has chosen this way, and its macro says why.
                 form = EARLY_RETURN._replace(gate="requirement")
-                yield replace(site, reason=reason, is_indirect=True, form=form)
+                yield replace(site, reason=reason, is_indirect=True, form=form, comments=())
 
     def _early_end(self, kind: str, end: Node, body: Node, *own: Branch) -> Site:
         meaning = RustMeaning(self._file)

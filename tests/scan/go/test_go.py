@@ -62,6 +62,15 @@ def test_what_only_looks_like_a_skip(code):
     assert sites(in_a_test(code)) == ()
 
 
+def test_a_return_after_a_wait_is_the_check():
+    assert sites(in_a_test("select {\ncase <-done:\nreturn\ncase <-late:\n}")) == ()
+
+
+def test_a_method_of_the_package_is_followed_and_not_taken_for_a_helper():
+    text = in_a_test("rig.skip(t)") + 'func (r *Rig) skip(t *testing.T) { t.Skip("down") }'
+    assert [(site.kind, names(site)) for site in sites(text)] == [("Skip", ["TestA"])]
+
+
 def test_a_subtest_is_skipped_alone():
     code = 't.Run("sub one", func(t *testing.T) { t.Skip("a"); f() })\nt.Run("two", func(t *testing.T) {})'
     assert names(*sites(in_a_test(code))) == ["TestA::sub_one"]

@@ -95,6 +95,7 @@ def test_in_testng_a_method_wins_over_its_class():
     [
         java(inside='request.abort();\nlog("@Disabled assumeTrue(x)");'),
         java("// @Disabled"),
+        java(inside="try { sum(null); } catch (Exception e) { return; }\n// It must throw.\nfail();"),
         java(more="@Ignore int count;\n@Ignore int count() { return 1; }"),
         java(imports=TESTNG).replace("@Test", "@Test(enabled = true)"),
     ],
@@ -140,6 +141,7 @@ def test_mistakes(text, rule, said):
         java('@org.junit.Ignore @Disabled("x")'),
         java(inside="org.junit.Assume.assumeTrue(x);"),
         java(imports=JUNIT_4).replace("public", "private"),
+        JUNIT_5 + "@Disabled class SumTest { static void main() { f(); } }",
         java(over_class="@Ignore abstract", imports=JUNIT_4),
     ],
 )
