@@ -186,3 +186,17 @@ def test_the_logs_of_a_run_with_the_patch_are_judged(repo):
 def test_a_log_that_names_no_test_proves_none(repo):
     log = log_of(repo, "other.log", "-q", "-k", "gate")
     assert set(verdicts(trial(repo, "--results", log, command=None)).values()) == {"not-run"}
+
+
+def test_a_log_counts_only_for_the_platform_that_it_comes_from(repo):
+    apply(repo, run(repo, "--diff").stdout)
+    report = repo.path.parent / "report.xml"
+    log_of(repo, "unread.log", f"--junit-xml={report}")
+
+    def verdict(file, *options):
+        return verdicts(trial(repo, *options, "--results", file, command=None))["test_windows"]
+
+    assert verdict(report) == "not-run"
+    assert verdict(report, "--platform", "windows") == "passes"
+    assert verdict(report.rename(report.with_name("py311-windows.xml"))) == "passes"
+    assert verdict(report.with_name("py311-windows.xml").rename(report.with_name("macos.xml"))) == "not-run"
