@@ -115,9 +115,12 @@ def test_what_the_user_did_after_the_kill_is_kept(repo, is_committed):
     assert contents(repo) == mine
 
 
-def test_a_damaged_journal_is_named_and_kept(repo):
+@pytest.mark.parametrize(
+    ("text", "said"), [('{"format": 1, "fil', "{} is damaged"), ('{"format": 2}', "another release wrote {}")]
+)
+def test_a_journal_that_cannot_be_read_is_named_and_kept(repo, text, said):
     journal = repo.path / ".git/skipwarden-trial.json"
-    journal.write_text('{"format": 1, "fil')
+    journal.write_text(text)
     done = run(repo, "--", *UNITTEST)
-    assert (done.returncode, f"{journal} is damaged" in done.stderr) == (2, True)
+    assert (done.returncode, said.format(journal) in done.stderr) == (2, True)
     assert journal.exists()

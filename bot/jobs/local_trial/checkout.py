@@ -17,6 +17,7 @@ from bot.git.repository import Repository
 from bot.rewrite import replace_file
 from bot.text import plural
 
+_FORMAT = 1
 _ENDINGS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
@@ -67,7 +68,7 @@ class Workbench:
         }
         draft = self._journal.with_suffix(".new")
         try:
-            draft.write_text(json.dumps({"format": 1, "files": states}))
+            draft.write_text(json.dumps({"format": _FORMAT, "files": states}))
             draft.replace(self._journal)
         except OSError as error:
             raise InputError(f"cannot write {self._journal}: {error.strerror}") from error
@@ -76,9 +77,12 @@ class Workbench:
         if not self.is_interrupted:
             return 0
         try:
-            noted = json.loads(self._journal.read_text())["files"]
+            journal = json.loads(self._journal.read_text())
+            if journal["format"] != _FORMAT:
+                raise InputError(f"another release wrote {self._journal}: run its `skipwarden trial --diff`")
+            noted = journal["files"]
             files = [FileFix(path, b64decode(old), b64decode(new)) for path, (old, new) in noted.items()]
-        except (ValueError, KeyError, TypeError) as error:
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError(
                 f"{self._journal} is damaged: look at `git diff` for lifted skips, and then delete it"
             ) from error
