@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import NamedTuple
 
+from bot.engine.titles import by_words
 from bot.errors import InputError
 from bot.evidence.model import Result, Status
 from bot.evidence.names import Index, Name, Siblings, printed_name, source_name
@@ -39,6 +40,14 @@ def look_up(typed: str, table: Table, tree: Tree) -> Meant:
     name, tests = _bare(typed), list(table.by_id)
     if not name:
         raise InputError("give the name of a test, a class or a file")
+    titled = by_words(" ".join(typed[:_NAME_CHARACTERS].split()).strip("`'\" "), tests)
+    if not titled:
+        return _look_up(name, tests, table, tree)
+    # A bare name finds its tests in every language.
+    return Meant([*titled, *(test for test in tests if name in test.names and test not in titled)])
+
+
+def _look_up(name: str, tests: Sequence[TestId], table: Table, tree: Tree) -> Meant:
     if place := _PLACE.match(name):
         return Meant(_at_line(place[1], int(place[2]), table, tree))
     if found := _by_node_id(name, tests) or _by_target(name, tests):

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from bot.evidence.languages.naming import Fit, Names, NamingScheme
+from bot.evidence.languages.naming import Fit, Names, NamingScheme, fills
 from bot.evidence.model import Address, Result, Status
 from bot.evidence.tally import FAILURES, MAX_NAME
 from bot.model import TestId
@@ -97,15 +97,7 @@ class AddressIndex:
         return self._places[where].get(_last_word(end) if " " in end or not others else "", ())
 
     def _is(self, written: str, printed: str) -> bool:
-        first, *rest = self._naming.pieces(written)
-        if not rest or not printed.startswith(first):
-            return written == printed
-        at = len(first)
-        for piece in rest[:-1]:
-            if (at := printed.find(piece, at)) < 0:
-                return False
-            at += len(piece)
-        return printed[at:].endswith(rest[-1])
+        return written == printed or fills(printed, self._naming.pieces(written))
 
     def _claim(self, written: Names, address: Address) -> _Claim | None:
         printed, naming = address.names, self._naming

@@ -61,3 +61,16 @@ def ends_alike(first: Sequence[str], second: Sequence[str]) -> bool:
 
 def folders(path: str) -> list[str]:
     return [part for part in path.replace("\\", "/").split("/") if part.strip(".")]
+
+
+def fills(printed: str, pieces: Sequence[str]) -> bool:
+    """Whether a name is these pieces with any text between them."""
+    first, *rest = pieces
+    if not rest or not printed.startswith(first):
+        return first == printed
+    at = len(first)
+    for piece in rest[:-1]:
+        if (at := printed.find(piece, at)) < 0:
+            return False
+        at += len(piece)
+    return printed[at:].endswith(rest[-1])
