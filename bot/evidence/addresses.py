@@ -41,7 +41,8 @@ class AddressIndex:
         self._places: dict[str, dict[str, list[_Addressed]]] = defaultdict(lambda: defaultdict(list))
         """By place, and by the last word of each name. The empty word has them all."""
         self._fits: dict[str, dict[str, Fit]] = {}
-        self._claims: dict[tuple[Address, TestId], list[tuple[_Claim, TestId]]] = {}
+        self._known: dict[str, dict[str, list[TestId]]] = {}
+        self._claims: dict[tuple[Address, str], list[tuple[_Claim, TestId]]] = {}
         for result in results:
             address = result.address or naming.address_in(result.name)
             if address and address.language == naming.language:
@@ -56,7 +57,7 @@ class AddressIndex:
             (fit, claim, entry)
             for where, fit in self._near(test).items()
             for written in [self._written(test, where)]
-            for entry in self._named(where, written[-1] if written else "")
+            for entry in self._named(where, written)
             if (claim := self._claim(written, entry.address)) and self._keeps(test, claim, entry, files)
         ]
         if not own:
@@ -91,10 +92,14 @@ class AddressIndex:
     def _written(self, test: TestId, where: str) -> Names:
         return tuple(self._naming.plain(name[:MAX_NAME]) for name in self._naming.written(test, where))
 
-    def _named(self, where: str, name: str) -> Sequence[_Addressed]:
-        """Those that may have this name at some level."""
-        *others, end = self._naming.pieces(name)
-        return self._places[where].get(_last_word(end) if " " in end or not others else "", ())
+    def _key(self, written: Names) -> str:
+        """The word in which the last name ends when it is printed; empty if that varies."""
+        *others, end = self._naming.pieces(written[-1] if written else "")
+        return _last_word(end) if " " in end or not others else ""
+
+    def _named(self, where: str, written: Names) -> Sequence[_Addressed]:
+        """Those that may have the last of these names at some level."""
+        return self._places[where].get(self._key(written), ())
 
     def _is(self, written: str, printed: str) -> bool:
         return written == printed or fills(printed, self._naming.pieces(written))
@@ -120,17 +125,19 @@ class AddressIndex:
 
     def _rivals(self, test: TestId, address: Address, files: ByFile) -> list[tuple[_Claim, TestId]]:
         """The known tests that fit the result, wherever it may have come from."""
-        key = address, TestId(test.runner, "")
-        if key not in self._claims:
-            self._claims[key] = [
+        if test.runner not in self._known:
+            known = self._known[test.runner] = defaultdict(list)
+            for other in (each for file in files if file.runner == test.runner for each in files[file]):
+                known[self._key(self._written(other, ""))].append(other)
+        if (address, test.runner) not in self._claims:
+            self._claims[address, test.runner] = [
                 (claim, other)
-                for file, tests in files.items()
-                if file.runner == test.runner and address.where in self._near(file)
-                if self._near(file)[address.where] > Fit.DOUBTFUL
-                for other in tests
-                if (claim := self._claim(self._written(other, address.where), address))
+                for word in {"", *map(_last_word, address.names)}
+                for other in self._known[test.runner].get(word, ())
+                if self._near(other).get(address.where, Fit.NO) > Fit.DOUBTFUL
+                and (claim := self._claim(self._written(other, address.where), address))
             ]
-        return self._claims[key]
+        return self._claims[address, test.runner]
 
     def _keeps(self, test: TestId, claim: _Claim, entry: _Addressed, files: ByFile) -> bool:
         """`adds %s` does not get the result of its neighbour `adds twice`."""
@@ -151,8 +158,6 @@ class AddressIndex:
         )
         if has_several and any(len(each) > 1 for each in statuses.values()):
             return True
-        if fit is Fit.EXACT:
-            return False
         address = entries[0].address
         own = self._claim(self._written(test, address.where), address)
         twins = {
@@ -167,7 +172,7 @@ class AddressIndex:
             written = self._written(test, where)
             yield from ((fit, entry) for entry in self._places[where].get(_NO_NAME, ()))
             for depth in range(1, len(written) + (not test.names)):
-                for entry in self._named(where, written[depth - 1]):
+                for entry in self._named(where, written[:depth]):
                     printed = entry.address.names
                     if len(printed) == depth and all(map(self._is, written, printed)):
                         yield fit, entry

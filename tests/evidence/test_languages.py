@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from bot import model
+from bot.engine.trial.last_lines import failure_line
 from bot.evidence.model import Evidence, Origin, Source
 from bot.evidence.narrow import narrow
 from bot.evidence.proof import prove, unreported_in_ci
@@ -67,7 +68,7 @@ def test_go(source, name, expected):
 
 
 def package(path, test="TestA", word="PASS"):
-    return f"=== RUN   {test}\n--- {word}: {test} (0.00s)\nPASS\nok  \t{path}\t0.01s\n"
+    return f"=== RUN   {test}\n--- {word}: {test} (0.00s)\nPASS\nok  \t{path}\t0.010s\n"
 
 
 @pytest.mark.parametrize(
@@ -83,7 +84,9 @@ def package(path, test="TestA", word="PASS"):
         ("gotestsum.txt", "cart/a_test.go::TestSaves", "skipped"),
         ("gotestsum.txt", "cart/a_test.go::TestTotal", "not seen"),
         ("=== RUN   TestB\n--- PASS: TestB (0.00s)\n=== RUN   TestA\n", "a_test.go::TestA", "unknown"),
-        ("=== RUN   TestA\nFAIL\tk8s.io/api\t0.01s\n", "a_test.go::TestA", "failed"),
+        ("=== RUN   TestA\nFAIL\tk8s.io/api\t0.010s\n", "a_test.go::TestA", "failed"),
+        (package("a.io/r").rstrip() + " [no tests to run]", "a_test.go::TestA", "not seen"),
+        ("go-testify.txt", "a_test.go::TestCart::TestTotal", "failed"),
         (package("github.com/o/r/v2"), "a_test.go::TestA", "passed"),
         (package("github.com/o/r/v2/cart"), "cart/a_test.go::TestA", "passed"),
         (package("github.com/o/r/cart"), "a_test.go::TestA", "not seen"),
@@ -98,6 +101,10 @@ def package(path, test="TestA", word="PASS"):
 )
 def test_go_packages_and_crashes(source, name, expected):
     assert outcome(source, "go", name) == expected
+
+
+def test_go_does_not_say_which_of_two_files_for_different_systems_ran():
+    assert outcome(package("a.io/r"), "go", "a_windows_test.go::TestA", "a_unix_test.go::TestA") == "unknown"
 
 
 JAVASCRIPT = {
@@ -182,6 +189,9 @@ JEST_FILE = "PASS src/a.test.js\nTests:       {}1 passed, 2 total\n"
         (JEST_FILE.format("1 skipped, ") + JEST_FILE.format(""), "jest", ["a/src/a.test.js::x"], "not seen"),
         ("vitest4-default.txt", "vitest", ["vitest/till.test.mjs::cart::saves"], "passed"),
         ("vitest4-default.txt", "vitest", ["vitest/cart.test.mjs::adds"], "not seen"),
+        (" ↓ a.js > a 1ms [no disk]\n      Tests  1 skipped (1)", "vitest", ["a.js::a"], "skipped"),
+        (" ↓ a.js > a [b]\n      Tests  1 skipped (1)", "vitest", ["a.js::a [b]"], "skipped"),
+        (" ✓ a.js > a 8ms (retry x1)\n      Tests  1 passed (1)", "vitest", ["a.js::a"], "passed"),
         ("junit-jest.xml", "jest", ["jest/cart.test.js::cart::adds"], "passed"),
         ("junit-jest.xml", "jest", ["jest/cart.test.js::cart::saves"], "unknown"),
         ("mocha.txt", "mocha", ["a.js::cart::stock::counts"], "failed"),
@@ -336,3 +346,42 @@ def test_a_tree_is_read_across_the_blocks_of_a_long_log():
     log = f"{noise}  cart\n    total\n      ✔ has tax\n\n  1 passing (3ms)\n"
     (run,) = read_stream(BytesIO(log.encode()), JOB).runs
     assert [test.name for test in run.tests] == ["cart › total › has tax"]
+
+
+@pytest.mark.parametrize("text", ["ok 2 more to go", "FAIL test_a.py 0.5s", "- saves\n1) opens\n2 pending"])
+def test_prose_is_no_runners_output(text):
+    assert set(read_text(text, Source("body")).runners) <= {"table"}
+
+
+@pytest.mark.parametrize(
+    ("source", "runner", "name", "expected"),
+    [
+        ("go-testify.txt", "go", "TestCart::TestTotal", "Error: Not equal:"),
+        ("go-plain.txt", "go", "TestBuilds", "broken/broken_test.go:5:33: undefined: missing"),
+        ("jest-verbose.txt", "jest", "has %s", "expect(received).toBe(expected) // Object.is equality"),
+        (
+            "vitest-verbose.txt",
+            "vitest",
+            "has tax",
+            "AssertionError: expected 3 to be 2 // Object.is equality",
+        ),
+        (
+            "playwright-list.txt",
+            "playwright",
+            "wobbles",
+            "Error: expect(received).toBe(expected) // Object.is",
+        ),
+        ("mocha.txt", "mocha", "has tax", "Error: 3 is not 2"),
+        ("node-spec.txt", "node-test", "waits", "'test timed out after 10ms'"),
+        (
+            "surefire.txt",
+            "junit",
+            "totals",
+            "org.opentest4j.AssertionFailedError: expected: <2> but was: <3>",
+        ),
+        ("gradle.txt", "junit", "totals", "java.lang.AssertionError at CartTest.java:6"),
+        ("cargo.txt", "cargo", "opens", "assertion `left == right` failed: the drawer is stuck"),
+    ],
+)
+def test_a_trial_finds_the_line_that_says_why(source, runner, name, expected):
+    assert failure_line(written(runner, f"file::{name}"), log_of(source)).startswith(expected)

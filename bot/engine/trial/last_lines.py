@@ -3,19 +3,38 @@
 import re
 
 from bot.evidence.logs.lines import clean
+from bot.evidence.runners import RUNNERS
 from bot.model import TestId
 
 _ERROR = re.compile(
     r"^[ \t]*(?:E +)?((?:\w+\.)*+\w*(?:Error|Exception|Exit)(?::.*)?"
-    r"|(?:python\S* -m )?\S+: (?:fatal )?error: .*|\S+: Failure\n.*)$",
+    r"|(?:python\S* -m )?\S+: (?:fatal )?error: .*|\S+: Failure\n.*"
+    r"|\S+\.go:\d+:\d+: .*|error\[E\d+\]: .*|\[ERROR\] \S+\.java:\[\d.*|Cannot find module .*)$",
     re.MULTILINE,
 )
 _MAX_MENTIONS = 20
+# The line above the cause, where NAME is the test's. These runners also quote the source of its neighbours.
+_HEADINGS = (
+    r"=== \w+ +(?:\S*/)?NAME(?:/.*)?(?:\n +.*)*?\n\s*Error Trace:.*(?:\n\s+\S+:\d+)*",  # testify
+    r"● (?:.* › )?NAME",  # Jest
+    r"FAIL .* > NAME(?:\n FAIL .*)*",  # Vitest
+    r"\d+\) .* › NAME(?: @.*)?[ ─]*",  # Playwright
+    r"(?:\d+\) )?NAME:",  # Mocha
+    r"✖ NAME \([\d.]+ms\)(?=\n )",  # node:test
+    r"\[ERROR\] (?:\S*\.)?NAME\b.* <<< \w+!",  # Surefire
+    r"\S+ > (?:.* > )?NAME\b.* FAILED",  # Gradle
+    r"thread '(?:\S*::)?NAME(?:::\S*)?' .*panicked at .*:",  # Rust
+)
 
 
 def failure_line(test: TestId, output: str) -> str:
     """The first error below the last mention of the test. A summary's mention stands above others' errors."""
     text = clean(output)
+    if naming := RUNNERS[test.runner].naming:
+        name = ".*".join(map(re.escape, naming.pieces(test.last_name)))
+        heading = "|".join(_HEADINGS).replace("NAME", name)
+        cause = re.search(rf"(?m)^ *(?:{heading})\n\s*(.+)", text)
+        return " ".join(cause[1].split()) if cause else last_line(output) if _ERROR.search(text) else ""
     mentions = re.finditer(rf"^(?!.*FAILED).*\b{re.escape(test.last_name)}\b.*", text, re.MULTILINE)
     for mention in list(mentions)[: -_MAX_MENTIONS - 1 : -1]:
         if error := _ERROR.search(text, mention.start()):

@@ -70,7 +70,7 @@ def showings(tests: Sequence[TestId], reading: Reading, table: Table) -> dict[Te
 
 
 def _showing(proof: Proof, cases: tuple[Result, ...], is_cut: bool) -> Showing:
-    failure = next((case for case in cases if case.status in FAILURES), None)
+    failure = min((c for c in cases if c.status in FAILURES), key=lambda c: not c.reason, default=None)
     if failure or proof.outcome is Outcome.FAILED:
         return Showing("fails", failure.reason if failure else "", cases)
     held = [case for case in cases if case.status in _HELD_BACK and case.reason != UNFINISHED]

@@ -1,6 +1,6 @@
 """Tells what a person wrote down from the output of a runner that no reader knows.
 
-Such output must give no counts: "2 passing" may be followed by "1 failing", or count suites and not tests.
+Such output must give no counts: "2 passed" may be followed by "1 failure", or count suites and not tests.
 So a line that reports outcomes has to have a shape that we know, and one that has none spoils its block.
 """
 
@@ -15,7 +15,7 @@ _OUTCOME = (
 )
 _REPORTS = re.compile(
     rf"(?i:(?<![\w.#])\d++ (?:[a-z]++ ){{0,2}}{_OUTCOME}\b|\b{_OUTCOME}\W{{1,3}}\d++(?![\w.])|\"{_OUTCOME}\")"
-    r"|^\W{0,6}(?:PASS|FAIL|SKIP|OK|ok|not ok)\b:?(?:$|\s)|^[✓✔✗✖√×] |(?:\.\.\.| >.*) (?:ok|PASSED|FAILED)$"
+    r"|^\W{0,6}(?:PASS|FAIL|SKIP|OK|ok)\b:?(?:$|\s)|^[✓✔✗✖√×] |\.\.\. (?:ok|PASSED|FAILED)$"
 )
 _WORD = r"(?:passed|failed|skipped|xfailed|xpassed|deselected|errors?|warnings?)"
 _COUNT = rf"(?:(?:all )?\d[\d,]*+(?: ?/ ?\d++)? (?:\w++ ){{0,2}}?{_WORD}|{_WORD} ?[:=] ?\d++)"
@@ -28,7 +28,7 @@ _IN_A_SENTENCE = prose.any_of(
     r"\b(?:the|an?|all|and|but|are|is|was|were|we|I|it|they|now|on|with|for|after|when|locally)\b",
     r"^[-*+•|] |^\d+\. |`|\*\*|[\u4e00-\u9fff]",
 )
-# node:test and Mocha print this. It differs from a list written by hand only in its duration.
+# A tree whose summary is missing. It differs from a list written by hand only in its duration.
 _TIMED_MARK = re.compile(r"[✓✔✖] .* \([\d.]++ ?ms\)")
 _TALLY = re.compile(r"\d++ (?!pass)[a-z]++(?:, \d++ (?!pass)[a-z]++)++")
 

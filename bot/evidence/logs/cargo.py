@@ -8,7 +8,9 @@ from bot.evidence.tally import MAX_NAME, OpenRun, Tally
 
 _PROGRAM = re.compile(r"Running (unittests )?(\S+\.rs) \((?:.*[/\\])?(\w+?)(?:-[0-9a-f]{16})?(?:\.exe)?\)")
 _BEGINS = re.compile(r"running \d+ tests?")
-_TEST = re.compile(r"test (.+?)(?: - (?:should panic|compile fail|compile))? \.\.\.(?: (.*))?")
+_TEST = re.compile(
+    r"test (\S++|.+? \(line \d+\))(?: - (?:should panic|compile fail|compile))? \.\.\.(?: (.*))?"
+)
 _OUTCOME = re.compile(r"(ok|FAILED)(?: <[\d.]+s>)?|(ignored)(?:, (.*))?")
 _QUIET_FAILURE = re.compile(r"(\S+) --- FAILED")
 _SUMMARY = re.compile(r"test result: (?:ok|FAILED)\. (\d{1,9}) passed; (\d{1,9}) failed; (\d{1,9}) ignored")
@@ -66,7 +68,7 @@ class CargoReader:
 
     def _test(self, line: str) -> bool:
         # Outside a run, the line may be unittest's, with a docstring that starts with "test".
-        if (match := _TEST.fullmatch(line)) and (self._draft or ("::" in match[1] and " " not in match[1])):
+        if (match := _TEST.fullmatch(line)) and (self._draft or "::" in match[1]):
             self._running, line = match[1], match[2] or ""
         elif not self._draft:
             return False

@@ -16,7 +16,7 @@ _SAID = re.compile(r"[^\s:]++(?<=\.go):\d++: ?(.*)")
 _STILL_RUNNING = re.compile(rf"({_TEST}) \(\d[\w.]*s\)")
 _PACKAGE = re.compile(
     r"(ok|FAIL|\?)\s++(?!\d+\s)(\w\S*+)\s++"
-    r"(?:\d++\.\d++s|\(cached\)|\[(build failed|setup failed|no test files)\])"
+    r"(?:\d++\.\d{3}s|\(cached\)|\[(build failed|setup failed|no test files)\])"
 )
 _LISTED = re.compile(rf"=== (FAIL|SKIP): (\S++) ({_TEST}) \(")
 _DONE = re.compile(
@@ -104,6 +104,11 @@ class _PackageOutput:
             else:
                 draft.counts[Status.ERROR] += 1
                 self._tally.add(draft, _address(self._name), Status.ERROR, self._panic)
+        if is_empty:  # A parent passes even so where the filter matches none of its subtests.
+            draft.tests = {
+                name: each for name, each in draft.tests.items() if each.status is not Status.PASSED
+            }
+            del draft.counts[Status.PASSED]
         draft.hides_passes = not (self._is_verbose or is_empty)
         if draft.hides_passes and word == "ok":
             draft.counts[Status.PASSED] = 1

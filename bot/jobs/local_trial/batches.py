@@ -15,6 +15,8 @@ from bot.table import Table
 
 # A longer list of names could pass the limit on a command's length.
 MAX_TESTS = 200
+# All that pytest's report, Jest and Go say of a file that does not import or compile.
+_DOES_NOT_LOAD = ("collection failure", "Test suite failed to run", "build failed")
 _OF_MAKE = re.compile(r"^g?make(?:\[\d+\])?: .*", re.MULTILINE)
 
 
@@ -61,8 +63,7 @@ class Batches:
                 detail = showing.detail or failure_line(test, ended.output)
                 if ended.cut_short and not (detail or is_alone):
                     continue  # Another test ended the run before the runner said why this one failed.
-                # All that pytest's report says of a file that does not import.
-                detail = last_line(ended.output) if detail == "collection failure" else detail
+                detail = last_line(ended.output) if detail in _DOES_NOT_LOAD else detail
                 settled[test] = replace(
                     showing, detail=detail, is_crash=bool(ended.cut_short and not ended.is_hung)
                 )

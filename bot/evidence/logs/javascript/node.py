@@ -14,6 +14,7 @@ _SPEC = re.compile(r"([✔✖﹣▶⚠]) (.*) \(\d+\.\d+ms\)(?: # (.*))?")
 _POINT = re.compile(r"(not )?ok (\d{1,9})(?: (- )?((?:[^\\#]|\\.)*+)(?:#(.*))?)?")
 _DIRECTIVE = re.compile(r"(?i) *(?:skip|todo)\w*+(?: -$)? *(.*)")
 _PLAN = re.compile(r"1\.\.(\d{1,9})(?: #.*)?")
+_IS_TAP = re.compile(r"(?:not )?ok \d|1\.\.\d|# pass \d").match
 _FILTERED = ("test name does not match pattern", "'only' option not set")
 
 
@@ -105,7 +106,8 @@ class TapReader:
         self._run = _NestedRun(self._tally, "tap")
         self._planned = self._points = 0
         self._yaml: int | None = None  # the indentation of the details being passed over
-        self._is_after_a_point = False
+        self._is_after_a_point = self._has_begun = False
+        self._held: tuple[int, re.Match[str]] | None = None
 
     def read(self, indent: int, line: str) -> None:
         is_after_a_point, self._is_after_a_point = self._is_after_a_point, False
@@ -113,8 +115,12 @@ class TapReader:
             self._yaml = None if line == "..." and indent == self._yaml else self._yaml
             return
         self._yaml = indent if line == "---" and is_after_a_point else None
+        if self._held and _IS_TAP(line):
+            held, self._held, self._has_begun = self._held, None, True
+            self._point(*held, opens=False)
         if line.startswith("TAP version "):
             self._begin()
+            self._has_begun = True
         elif line.startswith("# Subtest: "):
             self._next().open(indent, _unescaped(line.removeprefix("# Subtest: ")))
         elif match := _POINT.fullmatch(line.removesuffix(" {")):
@@ -139,6 +145,9 @@ class TapReader:
     def _point(self, indent: int, match: re.Match[str], *, opens: bool) -> None:
         run, directive = self._next(), _DIRECTIVE.match(match[5] or "")
         status = Status.SKIPPED if directive else Status.FAILED if match[1] else Status.PASSED
+        if not (self._has_begun or self._planned or match[3]):
+            self._held = indent, match  # "ok 2 more to go" is TAP only if more of it follows.
+            return
         # Mocha does not escape the sign.
         rest = f"#{match[5]}" if match[5] and not directive and not match[5].startswith(" time=") else ""
         title = _unescaped(f"{match[4] or ''}{rest}".strip())

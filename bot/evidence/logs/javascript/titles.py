@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from bot.evidence.model import Address, Language, Status
 from bot.evidence.tally import MAX_LEVELS
 
-FILE = r"\S+\.[cm]?[jt]sx?"
-IS_FILE = re.compile(rf"(?:/.*/)?{FILE}").fullmatch
+_SUFFIX = r"\.[cm]?[jt]sx?"
+FILE = rf"\S+{_SUFFIX}"
+IS_FILE = re.compile(rf"(?:/.*|\S+){_SUFFIX}").fullmatch
 _COUNT = re.compile(r"(\d{1,9}) (passed|failed|skipped|todo|expected fail)")
 _COUNTED = {"todo": Status.SKIPPED, "expected fail": Status.XFAILED}
 

@@ -12,8 +12,7 @@ _FILE = re.compile(rf"[✓❯↓□] {_PROJECT}({FILE}) ++\((\d{{1,9}}) tests?([
 _TEST = re.compile(rf"([✓×↓□]|FAIL ) {_PROJECT}({FILE})(?::\d+:\d+)? > (.+)")
 _IN_A_FILE = re.compile(r"([✓×↓□]) (.+)")
 _BROKEN = re.compile(rf"FAIL  {_PROJECT}({FILE}) \[ .* \]")
-_AFTER_A_RUN = re.compile(r"(?: +\d+ms)?(?: \((?:retry|repeat) x\d+\))*(?: \d+ MB heap used)?$")
-_NOTE = re.compile(r"(.+?) (?:\d+ms (?=\[))?\[(.*)\]")
+_AFTER_A_RUN = re.compile(r" \d+ms(?: \((?:retry|repeat) x\d+\))*(?: \d+ MB heap used)?(?: \[(.*)\])?$")
 _SUMMARY = re.compile(r"Tests  (?:no tests|\d+ [\w |]+ \(\d+\))")
 
 
@@ -43,11 +42,9 @@ class VitestReader:
             self._test(match[1], self._file, match[2])
 
     def _test(self, mark: str, file: str, titles: str) -> None:
-        status = _MARKS.get(mark, Status.FAILED)
-        if status is not Status.SKIPPED:
-            titles = _AFTER_A_RUN.sub("", titles) if mark in _MARKS else titles
-        elif (note := _NOTE.fullmatch(titles)) and " > " not in note[2]:
-            # The note of `ctx.skip("why")` looks like the end of a title, so both readings are kept.
-            self._tally.add(self._draft, titled(file, note[1].split(" > ")), status, note[2])
-        add = self._tally.add_another if mark in _MARKS else self._tally.add
-        add(self._draft, titled(file, titles.split(" > ")), status)
+        if mark not in _MARKS:  # The failures are listed again at the end.
+            self._tally.add(self._draft, titled(file, titles.split(" > ")), Status.FAILED)
+            return
+        titles, *notes = _AFTER_A_RUN.split(titles)
+        reason = notes[0] or "" if notes else ""
+        self._tally.add_another(self._draft, titled(file, titles.split(" > ")), _MARKS[mark], reason)
