@@ -143,6 +143,7 @@ def _tests_named_by(command: Sequence[str], rows: Sequence[LedgerRow]) -> str | 
 class _Trial:
     def __init__(self, audited: Audited, options: argparse.Namespace) -> None:
         self._audited, self._options = audited, options
+        self._is_interrupted = False
         places = TrialPlaces(options.paths, audited)
         config = output.with_fail_on(config_in(audited.tree) or Config(), options)
         output.warn_of_problems(config)
@@ -201,11 +202,16 @@ class _Trial:
             rounds = Rounds(
                 surveyed, bench, batches, self._lift, options.repeat or _REPEAT, platforms, on_file
             )
-            with closing(rounds.run(self._rows)) as verdicts:
-                for each in verdicts:
-                    tried.append(each)
-                    progress.advance(task)
-        if batches.last_line is not None and not batches.has_results:
+            try:
+                with closing(rounds.run(self._rows)) as verdicts:
+                    for each in verdicts:
+                        tried.append(each)
+                        progress.advance(task)
+            except KeyboardInterrupt:  # An hour's verdicts are still worth printing.
+                self._is_interrupted = True
+                left = {row.site for row in self._rows}.difference(each.site for each in tried)
+                tried += (Tried(site, "not-run", "the trial was interrupted") for site in left)
+        if batches.last_line is not None and not (batches.has_results or self._is_interrupted):
             raise InputError(
                 f"the command reported no test; its output ends: {batches.last_line or 'nothing'}"
             )
@@ -229,6 +235,8 @@ class _Trial:
         passing = [each.site for each in tried if each.verdict == "passes"]
         removed: set[Site] = set()
         try:
+            if self._is_interrupted:
+                raise KeyboardInterrupt
             if self._options.fix:
                 self._remove(passing, on_disk, removed)
         finally:  # A file that cannot be written must not cost the verdicts.

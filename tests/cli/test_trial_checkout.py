@@ -41,9 +41,11 @@ def in_the_test(repo):
     started = repo.path.parent / "started"
     env = os.environ | {"STARTED": str(started), "GITHUB_API_URL": NO_GITHUB, "TMPDIR": str(repo.path.parent)}
     with subprocess.Popen(
-        [SKIPWARDEN, "trial", "--fix", "--", *UNITTEST],
+        [SKIPWARDEN, "trial", "--fix", "--repeat", "1", "--", *UNITTEST],
         cwd=repo.path,
         env=env,
+        stdout=subprocess.PIPE,
+        text=True,
         preexec_fn=_hear_signals,
     ) as process:
         while not (started.exists() and started.read_text()):
@@ -72,13 +74,14 @@ def _hear_signals():
 )
 def test_an_interrupted_trial_ends_its_runner_and_leaves_the_tree_as_it_was(repo, ending):
     (repo.path / PATH).chmod(0o755)
-    repo.commit({})
+    repo.commit({"tests/test_earlier.py": WAITS[: WAITS.index("with open")] + "self.assertTrue(os.sep)\n"})
     before = contents(repo)
     with in_the_test(repo) as (process, runner):
         second = run(repo, "--", *UNITTEST)
         assert (second.returncode, "another trial is running" in second.stderr) == (2, True)
         process.send_signal(ending)
-        assert process.wait() == 130
+        assert "2 sites: 1 passes and 1 not-run." in process.communicate()[0]
+        assert process.returncode == 130
         with pytest.raises(ProcessLookupError):
             os.kill(runner, 0)
     assert contents(repo) == before

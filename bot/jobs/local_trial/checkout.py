@@ -31,7 +31,7 @@ class Workbench:
 
     @contextmanager
     def held(self) -> Iterator[None]:
-        """Keep other trials out, and mend what a killed one left."""
+        """Keep other trials out, mend what a killed one left, and take any ending for a Ctrl-C."""
         lock = FileLock(self._folder / "skipwarden-trial.lock")
         try:
             lock.acquire(blocking=False)
@@ -42,7 +42,8 @@ class Workbench:
         try:
             if restored := self._restore():
                 self._warn(f"restored {plural(restored, 'file')} that an interrupted trial had left lifted")
-            yield
+            with _on_ending(signal.default_int_handler):
+                yield
         finally:
             lock.release()
 
@@ -52,15 +53,14 @@ class Workbench:
 
     @contextmanager
     def lifted(self, files: Sequence[FileFix]) -> Iterator[None]:
-        with _on_ending(signal.default_int_handler):
-            try:
-                self._note(files)
-                for file in files:
-                    replace_file(self._repository.root / file.path, file.before, file.after)
-                yield
-            finally:
-                with _on_ending(signal.SIG_IGN):
-                    self._restore()
+        try:
+            self._note(files)
+            for file in files:
+                replace_file(self._repository.root / file.path, file.before, file.after)
+            yield
+        finally:
+            with _on_ending(signal.SIG_IGN):
+                self._restore()
 
     def _note(self, files: Sequence[FileFix]) -> None:
         states = {
