@@ -9,6 +9,7 @@ from bot.engine.titles import by_words
 from bot.errors import InputError
 from bot.evidence.model import Result, Status
 from bot.evidence.names import Index, Name, Siblings, printed_name, source_name
+from bot.evidence.runners import RUNNERS
 from bot.model import TestId
 from bot.snapshot import Tree
 from bot.table import Table
@@ -65,6 +66,10 @@ def _look_up(name: str, tests: Sequence[TestId], table: Table, tree: Tree) -> Me
         longest = max(len(test.last_name) for test in cases)
         found = [test for test in cases if len(test.last_name) == longest]
         return Meant(found, True, [test for test in _nearest(printed, tests, 0.9) if test not in found])
+    if found := [
+        test for test in tests if RUNNERS[test.runner].naming and index.names_one_of([test], siblings)
+    ]:
+        return Meant([max(found, key=lambda test: len(test.names))])
     is_known = any(test.last_name == printed.test for test in tests)
     written = None if is_known else _written_at(printed.test, tree)
     raise InputError(_not_found(name, written, _nearest(printed, tests, 0.7), table))

@@ -24,6 +24,17 @@ def test_it_reruns_the_failed_jobs_and_names_the_tests(app):
     assert "Docs" not in said.reply
 
 
+def test_it_names_the_failed_tests_of_other_languages(app):
+    pull = open_pull(app)
+    logs = {
+        "go": "--- FAIL: TestOpens (0.00s)\nFAIL\nFAIL\texample.com/shop\t0.011s\n",
+        "web": "FAIL web/cart.test.js\n  ● cart › tells @team\n\nTests:       1 failed, 1 total\n",
+    }
+    pull.run_ci(dict.fromkeys(logs, "failure"), logs=logs)
+    reply = say(app, pull, RERUN).reply
+    assert "`example.com/shop.TestOpens` and `web/cart.test.js › cart › tells @team`" in reply
+
+
 def test_each_state_of_a_run_gets_its_own_treatment(app):
     pull = open_pull(app)
     runs = {end: pull.run_ci(end, workflow=end) for end in ("cancelled", "timed_out", "skipped")}

@@ -6,12 +6,15 @@ from pathlib import Path
 import pytest
 
 from bot import model
+from bot.engine.lookup import look_up
 from bot.engine.trial.last_lines import failure_line
 from bot.evidence.model import Evidence, Origin, Source
 from bot.evidence.narrow import narrow
 from bot.evidence.proof import prove, unreported_in_ci
 from bot.evidence.read import may_hold_results, read_stream, read_text
 from bot.sandbox.tasks import read_failures
+from bot.snapshot import Tree
+from bot.table import Table
 
 SAMPLES = Path(__file__).parent / "samples"
 JOB = Source("unit", Origin.CI)
@@ -339,6 +342,19 @@ def test_only_a_verbose_package_shows_that_a_new_test_was_left_out(source, jobs)
 def test_the_failures_that_a_rerun_reports(source, names):
     failed, is_whole = read_failures(SAMPLES / source)
     assert ([name.removeprefix("example.com/") for name in failed], is_whole) == (names, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "meant"), [("example.com/shop/till.TestOpens/by_key", 1), ("shop:tests/till.rs opens", 3)]
+)
+def test_why_takes_the_names_that_a_rerun_reports(name, meant):
+    go = (
+        "till/a_test.go::TestOpens",
+        "till/a_test.go::TestOpens::by_key",
+        "cart/a_test.go::TestOpens::by_key",
+    )
+    tests = [*(written("go", each) for each in go), written("cargo", "tests/till.rs::opens")]
+    assert look_up(name, Table(tests=tuple(map(model.Test, tests))), Tree.of({})).tests == [tests[meant]]
 
 
 def test_a_tree_is_read_across_the_blocks_of_a_long_log():

@@ -1,5 +1,6 @@
 """`cargo test` names a test by its modules, under the root file of the program that holds it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from posixpath import dirname
 from shlex import quote
@@ -7,7 +8,7 @@ from shlex import quote
 from bot.evidence.commands import MAX_NAMED, Command, as_a_path
 from bot.evidence.languages.homes import by_home, from_home, home_of
 from bot.evidence.languages.naming import Fit, Names, NamingScheme, folders
-from bot.evidence.model import Language
+from bot.evidence.model import Address, Language
 from bot.evidence.selections import Selection, UserCommand
 from bot.model import TestId
 from bot.table import Table
@@ -15,6 +16,7 @@ from bot.table import Table
 PROGRAMS = r"(?:cargo|cross)(?:\.exe)?"
 _TOPS = ("src", "tests", "benches", "examples")
 _ROOT_FILES = ("lib.rs", "main.rs")
+_PRINTED = re.compile(r"((?:\w++:)?[\w/-]++\.rs) ([\w:#]++)")
 _TEST_MODULES = {"test", "tests"}
 
 
@@ -48,6 +50,10 @@ class RustNaming(NamingScheme):
 
     def words(self, test: TestId) -> Sequence[str]:
         return [self.plain(test.names[-1]) if test.names else ""]
+
+    def address_in(self, name: str) -> Address | None:
+        match = _PRINTED.fullmatch(name)
+        return Address(Language.RUST, match[1], tuple(match[2].split("::"))) if match else None
 
 
 def _under(path: str, root: str) -> tuple[list[str], Names] | None:

@@ -33,7 +33,7 @@ def nextest_address(program: str, test: str) -> Address:
 class CargoReader:
     STARTS = (
         r"test (?:result: |\S.* \.\.\.)|running \d|Running (?:unittests|\S++ \()|Finished [`t]|Doc-tests "
-        r"|process didn't |ok(?!.)|FAILED(?!.)|[A-Z]{3,9}+ (?:\d+ \w+ )?\[[ \d]|Summary \["
+        r"|process didn't |ok(?!.)|FAILED(?!.)|[PLSFTA][A-Z]++ (?:\d+ \w+ )?\[[ \d]|Summary \["
         r"|Starting \d+ tests? across"
     )
     AFTER_A_NAME = r"(?:::[\w:]++)? --- FAILED"

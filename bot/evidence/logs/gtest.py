@@ -20,7 +20,7 @@ _DISABLED = re.compile(r"YOU HAVE (\d{1,9}) DISABLED TEST")
 
 
 class GTestReader:
-    STARTS = r"\[ *+(?:OK|PASSED|FAILED|SKIPPED|DISABLED|RUN|==)|YOU HAVE |[^\[\n]*+\[ {7}OK "
+    STARTS = r"\[ *+(?:OK|PASSED|FAILED|SKIPPED|DISABLED|RUN|==)|YOU HAVE |.*\[ {7}OK "
 
     def __init__(self, tally: Tally) -> None:
         self._tally = tally

@@ -109,7 +109,7 @@ class SurefireReader:
 
 
 class GradleReader:
-    STARTS = r"\d++ tests? completed|BUILD [SF]"
+    STARTS = r"\d\d*+ tests? completed|BUILD [SF]"
     AFTER_A_NAME = " > "
 
     def __init__(self, tally: Tally) -> None:

@@ -33,10 +33,13 @@ _READERS = (
 # These are asked only about the lines that start as theirs do.
 _OTHERS = (GoReader, CargoReader, SurefireReader, GradleReader)
 _AFTER_A_NAME = "|".join(reader.AFTER_A_NAME for reader in _OTHERS)
-_OTHER_STARTS = "|".join([*(each.STARTS for each in (*_OTHERS, Consoles)), rf"[\w$.-]++(?:{_AFTER_A_NAME})"])
+_OTHER_STARTS = "|".join(
+    [*(each.STARTS for each in (*_OTHERS, Consoles)), rf"[A-Za-z0-9_$.-]++(?:{_AFTER_A_NAME})"]
+)
 _IS_ANOTHERS = re.compile(_OTHER_STARTS).match
 _IS_JAVASCRIPTS = re.compile(Consoles.STARTS).match
 _STARTS = "|".join([*(reader.STARTS for reader in _READERS), crashes.STARTS, _OTHER_STARTS])
+# A choice that starts with a plain character or set costs least.
 # Most lines of a big log concern no runner, and are passed over without leaving the regex engine.
 _CANDIDATE = re.compile(rf"\n[ \t]*+(?=\S)(?:{PytestReader.PLAIN_PASS}|((?:{_STARTS}).*))")
 _BLANK_LINES = re.compile(r"\n\n+")

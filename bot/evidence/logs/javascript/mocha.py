@@ -23,7 +23,7 @@ def without_hook(address: Address) -> Address:
 
 
 class MochaReader:
-    STARTS = r"[✔✓√] |\d++(?: passing| pending| failing|\) )"
+    STARTS = r"[✔✓√] |\d\d*+(?: passing| pending| failing|\) )"
 
     def __init__(self, tally: Tally) -> None:
         self._tally = tally

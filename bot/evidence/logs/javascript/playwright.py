@@ -17,7 +17,9 @@ _COUNTED = {"flaky": Status.PASSED, "interrupted": Status.NOT_RUN, "did not run"
 
 
 class PlaywrightReader:
-    STARTS = r"Running \d++ tests? using|[✓✘] |[x-] ++\d++ .* › |\d++ (?:passed \(|failed(?!.)|skipped(?!.))"
+    STARTS = (
+        r"Running \d++ tests? using|[✓✘] |[x-] ++\d++ .* › |\d\d*+ (?:passed \(|failed(?!.)|skipped(?!.))"
+    )
 
     def __init__(self, tally: Tally) -> None:
         self._tally = tally
