@@ -45,7 +45,7 @@ class AddressIndex:
         self._claims: dict[tuple[Address, str], list[tuple[_Claim, TestId]]] = {}
         for result in results:
             address = result.address or naming.address_in(result.name)
-            if address and address.language == naming.language:
+            if address and naming.takes(address):
                 names = tuple(map(naming.plain, address.names))
                 entry = _Addressed(address._replace(names=names), result)
                 for word in {"", *map(_last_word, names or [_NO_NAME])}:

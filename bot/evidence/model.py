@@ -78,6 +78,7 @@ class Address(NamedTuple):
     language: Language
     where: str = ""  # the package or the file, if it was printed
     names: tuple[str, ...] = ()  # outermost first; none for all that is there
+    runner: str = ""  # with no file, whose tests it may be of
     is_flat: bool = False  # its one name is all its titles, joined by spaces
     is_repeat: bool = False  # the run has another result at this address
     size: int | None = None  # of a class: how many tests ran

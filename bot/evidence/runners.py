@@ -56,7 +56,10 @@ GTEST = Runner(
 
 
 def _javascript(
-    name: str, programs: str, program: javascript.JavaScriptProgram, naming: NamingScheme
+    name: str,
+    programs: str,
+    program: javascript.JavaScriptProgram,
+    naming: type[javascript.TitleNaming] = javascript.TitleNaming,
 ) -> Runner:
     return Runner(
         name=name,
@@ -64,7 +67,7 @@ def _javascript(
         commands=program.commands,
         programs=programs,
         select=program.select,
-        naming=naming,
+        naming=naming(name),
     )
 
 
@@ -76,16 +79,11 @@ GO = Runner(
     select=go.select,
     naming=go.GoNaming(),
 )
-_TITLES = javascript.TitleNaming()
-JEST = _javascript("jest", r"jest(?:\.js)?", javascript.JEST, _TITLES)
-VITEST = _javascript("vitest", r"vitest(?:\.mjs)?", javascript.VITEST, _TITLES)
-MOCHA = _javascript("mocha", r"_?mocha(?:\.js)?", javascript.MOCHA, _TITLES)
-PLAYWRIGHT = _javascript(
-    "playwright", "playwright test", javascript.PLAYWRIGHT, javascript.PlaywrightNaming()
-)
-NODE_TEST = _javascript(
-    "node-test", r"(?:node|tsx)(?: \S+)* --test", javascript.NODE, javascript.NodeNaming()
-)
+JEST = _javascript("jest", r"jest(?:\.js)?", javascript.JEST)
+VITEST = _javascript("vitest", r"vitest(?:\.mjs)?", javascript.VITEST)
+MOCHA = _javascript("mocha", r"_?mocha(?:\.js)?", javascript.MOCHA)
+PLAYWRIGHT = _javascript("playwright", "playwright test", javascript.PLAYWRIGHT, javascript.PlaywrightNaming)
+NODE_TEST = _javascript("node-test", r"(?:node|tsx)(?: \S+)* --test", javascript.NODE, javascript.NodeNaming)
 _FRAMEWORKS = (JEST, VITEST, MOCHA, PLAYWRIGHT, NODE_TEST)
 # For a file whose imports and package do not say which of those it is for.
 JAVASCRIPT = Runner(
@@ -94,7 +92,7 @@ JAVASCRIPT = Runner(
     commands=javascript.package_script,
     programs="|".join(each.programs for each in _FRAMEWORKS),
     select=javascript.whole_file,
-    naming=_TITLES,
+    naming=javascript.TitleNaming(),
 )
 JUNIT = Runner(
     name="junit",

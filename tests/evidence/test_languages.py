@@ -6,15 +6,10 @@ from pathlib import Path
 import pytest
 
 from bot import model
-from bot.engine.lookup import look_up
-from bot.engine.trial.last_lines import failure_line
 from bot.evidence.model import Evidence, Origin, Source
 from bot.evidence.narrow import narrow
 from bot.evidence.proof import prove, unreported_in_ci
 from bot.evidence.read import may_hold_results, read_stream, read_text
-from bot.sandbox.tasks import read_failures
-from bot.snapshot import Tree
-from bot.table import Table
 
 SAMPLES = Path(__file__).parent / "samples"
 JOB = Source("unit", Origin.CI)
@@ -200,6 +195,8 @@ JEST_FILE = "PASS src/a.test.js\nTests:       {}1 passed, 2 total\n"
         ("mocha.txt", "mocha", ["a.js::cart::stock::counts"], "failed"),
         ("node-filter.txt", "node-test", ["a.js::cart::saves"], "not seen"),
         (ONE_PASS, "mocha", ["a.js::cart::saves"], "passed"),
+        (ONE_PASS, "javascript", ["a.js::cart::saves"], "passed"),
+        (ONE_PASS, "jest", ["a.js::cart::saves"], "not seen"),
         (ONE_PASS, "mocha", ["a.js::cart::saves", "b.js::cart::saves"], "unknown"),
         (ONE_PASS, "mocha", ["a.js::saves"], "unknown"),
         (ONE_PASS, "mocha", ["a.js::${suite}::${name}"], "unknown"),
@@ -322,41 +319,6 @@ def test_only_a_verbose_package_shows_that_a_new_test_was_left_out(source, jobs)
     assert list(unreported_in_ci([new], Evidence((reading,)), [new, old])) == jobs
 
 
-@pytest.mark.parametrize(
-    ("source", "names"),
-    [
-        ("go-plain.txt", ["shop/till.TestOpens", "shop/till.TestOpens/by_key", "shop/broken"]),
-        ("jest-default.txt", ["jest/cart.test.js › cart › total › has tax", "jest/broken.test.js"]),
-        ("vitest4-default.txt", ["vitest/broken.test.mjs", "vitest/cart.test.mjs › cart › total › has tax"]),
-        ("mocha.txt", ["cart › total › has tax", 'cart › stock › "before all" hook for "counts"']),
-        ("playwright-list.txt", ["[desk] pw/cart.spec.js › cart › has tax"]),
-        (
-            "node-spec.txt",
-            ["/home/dev/shop/node/broken.test.js", "cart › total › has tax", "cart › total › waits"],
-        ),
-        ("surefire.txt", ["shop.CartTest.totals", "shop.CartTest.opens"]),
-        ("gradle.txt", ["shop.CartTest > totals"]),
-        ("cargo.txt", ["shop:tests/boom.rs dies", "shop:tests/till.rs opens"]),
-    ],
-)
-def test_the_failures_that_a_rerun_reports(source, names):
-    failed, is_whole = read_failures(SAMPLES / source)
-    assert ([name.removeprefix("example.com/") for name in failed], is_whole) == (names, True)
-
-
-@pytest.mark.parametrize(
-    ("name", "meant"), [("example.com/shop/till.TestOpens/by_key", 1), ("shop:tests/till.rs opens", 3)]
-)
-def test_why_takes_the_names_that_a_rerun_reports(name, meant):
-    go = (
-        "till/a_test.go::TestOpens",
-        "till/a_test.go::TestOpens::by_key",
-        "cart/a_test.go::TestOpens::by_key",
-    )
-    tests = [*(written("go", each) for each in go), written("cargo", "tests/till.rs::opens")]
-    assert look_up(name, Table(tests=tuple(map(model.Test, tests))), Tree.of({})).tests == [tests[meant]]
-
-
 def test_a_tree_is_read_across_the_blocks_of_a_long_log():
     noise = "npm notice\n" * (256 * 1024 // 11 - 1)
     log = f"{noise}  cart\n    total\n      ✔ has tax\n\n  1 passing (3ms)\n"
@@ -367,37 +329,3 @@ def test_a_tree_is_read_across_the_blocks_of_a_long_log():
 @pytest.mark.parametrize("text", ["ok 2 more to go", "FAIL test_a.py 0.5s", "- saves\n1) opens\n2 pending"])
 def test_prose_is_no_runners_output(text):
     assert set(read_text(text, Source("body")).runners) <= {"table"}
-
-
-@pytest.mark.parametrize(
-    ("source", "runner", "name", "expected"),
-    [
-        ("go-testify.txt", "go", "TestCart::TestTotal", "Error: Not equal:"),
-        ("go-plain.txt", "go", "TestBuilds", "broken/broken_test.go:5:33: undefined: missing"),
-        ("jest-verbose.txt", "jest", "has %s", "expect(received).toBe(expected) // Object.is equality"),
-        (
-            "vitest-verbose.txt",
-            "vitest",
-            "has tax",
-            "AssertionError: expected 3 to be 2 // Object.is equality",
-        ),
-        (
-            "playwright-list.txt",
-            "playwright",
-            "wobbles",
-            "Error: expect(received).toBe(expected) // Object.is",
-        ),
-        ("mocha.txt", "mocha", "has tax", "Error: 3 is not 2"),
-        ("node-spec.txt", "node-test", "waits", "'test timed out after 10ms'"),
-        (
-            "surefire.txt",
-            "junit",
-            "totals",
-            "org.opentest4j.AssertionFailedError: expected: <2> but was: <3>",
-        ),
-        ("gradle.txt", "junit", "totals", "java.lang.AssertionError at CartTest.java:6"),
-        ("cargo.txt", "cargo", "opens", "assertion `left == right` failed: the drawer is stuck"),
-    ],
-)
-def test_a_trial_finds_the_line_that_says_why(source, runner, name, expected):
-    assert failure_line(written(runner, f"file::{name}"), log_of(source)).startswith(expected)

@@ -10,7 +10,7 @@ from shlex import quote
 from bot.evidence.commands import MAX_NAMED, Command
 from bot.evidence.languages.homes import at_home, by_home, escaped, from_home
 from bot.evidence.languages.naming import Fit, Names, NamingScheme, ends_alike, folders
-from bot.evidence.model import Language
+from bot.evidence.model import Address, Language
 from bot.evidence.selections import Selection, UserCommand
 from bot.model import TestId
 from bot.table import Table
@@ -33,6 +33,14 @@ def _pieces(title: str) -> tuple[str, ...]:
 
 class TitleNaming(NamingScheme):
     language = Language.JAVASCRIPT
+
+    def __init__(self, runner: str = "") -> None:
+        self._runner = runner
+
+    def takes(self, address: Address) -> bool:
+        """Titles with no file say nothing of another runner's tests."""
+        is_anothers = address.runner and self._runner and address.runner != self._runner
+        return super().takes(address) and not is_anothers
 
     def fit(self, test: TestId, where: str) -> Fit:
         if not where:

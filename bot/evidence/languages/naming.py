@@ -26,6 +26,9 @@ class NamingScheme:
     has_one_place = False
     """No other place can hold a test of a file once one fits it exactly."""
 
+    def takes(self, address: Address) -> bool:
+        return address.language == self.language
+
     def fit(self, _test: TestId, _where: str) -> Fit:
         return Fit.UNSAID
 

@@ -35,7 +35,7 @@ def case_address(suites: Sequence[Attributes], case: Attributes) -> Address | No
     if tool in ("jest tests", "Mocha Tests"):
         # Mocha's own report has the suites' titles as the class, and the others have them in the name.
         title = (f"{owner} {name}" if suite is root else name).strip()
-        return without_hook(titled(file, [title]))._replace(is_flat=True)
+        return without_hook(titled(file, [title], tool.split()[0].lower()))._replace(is_flat=True)
     if IS_FILE(owner) and tool not in ("pytest", "pytest tests"):
         joint = " > " if tool == "vitest tests" or " › " not in name else " › "
         return titled(owner, () if name == owner else name.split(joint))
@@ -43,6 +43,6 @@ def case_address(suites: Sequence[Attributes], case: Attributes) -> Address | No
         return (
             titled(name, ())
             if IS_FILE(name)
-            else titled(file, [*(s.get("name", "") for s in suites[1:]), name])
+            else titled(file, [*(s.get("name", "") for s in suites[1:]), name], "node-test")
         )
     return None

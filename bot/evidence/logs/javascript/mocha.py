@@ -41,7 +41,7 @@ class MochaReader:
         elif match := _TEST.fullmatch(line):
             status = Status.PASSED if match[1] else Status.FAILED if match[2] else Status.SKIPPED
             held = self._held.setdefault(status, deque(maxlen=MAX_RESULTS))
-            held.append(titled("", [*self._titles.above(indent), match[3][:MAX_NAME]]))
+            held.append(titled("", [*self._titles.above(indent), match[3][:MAX_NAME]], "mocha"))
         elif indent > 1 and not _NOT_A_TITLE.match(line):
             self._titles.open(indent, line[:MAX_NAME])
 
@@ -79,6 +79,6 @@ class MochaReader:
             return False
         self._failure.append(line.removesuffix(":"))
         if line.endswith(":"):
-            self._fail(draft, titled("", self._failure))
+            self._fail(draft, titled("", self._failure, "mocha"))
             self._failure = None
         return True

@@ -54,7 +54,8 @@ class _NestedRun:
         first, *rest = [*(each.title for each in self.parents), title]
         if not rest and IS_FILE(first.partition(" > ")[0]):  # Vitest's flat TAP
             first, *rest = first.split(" > ")
-        address = titled(first, rest) if IS_FILE(first) else titled("", [first, *rest])
+        runner = "mocha" if is_flat else "node-test"
+        address = titled(first, rest) if IS_FILE(first) else titled("", [first, *rest], runner)
         if is_flat and address.names:
             address = without_hook(address)._replace(is_flat=True)
         if reason not in _FILTERED and (address.names or status is not Status.PASSED):

@@ -14,8 +14,8 @@ _COUNT = re.compile(r"(\d{1,9}) (passed|failed|skipped|todo|expected fail)")
 _COUNTED = {"todo": Status.SKIPPED, "expected fail": Status.XFAILED}
 
 
-def titled(file: str, titles: Iterable[str]) -> Address:
-    return Address(Language.JAVASCRIPT, file, tuple(titles))
+def titled(file: str, titles: Iterable[str], runner: str = "") -> Address:
+    return Address(Language.JAVASCRIPT, file, tuple(titles), "" if file else runner)
 
 
 def counts_in(text: str) -> Counter[Status]:
