@@ -42,6 +42,17 @@ class GoPackage:
         self.files, self.vocabulary = files, vocabulary
         self.functions = [function for file in files for function in file.functions]
         self._callers = Callers(self._uses)
+        self._predicates: dict[str, Condition | None] = {}
+
+    def _predicate(self, name: str) -> Condition | None:
+        if name not in self._predicates:
+            # Files for different systems may each define it. Its own calls are not followed further.
+            found = [each for each in self.functions if each.name == name and not each.receiver]
+            own = (
+                GoBranches(found[0].file.source, self.vocabulary, lambda _: None) if len(found) == 1 else None
+            )
+            self._predicates[name] = own.result_of(found[0]) if own else None
+        return self._predicates[name]
 
     @cached_property
     def _methods(self) -> dict[str, dict[str, GoFunction]]:
@@ -116,7 +127,7 @@ class GoPackage:
         subtests = file.subtests_around(node, function)
         named = next((n for n, each in enumerate(subtests) if not each.name), len(subtests))
         start = subtests[-1].body if subtests else function.body
-        branches = GoBranches(file.source, self.vocabulary)
+        branches = GoBranches(file.source, self.vocabulary, self._predicate)
         guards = branches.reached(node, start)
         if named < len(subtests) and not self._are_all(subtests[named:], function):
             guards.append(Branch.doubt(f"in some subtests of {function.name}", node.start_byte))

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.conditions import ALWAYS
+from bot.conditions import ALWAYS, Unknown
 from bot.engine.trial.lifting import lift
 from bot.reasons.debt import classify
 from bot.snapshot import Tree
@@ -41,6 +41,13 @@ def test_an_unconditional_skip_is_debt(code, reason):
         in_a_test('if runtime.GOOS != "windows" {\nf()\n} else {\nt.Skip()\n}'),
         in_a_test('switch runtime.GOOS {\ncase "windows", "plan9":\nt.Skip()\n}'),
         in_a_test('if runtime.GOOS == "windows" {\nreturn\n}'),
+        in_a_test("if odd() {\nt.Skip()\n}") + 'func odd() bool { return runtime.GOOS == "windows" }',
+        in_a_test("if odd() {\nt.Skip()\n}")
+        + "func odd() bool {\nswitch runtime.GOOS {\n"
+        + 'case "linux", "darwin":\nreturn false\n}\nreturn true\n}',
+        in_a_test("if !fine() {\nt.Skip()\n}")
+        + "func fine() bool {\nswitch runtime.GOOS {\n"
+        + 'case "windows":\nreturn false\ndefault:\nreturn true\n}\n}',
         "//go:build !windows\n\n" + in_a_test(""),
         "//go:build unix\n\n" + in_a_test(""),
     ],
@@ -48,6 +55,14 @@ def test_an_unconditional_skip_is_debt(code, reason):
 def test_a_skip_on_one_platform(text):
     (site,) = sites(text)
     assert (names(site), off_on(site)) == (["TestA"], {"windows"})
+
+
+def test_a_predicate_that_each_system_defines_for_itself_is_not_followed():
+    odd = 'func odd() bool { return runtime.GOOS == "windows" }'
+    (site,) = sites(
+        in_a_test("if odd() {\nt.Skip()\n}"), one_test=odd, two_test="func odd() bool { return f() }"
+    )
+    assert site.guard == Unknown("odd()")
 
 
 def test_a_file_is_named_for_its_system():
