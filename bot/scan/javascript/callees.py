@@ -18,6 +18,8 @@ _WITH_AN_ARGUMENT = ("each", "for", "extend", "prop")
 _CHANGE_NOTHING = ("concurrent", "sequential", "serial", "parallel", "shuffle")
 _PREFIXES = {"x": "skip", "f": "only"}
 _ALIASES = 8
+_MAY_SKIP = re.compile(r"\b(?:skip|todo|fixme|runIf|x(?:it|test|describe)\b)")
+_SOUNDS_CONDITIONAL = re.compile(r"(?:^(?:if|unless|when|skip|only)|If|Unless|When|Skip|Only)(?![a-z])")
 
 
 class JsSwitch(NamedTuple):
@@ -118,7 +120,7 @@ class Callees:
     def _of_call(self, call: Node, depth: int) -> Callee | None:
         function, given = bare(call.child_by_field_name("function") or call), arguments(call)
         if function.type == "identifier":
-            return self._of_chooser(function, call, depth)
+            return self._of_chooser(function, call, depth) or self._of_wrapper(function, call, depth)
         word = self._source.field(function, "property")
         if function.type != "member_expression" or not (callee := self.of(parts(function)[0], depth)):
             return None
@@ -147,6 +149,16 @@ class Callees:
             else:
                 switches.append(JsSwitch(self._source.text(name), call.byte_range, None))
         return Callee(callee.role, tuple(switches))
+
+    def _of_wrapper(self, name: Node, call: Node, depth: int) -> Callee | None:
+        """Read `onDocker(describe)`. It may skip if its code says so, or else if its name does."""
+        handed = (each for each in arguments(call) if each.type in ("identifier", "member_expression"))
+        if not (callee := next(filter(None, (self.of(each, depth) for each in handed)), None)):
+            return None
+        text, definition = self._source.text(name), self._module.definition(name)
+        code = definition[0].source.text(definition[1].value) if definition and definition[1].value else ""
+        may_skip = _MAY_SKIP.search(code) if code else _SOUNDS_CONDITIONAL.search(text)
+        return callee.plus(JsSwitch(text, call.byte_range, None)) if may_skip else callee
 
     def _first_word(self, parameter: Node) -> str:
         return re.split(r"[^\w$]", self._source.text(parameter))[0]

@@ -22,7 +22,7 @@ from bot.conditions import (
 )
 from bot.scan.braces.branches import FUNCTIONS, Branches
 from bot.scan.braces.systems import flag_meaning
-from bot.scan.javascript.names import Binding, JsModule, arguments, bare, returned
+from bot.scan.javascript.names import JsModule, arguments, bare, returned
 from bot.syntax.braces import is_text, parts, spelled, written_text
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import on_system
@@ -77,14 +77,8 @@ class JsMeaning:
         finally:
             self._depth -= 1
 
-    def _definition(self, name: Node) -> tuple[JsModule, Binding] | None:
-        binding = self._module.binding(name) if name.type in _NAMES else None
-        if binding is None:
-            return None
-        return self._module.exporter(binding) if binding.module else (self._module, binding)
-
     def _of_name(self, name: Node) -> Condition | None:
-        text, definition = self._source.text(name), self._definition(name)
+        text, definition = self._source.text(name), self._module.definition(name)
         if definition is None or not (value := definition[1].value) or definition[1].key:
             return flag_meaning(text, self._vocabulary)
         if value.type in FUNCTIONS:
@@ -115,9 +109,11 @@ class JsMeaning:
             listed = parts(callee)[0]
             if listed.type == "array" and all(map(is_text, parts(listed))):
                 return any_of(map(self._on, parts(listed)))
+        if name.endswith(".startsWith") and (systems := self._starting(call)):
+            return systems
         if given:
             return None
-        if (definition := self._definition(callee)) and (function := definition[1].value):
+        if (definition := self._module.definition(callee)) and (function := definition[1].value):
             value = returned(function)
             return self._if_known(definition[0], value) if value else None
         return flag_meaning(name, self._vocabulary)
@@ -133,12 +129,27 @@ class JsMeaning:
         if re.fullmatch(r"[0-9]{1,4}", text) and self._is_major(subject):
             return VersionCheck("node", cast(Operator, sign), (int(text),), digits=1)
         equal: Condition | None = None
+        if (
+            sign in ("==", "!=")
+            and text == "0"
+            and self._source.field(subject, "function").endswith(".indexOf")
+        ):
+            equal = self._starting(subject)
         if sign in ("==", "!=") and literal.type == "string":
             if self._is_platform(subject):
                 equal = self._on(literal)
             elif self._is_ci(subject) and text[1:-1] == "true":
                 equal = InCI()
         return negate(equal) if equal and sign == "!=" else equal
+
+    def _starting(self, call: Node) -> Condition | None:
+        """Read `process.platform.startsWith("win")`."""
+        given, callee = arguments(call), parts(call)[0]
+        if len(given) != 1 or given[0].type != "string" or not self._is_platform(parts(callee)[0]):
+            return None
+        start = written_text(given[0], self._source)
+        systems = [each for each in self._vocabulary.js_systems if each.startswith(start)]
+        return any_of(on_system(each, self._vocabulary) for each in systems) if systems else None
 
     def _on(self, literal: Node) -> Condition:
         if (system := written_text(literal, self._source)) in self._vocabulary.js_systems:
@@ -165,7 +176,7 @@ class JsMeaning:
         binding = self._module.binding(node) if node.type == "identifier" else None
         if binding and binding.module.removeprefix("node:") == "process":
             return f"process.{binding.key}"
-        if not (definition := self._definition(node)) or not (value := definition[1].value):
+        if not (definition := self._module.definition(node)) or not (value := definition[1].value):
             return spelled(node, self._source)
         text, key = spelled(value, definition[0].source), definition[1].key
         return text + (f"[{key}]" if key.isdecimal() else f".{key}" if key else "")

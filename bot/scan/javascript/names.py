@@ -19,6 +19,7 @@ from bot.versions.packages import NPM
 _SIGNS = re.compile(r"\.(?:skip|only|todo|fixme|runIf)|\b[xf](?:it|describe|test)\b|\b(?:skip|only):")
 _MODULE = re.compile(r"""(?:\bfrom|\brequire\(|\bimport\(?)\s*['"]([^'"\n]+)['"]""")
 _REQUIRE = re.compile(r"""(?:require|await import)\(['"]([^'"]+)['"]\)(?:\.(\w+))?""")
+_EXPORT = re.compile(r"(?:module\.)?exports(?:\.([\w$]+))?")
 _NAMES = ("identifier", "shorthand_property_identifier_pattern")
 
 
@@ -54,7 +55,13 @@ class JsModule:
                     return found
         return None
 
-    def exporter(self, imported: Binding) -> "tuple[JsModule, Binding] | None":
+    def definition(self, name: Node) -> "tuple[JsModule, Binding] | None":
+        binding = self.binding(name) if name.type in ("identifier", "shorthand_property_identifier") else None
+        if binding is None:
+            return None
+        return self._exporter(binding) if binding.module else (self, binding)
+
+    def _exporter(self, imported: Binding) -> "tuple[JsModule, Binding] | None":
         """Follow an import into a file of the project."""
         if imported.module not in self._others:
             self._others[imported.module] = self._open(imported.module)
@@ -64,7 +71,16 @@ class JsModule:
 
     @cached_property
     def _top_level(self) -> dict[str, Binding]:
-        return dict(self._declared(self.source.root))
+        """With what is written only in `module.exports = { … }`, or given to `exports.name`."""
+        found = dict(self._declared(self.source.root))
+        for each in (node for statement in parts(self.source.root) for node in parts(statement)):
+            value = each.child_by_field_name("right") if each.type == "assignment_expression" else None
+            if value and (match := _EXPORT.fullmatch(self.source.field(each, "left"))):
+                pairs = (pair for pair in parts(value) if pair.type == "pair")
+                named = [(self.source.field(pair, "key"), parts(pair)[-1]) for pair in pairs]
+                for name, written in [(match[1], value)] if match[1] else named:
+                    found.setdefault(name, Binding(written, bare(written)))
+        return found
 
     def _open(self, module: str) -> "JsModule | None":
         if not module.startswith("."):

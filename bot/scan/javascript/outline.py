@@ -173,7 +173,10 @@ def _texts(nodes: Sequence[Node]) -> list[Node]:
 def _outermost_call(name: Node) -> Node | None:
     """Climb from `test` to the last call of `test.each(rows)(…)`, and not on to a `.timeout(9)` after it."""
     node, found = name, None
-    for outer in around(name):
+    # As in `onDocker(describe)(…)`.
+    if name.parent and name.parent.type == "arguments" and name.parent.parent:
+        node = name.parent.parent
+    for outer in around(node):
         is_callee = outer.type == "call_expression" and outer.child_by_field_name("function") == node
         if outer.type not in _CHAIN or (outer.type == "call_expression" and not is_callee):
             break

@@ -78,6 +78,8 @@ def test_an_unconditional_skip_is_debt_and_can_be_lifted(text, without):
         "it('a', function (this: Context) { if (isWindows) { return this.skip() } f() })",
         "it('a', () => { if (isWindows) return; expect(1) })",
         "if (!isWindows) { it('a', BODY) }",
+        "test.skipIf(process.platform.startsWith('win'))('a', BODY)",
+        "test.runIf(os.platform().indexOf('win') !== 0)('a', BODY)",
         PLAYWRIGHT + "test('a', BODY)\ntest.skip(() => process.platform === 'win32', 'no signals')",
         PLAYWRIGHT + "test('a', async ({}, info) => { info.skip(process.platform === 'win32'); f() })",
     ],
@@ -85,6 +87,25 @@ def test_an_unconditional_skip_is_debt_and_can_be_lifted(text, without):
 def test_a_skip_on_one_platform(text):
     (site,) = sites(text)
     assert (names(site), off_on(site)) == (["a"], {"windows"})
+
+
+@pytest.mark.parametrize(
+    ("wrapper", "util", "skips"),
+    [
+        ("wrap", "module.exports = { wrap: (run) => (found ? run : run.skip) }", True),
+        ("wrap", "exports.wrap = function (run) { if (found) return run; return run.skip }", True),
+        ("ifDocker", "", True),
+        ("ifDocker", "exports.ifDocker = (run) => timed(run)", False),
+        ("withRetries", "", False),
+    ],
+)
+def test_a_wrapper_that_is_handed_describe(wrapper, util, skips):
+    text = f"const {{ {wrapper} }} = require('./util')\n{wrapper}(describe)('s', () => {{ it('a', {BODY}) }})"
+    table = table_of({PATH: text, "test/util.js": util})
+    assert [test.id.names for test in table.tests] == [("s", "a")]
+    assert [(site.condition, len(site.tests)) for site in table.sites] == [
+        (f"{wrapper}(describe)", 1)
+    ] * skips
 
 
 def test_a_flag_is_followed_into_another_file():
