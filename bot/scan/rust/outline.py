@@ -50,6 +50,8 @@ class RustItem:
     attributes: list[Attribute]
     body: Node | None = None
     is_test: bool = False
+    is_elsewhere: bool = False
+    """A module with a file of its own."""
     items: list["RustItem"] = field(default_factory=list)
 
     def inside(self) -> Iterator["RustItem"]:
@@ -150,9 +152,11 @@ class RustFile:
             # A macro may add `#[test]` itself, to a function or to a mere name.
             item.is_test = is_marked or ("ignore" in said and node.type != "function_item")
             item.names += (name.removeprefix("r#") or self.source.text(node),)
-        elif kind == "mod" and item.body:
+        elif kind == "mod":
             item.names += (name.removeprefix("r#"),)
-            self._read(item.body, item, depth + 1)
+            item.is_elsewhere = item.body is None
+            if item.body:
+                self._read(item.body, item, depth + 1)
         elif node.type in _HOLDERS and MAY_HOLD_TESTS.search(self.source.text(node)):
             self._read(node, item, depth + 1)
         if item.is_test or item.items or kind == "mod":

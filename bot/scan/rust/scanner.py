@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from bot.model import TestId
 from bot.scan.base import Scanner, ScanRequest
+from bot.snapshot import Snapshot
 from bot.table import Scan
+from bot.vocabulary import Vocabulary
 
 # The last ones hold what a test feeds to a compiler or another tool.
 _OTHERS_CODE = {"vendor", "third_party", "target", "fixtures", "testdata", "test_data"}
@@ -12,9 +14,18 @@ _OTHERS_CODE = {"vendor", "third_party", "target", "fixtures", "testdata", "test
 
 def wants(request: ScanRequest) -> Iterator[str]:
     """Unit tests stand beside the code, so any file may have some."""
-    return (
-        path for path in request.paths if path.endswith(".rs") and _OTHERS_CODE.isdisjoint(path.split("/"))
-    )
+    return filter(_is_own_code, request.paths)
+
+
+def _is_own_code(path: str) -> bool:
+    return path.endswith(".rs") and _OTHERS_CODE.isdisjoint(path.split("/"))
+
+
+def also_affected(snapshot: Snapshot, vocabulary: Vocabulary) -> Iterator[str]:
+    for path in filter(_is_own_code, snapshot.changed):
+        from bot.scan.rust.modules import regated
+
+        yield from regated(path, snapshot, vocabulary)
 
 
 def scan(request: ScanRequest) -> Scan:
@@ -29,4 +40,4 @@ def checks_nothing(test: TestId, text: str) -> bool:
     return is_idle(test, text)
 
 
-SCANNER = Scanner(wants, scan, checks_nothing=checks_nothing)
+SCANNER = Scanner(wants, scan, also_affected, checks_nothing=checks_nothing)

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 
 from tree_sitter import Node
 
 from bot.conditions import ALWAYS, NEVER, When, negate
-from bot.model import Form, Site, Suggestion, Test
+from bot.errors import UnreadableError
+from bot.model import Form, Selector, Site, Suggestion, Test
 from bot.scan.base import ScanRequest
 from bot.scan.braces.branches import Branch, Branches
 from bot.scan.braces.edits import with_text, without_statement
@@ -17,8 +19,10 @@ from bot.scan.braces.silent import TestTalk, commented_out
 from bot.scan.braces.sites import Span
 from bot.scan.braces.systems import Systems
 from bot.scan.rust.guards import RustMeaning
+from bot.scan.rust.modules import MAY_GATE_A_MODULE, declarers, gated_modules
 from bot.scan.rust.outline import MAY_HOLD_TESTS, Attribute, Meta, RustFile, RustItem, given_by
 from bot.scan.silent_forms import EARLY_RETURN
+from bot.snapshot import Tree
 from bot.syntax.braces import around, digest_of, is_text, parts, spelled, written_text
 from bot.table import Scan
 from bot.text import decode
@@ -37,11 +41,27 @@ _COMMENTED = re.compile(
 
 
 def scan_files(request: ScanRequest) -> Scan:
-    return scan_each(request, lambda path: _scan_file(path, request))
+    found = scan_each(request, lambda path: _scan_file(path, request))
+    holders, context = {test.id.path for test in found.tests}, list[Site]()
+    above = {each for path in holders for each in declarers(path, request.tree)}
+    for path in sorted(above.difference(request.paths)):
+        with suppress(UnreadableError):
+            if MAY_GATE_A_MODULE.search(text := decode(request.tree.read(path))):
+                sites = _module_sites(RustFile(path, text, request.vocabulary), request.tree)
+                context += (site for site in sites if not holders.isdisjoint(site.covers))
+    return replace(found, context=tuple(context))
+
+
+def _module_sites(file: RustFile, tree: Tree) -> Iterator[Site]:
+    for item, paths in gated_modules(file, tree):
+        selectors = tuple(Selector(file.id_of(file.root)._replace(path=path)) for path in paths)
+        for site in _RustSites(file, item).find():
+            yield replace(site, selectors=selectors, covers=tuple(paths))
 
 
 def _scan_file(path: str, request: ScanRequest) -> Scan:
-    if not MAY_HOLD_TESTS.search(text := decode(request.tree.read(path))):
+    text = decode(request.tree.read(path))
+    if not (MAY_HOLD_TESTS.search(text) or MAY_GATE_A_MODULE.search(text)):
         return Scan()
     file = RustFile(path, text, request.vocabulary)
     source, home = file.source, home_of(path, CARGO, request.tree)
@@ -57,7 +77,9 @@ def _scan_file(path: str, request: ScanRequest) -> Scan:
     sites = tuple(
         site for item in file.root.inside() if item.tests() for site in _RustSites(file, item).find()
     )
-    return Scan.join([Scan(sites, tests=tests), *_commented_tests(file)])
+    return Scan.join(
+        [Scan((*sites, *_module_sites(file, request.tree)), tests=tests), *_commented_tests(file)]
+    )
 
 
 class _RustSites:

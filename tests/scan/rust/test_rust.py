@@ -1,9 +1,11 @@
+from textwrap import indent
+
 import pytest
 
 from bot.conditions import ALWAYS
 from bot.reasons.debt import classify
 from tests.scan.support import lifted, names, off_on, table_of
-from tests.support import apply_suggestion, audit_files, found
+from tests.support import apply_suggestion, audit_files, found, review_diff, shifts
 
 PATH = "src/sum.rs"
 
@@ -108,3 +110,43 @@ def test_a_comment_or_a_condition_is_reason_enough(text, is_asked):
 def test_a_test_that_is_commented_out():
     (site,) = sites("mod tests {\n    // #[test]\n    // fn adds() {\n    // }\n}")
     assert (site.kind, names(site)) == ("commented-out", ["tests::adds"])
+
+
+@pytest.mark.parametrize(
+    ("parent", "attribute", "child"),
+    [
+        ("src/lib.rs", "", "src/pipes.rs"),
+        ("src/io.rs", "", "src/io/pipes/mod.rs"),
+        ("tests/all.rs", "", "tests/pipes.rs"),
+        ("src/lib.rs", '#[path = "unix/p.rs"]', "src/unix/p.rs"),
+    ],
+)
+def test_a_condition_on_a_module_covers_its_file(parent, attribute, child):
+    (site,) = table_of({parent: f"#[cfg(unix)]\n{attribute}\npub mod pipes;", child: rust()}).sites
+    assert (site.path, site.covers, names(site), off_on(site)) == (parent, (child,), ["adds"], {"windows"})
+
+
+@pytest.mark.parametrize(
+    ("parent", "child"),
+    [
+        ("#[cfg(unix)]\nmod pipes;", "fn open() {}"),
+        ("#[cfg(test)]\nmod pipes;", rust()),
+        ("#[cfg(unix)]\nmod pipes;\n#[cfg(not(unix))]\npub mod pipes;", rust()),
+    ],
+)
+def test_a_condition_on_a_module_that_holds_no_test_back(parent, child):
+    assert table_of({"src/lib.rs": parent, "src/pipes.rs": child}).sites == ()
+
+
+def test_a_review_reads_the_files_of_a_module_that_is_switched_off():
+    untouched = {"src/pipes.rs": " mod ends;", "src/pipes/ends.rs": indent(rust(), " ")}
+    result = review_diff({"src/lib.rs": "+#[cfg(any())]\n mod pipes;", **untouched})
+    assert {(str(row.test), row.before, row.after) for row in result.comparison.coverage.rows} == {
+        ("src/pipes/ends.rs::adds", "runs", "skipped")
+    }
+
+
+def test_a_review_knows_the_condition_of_the_module_around_a_file():
+    files = {"src/lib.rs": " #[cfg(unix)]\n mod pipes;", "src/pipes.rs": "-#[ignore]\n" + indent(rust(), " ")}
+    gains = {platform for _, platform in shifts(review_diff(files), 1)}
+    assert gains & {"linux", "windows"} == {"linux"}
