@@ -10,6 +10,7 @@ from bot.scan.java.annotations import annotated_sites
 from bot.scan.java.assumptions import Assumptions
 from bot.scan.java.lost import lost_tests, why_uncollected
 from bot.scan.java.outline import JavaFile
+from bot.scan.java.overrides import settle_overrides
 from bot.syntax.braces import digest_of
 from bot.table import Scan
 from bot.text import decode
@@ -26,6 +27,7 @@ def _scan_file(path: str, request: ScanRequest) -> Scan:
     if not any(word in text for word in ("junit", "testng", "Test")):
         return Scan()
     file = JavaFile(path, text, request.vocabulary)
+    settle_overrides(file, request.tree)
     home = home_of(path, JVM, request.tree)
     tests = tuple(
         Test(

@@ -14,10 +14,14 @@ from bot.text import quote
 _COMMENTED = re.compile(
     rb"^[ \t]*(?://+|/\*)?[ \t]*(@(?:Parameterized)?Test)\b[^;{]{0,300}?\bvoid\s+(\w+)\(", re.MULTILINE
 )
+# An override that checks nothing is meant to switch the test off.
+_CHECKS = re.compile(r"\b(?:assert|verify|super\b)")
 
 
 def why_uncollected(member: Member, file: JavaFile) -> tuple[str, str] | None:
     """Return why JUnit 5 passes over a test, and what to do. JUnit 4 fails the run instead."""
+    if member.hides_test and _CHECKS.search(file.source.text(member.body)):
+        return "an override does not inherit `@Test`", "Repeat the annotation here."
     if member.framework != JUNIT_5 or not (owner := member.owner):
         return None
     if wrong := {"private", "static"} & member.modifiers:

@@ -42,6 +42,8 @@ class Member:
     members: list["Member"] = field(default_factory=list)
     framework: str | None = None
     """Set for a test; empty where it cannot be told."""
+    hides_test: bool = False
+    """It overrides a test of JUnit 5, which does not hand its `@Test` down."""
 
     @property
     def is_class(self) -> bool:
@@ -80,11 +82,11 @@ class JavaFile:
         for member in self.members:
             # Its tests are written in another file, so it stands for them.
             is_heir = member.node.child_by_field_name("superclass") and "abstract" not in member.modifiers
-            if (
-                is_heir
-                and re.search("^Test|(?:Tests?|TestCase|IT)$", member.names[-1])
-                and not self.written_in(member)
-            ):
+            # Inside another class, a name such as `TestReader` is that of a stand-in.
+            is_named = re.search("(?:Tests?|TestCase|IT)$", member.names[-1]) or (
+                member.names[-1].startswith("Test") and not member.owner
+            )
+            if is_heir and is_named and not self.written_in(member):
                 member.framework = ""
 
     def _members(self, body: Node | None, owner: Member | None) -> Iterator[Member]:

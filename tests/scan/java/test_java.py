@@ -165,3 +165,31 @@ def test_a_lift_takes_along_the_import_that_only_the_skip_used():
     surveyed = audit_files({PATH: text}).survey
     (file,) = lift(Tree.of({PATH: text}), surveyed, surveyed.found.sites).files
     assert file.after.decode() == java(imports=imports).replace("{\n\n@Test", "{\n@Test")
+
+
+@pytest.mark.parametrize(
+    ("inherited", "body", "tests", "rules"),
+    [
+        ("@org.junit.jupiter.api.Test", "assertEquals(0, sum());", [False], ["uncollected-test"]),
+        ("@org.junit.jupiter.api.Test", "", [True], []),
+        ("@org.junit.Test", "assertEquals(0, sum());", [True], []),
+        ("", "assertEquals(0, sum());", [], []),
+    ],
+)
+def test_an_override_without_its_annotation(inherited, body, tests, rules):
+    files = {
+        "src/test/Base.java": f"abstract class Base {{ {inherited} public void testSum() {{ f(); }} }}",
+        "src/test/Middle.java": "abstract class Middle<T> extends Base {}",
+        "src/test/SumTest.java": "class SumTest extends Middle<Long> {\n"
+        f"@Override public void testSum() {{ {body} }}\n@Test void other() {{ f(); }}\n}}",
+    }
+    result = audit_files(files)
+    assert [
+        t.is_collected for t in result.survey.found.tests if t.id.names == ("SumTest", "testSum")
+    ] == tests
+    assert [finding.rule for finding in result.findings if finding.level == "warning"] == rules
+
+
+def test_a_stand_in_inside_a_test_class_is_no_test():
+    text = "class SumTest {\nstatic class TestReader extends Reader {}\n@Test void adds() { f(); }\n}"
+    assert [test.id.last_name for test in table_of({"src/test/SumTest.java": text}).tests] == ["adds"]
