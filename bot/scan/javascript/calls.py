@@ -84,7 +84,7 @@ class CalledSkips:
                 )
             elif test.type != "true":
                 guards.append(maker.branches.of(test, call.start_byte))
-        owners, selectors = list(filter(None, [self._owner(function)])), self._reaching(function)
+        owners, selectors = self._owners(self._block_of(function)), self._reaching(function)
         if not (owners or selectors):
             guards.append(Branch.doubt("its function is called", call.start_byte))
         site = maker.site(kind, call.byte_range, guards, owners, selectors)
@@ -95,7 +95,7 @@ class CalledSkips:
             effect="xfail" if word in XFAILS or word == "todo" else "skip",
             reason=written_text(given[0], self._source) or None if given else None,
             lacks_reason=not given and site.guard == ALWAYS and self._takes_a_reason(kind),
-            is_placeholder=len(owners) == 1 and owners[0].body == body and parts(body) == [statement],
+            is_placeholder=bool(owners) and owners[0].body == body and parts(body) == [statement],
             removal=self._removal(statement) if statement else None,
             flaws=(*site.flaws, *self._flaws(kind, call, function)),
         )
@@ -110,43 +110,37 @@ class CalledSkips:
     def _function_around(self, node: Node) -> Node | None:
         """Return the closest function that a test runs or that has a name. A callback counts as called."""
         functions = (each for each in around(node) if each.type in FUNCTIONS)
-        return next((each for each in functions if self._outline.block_of(each) or self._name_of(each)), None)
-
-    def _name_of(self, function: Node) -> str:
-        owner = (
-            function.parent if function.parent and function.parent.type == "variable_declarator" else function
+        outline = self._outline
+        return next(
+            (each for each in functions if outline.block_of(each) or outline.module.name_of(each)), None
         )
-        return self._source.field(owner, "name")
 
     def _body_of(self, function: Node | None) -> Node:
         return (function.child_by_field_name("body") or function) if function else self._source.root
 
-    def _owner(self, function: Node | None) -> Block | None:
-        """Return what a skip in this function acts on, unless it is a helper."""
-        block = self._outline.block_of(function) if function else self._outline.root
-        return block.extent if block else None
+    def _owners(self, block: Block | None) -> list[Block]:
+        """Return what a skip in its function acts on."""
+        return [each.extent for each in self._outline.twins[block.call]] if block else []
+
+    def _block_of(self, function: Node | None) -> Block | None:
+        """A helper has none."""
+        return self._outline.block_of(function) if function else self._outline.root
+
+    def _selectors(self, block: Block) -> list[Selector]:
+        return self._outline.tests.selectors(test for each in self._owners(block) for test in each.tests())
 
     def _reaching(self, function: Node | None) -> list[Selector]:
-        if owner := self._owner(function):
-            return self._outline.tests.selectors(owner.tests())
+        if block := self._block_of(function):
+            return self._selectors(block)
         return self._callers.reaching(function) if function else []
 
     def _uses(self, helper: Node) -> Iterator[Use]:
         outline = self._outline
-        name = re.compile(rb"(?<![\w$.])%b(?![\w$])" % re.escape(self._name_of(helper)).encode())
-        for use in (self._source.node_at(match.start()) for match in self._source.find(name)):
-            binding, holder = outline.module.binding(use), use.parent
-            if not (
-                binding
-                and holder
-                and binding.value == helper
-                and holder.type in ("call_expression", "arguments")
-            ):
-                continue
+        for use in outline.module.uses_of(helper):
             # As in `beforeEach(needsDatabase)`.
-            handed = (each for each in outline.blocks if each.call == holder.parent)
-            if holder.type == "arguments" and (block := next(handed, None)):
-                yield outline.tests.selectors(block.extent.tests()), ()
+            call = use.parent.parent if use.parent and use.parent.type == "arguments" else None
+            if call in outline.twins and call:
+                yield self._selectors(outline.twins[call][0]), ()
             else:
                 caller, branches = self._function_around(use), SiteMaker(outline, self._vocabulary).branches
                 yield self._reaching(caller), branches.reached(use, self._body_of(caller))

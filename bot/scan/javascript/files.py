@@ -11,6 +11,7 @@ from bot.scan.javascript.focus import focus_sites
 from bot.scan.javascript.frameworks import Frameworks
 from bot.scan.javascript.names import JsModule
 from bot.scan.javascript.outline import JsOutline
+from bot.scan.javascript.shared import place_shared
 from bot.scan.javascript.silent import commented_tests, conditional_definitions, early_returns
 from bot.scan.javascript.sites import declared_sites
 from bot.scan.javascript.sites import is_idle as has_no_work
@@ -38,6 +39,7 @@ def _scan_file(path: str, request: ScanRequest, frameworks: Frameworks) -> Scan:
         return Scan()
     module = JsModule(path, text, request.tree)
     outline, source = JsOutline(module, vocabulary), module.source
+    place_shared(outline)
     outline.runner = frameworks.runner_of(module, imports_test=outline.callees.imports_test)
     home = home_of(path, NPM, request.tree)
     tests = tuple(
@@ -72,5 +74,6 @@ def _not_understood(outline: JsOutline, sites: Sequence[Site]) -> Iterator[NotUn
 
 def is_idle(test: TestId, text: str) -> bool:
     outline = JsOutline(JsModule(test.path, text, Tree.of({})), load_vocabulary())
+    place_shared(outline)
     blocks = [block for block in outline.root.tests() if block.names == test.names]
     return bool(blocks) and all(map(has_no_work, blocks))

@@ -35,7 +35,8 @@ def focus_sites(outline: JsOutline, vocabulary: Vocabulary) -> Iterator[Site]:
         narrowed = {block.parent for block in focuses if block.role == "test"}
     others = [test for test in outline.root.tests() if not _runs(test, focuses, narrowed, outline.runner)]
     dark = outline.tests.selectors(others if outline.runner != NODE_TEST.name else ())
-    for count, (block, switch) in enumerate(focuses.items()):
+    written = {block.call: (block, switch) for block, switch in focuses.items()}
+    for count, (block, switch) in enumerate(written.values()):
         span = (block.call.start_byte, switch.span[1]) if not switch.is_shared else switch.span
         kind = "describe.only" if block.role == "suite" else "test.only"
         site = SiteMaker(outline, vocabulary).site(kind, span, (), [block], dark if count < _COVERING else ())

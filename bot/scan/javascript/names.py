@@ -55,6 +55,18 @@ class JsModule:
                     return found
         return None
 
+    def name_of(self, function: Node) -> str:
+        is_value = function.parent and function.parent.type == "variable_declarator"
+        return self.source.field(function.parent if is_value and function.parent else function, "name")
+
+    def uses_of(self, function: Node) -> Iterator[Node]:
+        """Find its name where it is called, or handed to a call."""
+        name = re.compile(rb"(?<![\w$.])%b(?![\w$])" % re.escape(self.name_of(function)).encode())
+        for use in (self.source.node_at(match.start()) for match in self.source.find(name)):
+            is_used = use.parent and use.parent.type in ("call_expression", "arguments")
+            if is_used and (binding := self.binding(use)) and binding.value == function:
+                yield use
+
     def definition(self, name: Node) -> "tuple[JsModule, Binding] | None":
         binding = self.binding(name) if name.type in ("identifier", "shorthand_property_identifier") else None
         if binding is None:

@@ -45,19 +45,22 @@ class Block:
     parent: "Block | None" = None
     names: tuple[str, ...] = ()
     children: list["Block"] = field(default_factory=list)
+    via: tuple[Node, ...] = ()
+    """The calls of functions of the file that lead from its parent to it."""
 
     @property
     def body(self) -> Node | None:
         return self.function.child_by_field_name("body") if self.function else None
 
-    def tests(self) -> Iterator["Block"]:
-        """Itself too: in node:test a test may hold others."""
+    def inside(self) -> Iterator["Block"]:
         waiting = [self]
         while waiting:
-            block = waiting.pop()
+            yield (block := waiting.pop())
             waiting += reversed(block.children)
-            if block.role == "test":
-                yield block
+
+    def tests(self) -> Iterator["Block"]:
+        """Itself too: in node:test a test may hold others."""
+        return (block for block in self.inside() if block.role == "test")
 
     def outward(self) -> Iterator["Block"]:
         block: Block | None = self
@@ -83,6 +86,20 @@ class JsOutline:
         self._by_function: dict[int, Block] = {}
         for call, callee in self._calls():
             self._add(call, callee)
+        self._written = {block.call: block.names for block in self.blocks}
+        self.twins = {block.call: [block] for block in (self.root, *self.blocks)}
+        """What each call declares: one block, or one in each suite that shares it."""
+
+    def replant(self, root: Block) -> None:
+        self.root, *self.blocks = root.inside()
+        self.twins = {}
+        for block in root.inside():
+            self.twins.setdefault(block.call, []).append(block)
+        self._by_function = {block.function.id: block for block in reversed(self.blocks) if block.function}
+
+    def scope_of(self, block: Block) -> str:
+        """By where it is written, which one more caller does not change."""
+        return "::".join(self._written.get(block.call, ()))
 
     def _calls(self) -> Iterator[tuple[Node, Callee]]:
         """In the order of the file, so that each finds the block around it."""

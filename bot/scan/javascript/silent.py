@@ -31,13 +31,12 @@ _COMMENTED = re.compile(
 
 
 def early_returns(outline: JsOutline, vocabulary: Vocabulary) -> Iterator[Site]:
-    for test in outline.root.tests():
+    for twins in (each for each in outline.twins.values() if each[0].role == "test"):
+        test, covered = twins[0], [inner for each in twins for inner in each.tests()]
         for end in _TALK.early_returns(test.body, outline.source) if test.body else ():
             maker = SiteMaker(outline, vocabulary)
             guards = maker.branches.reached(end, test.body or end)
-            site = maker.site(
-                "early-return", end.byte_range, guards, [test], outline.tests.selectors(test.tests())
-            )
+            site = maker.site("early-return", end.byte_range, guards, twins, outline.tests.selectors(covered))
             removal = without_statement(end, outline.source)
             site = replace(site, effect="silent", form=EARLY_RETURN, removal=removal)
             yield replace(site, still_runs="other parameters") if _picks_cases(end, outline) else site
@@ -54,15 +53,18 @@ def _picks_cases(end: Node, outline: JsOutline) -> bool:
 def conditional_definitions(outline: JsOutline, vocabulary: Vocabulary) -> Iterator[Site]:
     """Find each `if` that decides whether tests are declared. One with tests on both sides only chooses."""
     under: defaultdict[Node, list[Block]] = defaultdict(list)
+    after: defaultdict[Node, list[Block]] = defaultdict(list)
     for suite in (outline.root, *(block for block in outline.blocks if block.role == "suite")):
         declared = [block for block in suite.children if block.role != "hook"]
         for block in declared:
-            if choice := _choice_around(block.call):
+            for choice in filter(None, map(_choice_around, (*block.via, block.call))):
                 under[choice].append(block)
         if body := suite.body if suite.parent else suite.call:
             for statement in filter(_only_returns, parts(body)):
-                later = [block for block in declared if block.call.start_byte > statement.end_byte]
-                yield from _definition(statement, later, outline, vocabulary, is_declared_when=False)
+                starts = ((block, (*block.via, block.call)[0].start_byte) for block in declared)
+                after[statement] += (block for block, at in starts if statement.end_byte < at < body.end_byte)
+    for statement, blocks in after.items():
+        yield from _definition(statement, blocks, outline, vocabulary, is_declared_when=False)
     for choice, blocks in under.items():
         if not choice.child_by_field_name("alternative"):
             yield from _definition(choice, blocks, outline, vocabulary, is_declared_when=True)
@@ -97,7 +99,7 @@ def _definition(
         guards = [guard.negated() if is_declared_when else guard]
         span = (choice.start_byte, test.end_byte)
         site = maker.site("conditional-definition", span, guards, blocks, outline.tests.selectors(tests))
-        scope = "::".join(outline.block_at(choice).names)
+        scope = outline.scope_of(outline.block_at(choice))
         yield replace(site, effect="silent", form=CONDITIONAL_DEFINITION, scope=scope)
 
 

@@ -41,7 +41,7 @@ class SiteMaker:
         tests: Iterable[Selector],
     ) -> Site:
         outline = self._outline
-        scope = "::".join(owners[0].names) if len(owners) == 1 else ""
+        scope = outline.scope_of(owners[0]) if len({each.call for each in owners}) == 1 else ""
         site = outline.module.page.site(kind, span, guards, tests, scope)
         systems = Systems(PLATFORM, self._vocabulary.js_systems, self._vocabulary)
         return replace(

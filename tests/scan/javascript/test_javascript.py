@@ -306,3 +306,36 @@ def test_names_and_helpers_that_mention_themselves():
         it('a', (t) => first(t))
     """
     assert names(*sites(text)) == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("shared", "first", "covered"),
+    [
+        ("it('a', BODY)", "describe.skip('x', () => { shared() })", ["x::a"]),
+        ("it('a', BODY)", "describe.skip('x', shared)", ["x::a"]),
+        (
+            "it('a', BODY)",
+            "const more = () => shared()\ndescribe.skip('x', () => { more(); more() })",
+            ["x::a"],
+        ),
+        ("it('a', BODY)", "describe('x', () => { if (!isWindows) shared() })", ["x::a"]),
+        ("it('a', BODY)", "describe('x', () => { if (isWindows) return; shared() })", ["x::a"]),
+        ("it.skip('a', BODY)", "describe('x', shared)", ["x::a", "y::a"]),
+        ("it('a', function () { this.skip(); f() })", "describe('x', shared)", ["x::a", "y::a"]),
+        ("it('a', () => { if (isWindows) return; expect(1) })", "describe('x', shared)", ["x::a", "y::a"]),
+        ("it.only('a', BODY)", "describe('x', shared)", ["b", "y::b"]),
+        ("before(function () { this.skip() })", "", ["y::b"]),
+    ],
+)
+def test_what_a_function_declares_belongs_to_the_suites_that_call_it(shared, first, covered):
+    others = "describe('y', () => { shared(); it('b', BODY) })\nit('b', BODY)"
+    (site,) = sites(f"function shared() {{ {shared} }}\n{first}\n{others}", "mocha")
+    assert sorted(names(site)) == covered
+
+
+@pytest.mark.parametrize(
+    "calls", ["", "function other() { shared() }", "function other() { shared() }\nother()"]
+)
+def test_a_function_that_cannot_be_placed_keeps_its_tests(calls):
+    (site,) = sites(f"function shared() {{ it.skip('a', BODY); describe('d', () => other()) }}\n{calls}")
+    assert names(site) == ["a"]
