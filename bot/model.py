@@ -122,6 +122,8 @@ class Form(NamedTuple):
     """The runner reads it, and it may stand on a single parameter."""
     takes_no_remark: bool = False
     """The runner would read a reason or a link on its line as part of the condition."""
+    is_routine: bool = False
+    """New tests come with it as a matter of course, so that alone draws no comment."""
     harm: str = ""
     """For a silent form: why nobody will notice it, as a sentence."""
     noun: str = ""

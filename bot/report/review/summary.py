@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Collection
 
+from bot.engine.compare import Comparison
+from bot.engine.effects import EffectKind
 from bot.engine.review import Review
+from bot.reasons.debt import classify
 from bot.report.review.checklist import checklist
 from bot.report.review.headline import headline
 from bot.report.review.inline import count_levels
@@ -21,14 +24,17 @@ _LIMITS = (
 def needs_summary(review: Review) -> bool:
     """Waivers count, since the summary is where they are kept. The check run tells the rest."""
     comparison, edited = review.comparison, review.comparison.config.edited
-    has_news = (
-        any(not change.tests_deleted for change in comparison.telling_changes)
-        or comparison.coverage.effects
-        or comparison.not_understood
-        or review.findings
-        or review.held
-    )
+    has_news = _changes_tests(comparison) or comparison.not_understood or review.findings or review.held
     return bool(has_news or review.waivers or (edited and edited.problems))
+
+
+def _changes_tests(comparison: Comparison) -> bool:
+    new, effects = set(comparison.new_tests), comparison.coverage.effects
+    sites = [change.site for change in comparison.telling_changes if not change.tests_deleted]
+    if not sites:
+        return bool(effects)
+    is_routine = all(s.form.is_routine and new.issuperset(s.tests) and not classify(s).is_debt for s in sites)
+    return not is_routine or any(effect.kind is not EffectKind.NEW_SKIPPED for effect in effects)
 
 
 def summary_comment(

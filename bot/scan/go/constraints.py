@@ -15,7 +15,7 @@ from bot.syntax.braces import parts
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import on_system, on_unix
 
-_FORM = Form(gate="requirement", noun="build constraint")
+_FORM = Form(gate="requirement", is_routine=True, noun="build constraint")
 _LINE = re.compile(rb"^//go:build[ \t]+(.+)", re.MULTILINE)
 _ARCHITECTURES = (
     *("386", "amd64", "arm", "arm64", "loong64", "mips", "mipsle", "mips64", "mips64le", "ppc64", "ppc64le"),

@@ -28,7 +28,7 @@ from bot.table import Scan
 from bot.text import decode
 from bot.versions.packages import CARGO, home_of
 
-_CFG = Form(gate="requirement", noun="`cfg` attribute")
+_CFG = Form(gate="requirement", is_routine=True, noun="`cfg` attribute")
 _MACRO = re.compile(rb"\b\w++(?=!\s*\()")
 _TALK = TestTalk(
     check=re.compile(rb"assert|panic!|check|verify"),

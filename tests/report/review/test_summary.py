@@ -293,3 +293,14 @@ def test_a_tick_outlasts_a_push_that_could_not_be_analysed():
     broken = summary_comment(review([*ADDS, "+def (:"]), state)
     assert "is needed" not in broken
     assert box(summary_comment(review(ADDS), read_state(broken)), "is needed").startswith("- [x]")
+
+
+@pytest.mark.parametrize(
+    ("needed", "mark", "is_news"), [("unix", "+", False), ("any()", "+", True), ("unix", " ", True)]
+)
+def test_a_build_gate_that_comes_with_a_new_test_is_left_to_the_check(needed, mark, is_news):
+    review = review_diff({"tests/a.rs": f"+#![cfg({needed})]\n{mark}#[test]\n{mark}fn adds() {{ f() }}"})
+    assert needs_summary(review) == is_news
+    assert check_output(review).title.startswith(
+        "1 new test is skipped" if mark == "+" else "1 test no longer"
+    )
