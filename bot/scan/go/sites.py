@@ -20,6 +20,7 @@ from bot.syntax.braces import spelled, written_text
 
 _SKIP = re.compile(rb"(?<=\.)Skip(?:f|Now)?\(")
 _MAY_SKIP = re.compile(rb"\b\w++\((?=[^()\n]*\b(?:t|tb|b|T)\b)")
+_WORD = re.compile(rb"(?<![.\w])\w+")
 _EXIT = re.compile(rb"(?<=os\.)Exit\(0\)")
 _RUN = re.compile(rb"\.Run\(\)|\(m\b|, m\b")
 _GINKGO = re.compile(rb"\b(?:Skip|[FPX](?:It|Specify|Describe|DescribeTable|Context|When|Entry))\(")
@@ -163,7 +164,8 @@ class GoSites:
             self._source.data[function.body.start_byte : whole.start_byte],
             self._source.data[whole.end_byte : function.body.end_byte],
         )
-        for name in set(re.findall(rb"(?<![.\w])\w+", self._source.text(whole).encode())):
+        words = self._source.find(_WORD, whole)
+        for name in {each[0] for each in words if self._source.node_at(each.start()).type == "identifier"}:
             word = rb"(?<![.\w])%b\b" % name
             is_local = re.search(word + rb"[\w, ]*:=|var " + name + rb"\b", before)
             if is_local and len(re.findall(word + rb"(?![\w, ]*:?=[^=])", before + after)) < 1:

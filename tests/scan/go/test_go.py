@@ -148,3 +148,10 @@ def test_a_lift_takes_along_the_import_that_only_the_skip_used():
         file.after.decode()
         == 'package sums\n\nimport (\n\t"testing"\n)\n\nfunc TestA(t *testing.T) {\ncheck(t)\n}\n'
     )
+
+
+def test_a_keyword_or_a_word_of_the_reason_is_no_variable_that_a_lift_leaves_unused():
+    code = "for _, n := range f() {\nif err := g(n); err != nil {\nh()\n}\n"
+    code += 'if odd {\nt.Skip("bad for now")\n}\n}'
+    (site,) = sites(in_a_test(code))
+    assert "Skip" not in apply_suggestion(in_a_test(code), site.removal)
