@@ -19,6 +19,9 @@ _RUN = re.compile(rb"(?<=\.)Run\(")
 _ONLY_SETS_UP = re.compile(r"[\w.()]+\.(?:Parallel|Helper|Logf?)\(")
 # What follows the prefix must not be a lower-case letter, or `Testify` would be a test.
 _TEST_NAME = re.compile(r"(?:Test|Fuzz)(?![a-z])")
+_EXAMPLE_NAME = re.compile(r"Example(?![a-z])")
+# Without it an example is compiled, and never run.
+_OUTPUT = re.compile(r"(?://|/\*)\s*(?:unordered )?output:", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +52,11 @@ class GoFunction:
 
     @cached_property
     def is_test(self) -> bool:
-        if not (self.file.path.endswith("_test.go") and _TEST_NAME.match(self.name)):
+        if not self.file.path.endswith("_test.go"):
+            return False
+        if _EXAMPLE_NAME.match(self.name) and not (self.receiver or self.parameters):
+            return bool(_OUTPUT.search(self.file.source.text(self.body)))
+        if not _TEST_NAME.match(self.name):
             return False
         if self.receiver:  # testify hands a method nothing, and gocheck a `*C`.
             takes = [each.rpartition(".")[2].lstrip("*") for each in self.parameters]

@@ -108,7 +108,7 @@ class GoSites:
             if function.name == "TestMain":
                 ends = self._before_the_run(function)
             # A test may start its own binary, whose "test" then plays another program.
-            elif function.is_test and "Helper" not in function.name:
+            elif function.is_test and not re.search("Helper|^Example", function.name):
                 bodies = [function.body, *(each.body for each in self._file.subtests(function))]
                 ends = [end for body in bodies for end in _TALK.early_returns(body, self._source)]
             else:

@@ -155,3 +155,8 @@ def test_a_keyword_or_a_word_of_the_reason_is_no_variable_that_a_lift_leaves_unu
     code += 'if odd {\nt.Skip("bad for now")\n}\n}'
     (site,) = sites(in_a_test(code))
     assert "Skip" not in apply_suggestion(in_a_test(code), site.removal)
+
+
+def test_an_example_is_a_test_if_it_states_its_output():
+    text = START + "func ExampleSum() {\nf()\n// Output: 3\n}\nfunc ExampleOther() {\nf()\n}\n"
+    assert [test.id.last_name for test in table_of({PATH: text}).tests] == ["ExampleSum"]
