@@ -13,24 +13,29 @@ from bot.syntax.braces import written_text
 from bot.text import decode
 from bot.vocabulary import Vocabulary
 
-MAY_GATE_A_MODULE = re.compile(r"#\[cfg\((?!test\)\])[^;{}]{0,1000}?\bmod\s+[\w#]+;")
+MAY_GATE_A_MODULE = re.compile(r"#!?\[cfg\((?!test\)\])[^;]{0,1000}?\bmod\s+[\w#]+;")
 _TEST = re.compile(r"#\[(?:\w+::)*\w*(?:test|quickcheck)\w*[\](]")
 _ROOTS = ("mod.rs", "lib.rs", "main.rs")
 
 
-def gated_modules(file: RustFile, tree: Tree) -> Iterator[tuple[RustItem, list[str]]]:
-    """Yield each module with a condition, and those of its files that have tests."""
+def gated_modules(file: RustFile, tree: Tree) -> dict[RustItem, list[str]]:
+    """For each item with a condition, the files with tests of the modules that it is or declares."""
     places = {item: _file_of(item, file, tree) for item in file.root.inside() if item.is_elsewhere}
     # One that is declared twice is public under one condition, and private under the other.
-    times = Counter(places.values())
-    for item, place in places.items():
+    times, found = Counter(places.values()), {}
+    for item in file.root.inside():
         conditions = (each.meta.inner for each in item.attributes if each.meta.name == "cfg")
-        if place and times[place] == 1 and any(each and each[0].name != "test" for each in conditions):
-            folder = place.removesuffix(".rs").removesuffix("/mod") + "/"
-            inside = (path for path in tree.entries if path.startswith(folder) and path.endswith(".rs"))
-            paths = [path for path in dict.fromkeys((place, *inside)) if _TEST.search(tree.text(path) or "")]
-            if paths:
-                yield item, paths
+        if any(each and each[0].name != "test" for each in conditions):
+            own = (place for each in item.inside() if (place := places.get(each)) and times[place] == 1)
+            if paths := [path for place in own for path in _with_tests(place, tree)]:
+                found[item] = paths
+    return found
+
+
+def _with_tests(module: str, tree: Tree) -> list[str]:
+    folder = module.removesuffix(".rs").removesuffix("/mod") + "/"
+    inside = (path for path in tree.entries if path.startswith(folder) and path.endswith(".rs"))
+    return [path for path in dict.fromkeys((module, *inside)) if _TEST.search(tree.text(path) or "")]
 
 
 def _file_of(item: RustItem, file: RustFile, tree: Tree) -> str | None:
@@ -63,7 +68,7 @@ def _conditions(path: str, tree: Tree, vocabulary: Vocabulary) -> set[tuple[str,
             file = RustFile(path, text, vocabulary)
             return {
                 (each, file.source.data[slice(*attribute.span)])
-                for item, paths in gated_modules(file, tree)
+                for item, paths in gated_modules(file, tree).items()
                 for each in paths
                 for attribute in item.attributes
             }

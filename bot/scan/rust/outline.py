@@ -18,6 +18,7 @@ from bot.syntax.braces import is_comment, parts
 from bot.vocabulary import Vocabulary, load_vocabulary
 
 MAY_HOLD_TESTS = re.compile(r"#\[[^\]]{0,200}?(?:test|ignore|quickcheck)")
+_WORTH_READING = re.compile(rf"{MAY_HOLD_TESTS.pattern}|\bmod\s+[\w#]+;")
 _SIGNS = re.compile(r"[\[,]\s*ignore\b")
 _HANDED_ON = re.compile(rb"\$\(\s*#\[\$\w+\]\s*\)[*?+]")
 _BEFORE_AN_ITEM = ("pub", "async", "unsafe", "const", "extern")
@@ -157,7 +158,7 @@ class RustFile:
             item.is_elsewhere = item.body is None
             if item.body:
                 self._read(item.body, item, depth + 1)
-        elif node.type in _HOLDERS and MAY_HOLD_TESTS.search(self.source.text(node)):
+        elif node.type in _HOLDERS and _WORTH_READING.search(self.source.text(node)):
             self._read(node, item, depth + 1)
         if item.is_test or item.items or kind == "mod":
             owner.items.append(item)

@@ -47,16 +47,19 @@ def scan_files(request: ScanRequest) -> Scan:
     for path in sorted(above.difference(request.paths)):
         with suppress(UnreadableError):
             if MAY_GATE_A_MODULE.search(text := decode(request.tree.read(path))):
-                sites = _module_sites(RustFile(path, text, request.vocabulary), request.tree)
-                context += (site for site in sites if not holders.isdisjoint(site.covers))
+                sites = _sites_of(RustFile(path, text, request.vocabulary), request.tree)
+                context += (s for s in sites if any(each.place.path in holders for each in s.selectors))
     return replace(found, context=tuple(context))
 
 
-def _module_sites(file: RustFile, tree: Tree) -> Iterator[Site]:
-    for item, paths in gated_modules(file, tree):
-        selectors = tuple(Selector(file.id_of(file.root)._replace(path=path)) for path in paths)
-        for site in _RustSites(file, item).find():
-            yield replace(site, selectors=selectors, covers=tuple(paths))
+def _sites_of(file: RustFile, tree: Tree) -> Iterator[Site]:
+    elsewhere = gated_modules(file, tree)
+    for item in file.root.inside():
+        paths = elsewhere.get(item, [])
+        files = [Selector(file.id_of(file.root)._replace(path=path)) for path in paths]
+        for site in _RustSites(file, item).find() if paths or item.tests() else ():
+            covers = (*site.covers, *paths) if site.covers else ()
+            yield replace(site, selectors=(*site.selectors, *files), covers=covers)
 
 
 def _scan_file(path: str, request: ScanRequest) -> Scan:
@@ -74,12 +77,7 @@ def _scan_file(path: str, request: ScanRequest) -> Scan:
         )
         for test, (first, *_) in file.tests.by_id.items()
     )
-    sites = tuple(
-        site for item in file.root.inside() if item.tests() for site in _RustSites(file, item).find()
-    )
-    return Scan.join(
-        [Scan((*sites, *_module_sites(file, request.tree)), tests=tests), *_commented_tests(file)]
-    )
+    return Scan.join([Scan(tuple(_sites_of(file, request.tree)), tests=tests), *_commented_tests(file)])
 
 
 class _RustSites:

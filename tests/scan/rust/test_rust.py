@@ -129,6 +129,20 @@ def test_a_condition_on_a_module_covers_its_file(parent, attribute, child):
 @pytest.mark.parametrize(
     ("parent", "child"),
     [
+        ("#[cfg(unix)]\nfeature! { pub mod pipes; }", "src/pipes.rs"),
+        ("cfg_if! { if #[cfg(unix)] { mod pipes; } else { mod other; } }", "src/pipes.rs"),
+        ("#[cfg(unix)]\nmod io { mod pipes; }", "src/io/pipes.rs"),
+        ("#![cfg(unix)]\nmod pipes;", "src/pipes.rs"),
+    ],
+)
+def test_a_condition_around_a_module_covers_its_file(parent, child):
+    (site,) = table_of({"src/lib.rs": parent, child: rust()}).sites
+    assert (names(site), off_on(site)) == (["adds"], {"windows"})
+
+
+@pytest.mark.parametrize(
+    ("parent", "child"),
+    [
         ("#[cfg(unix)]\nmod pipes;", "fn open() {}"),
         ("#[cfg(test)]\nmod pipes;", rust()),
         ("#[cfg(unix)]\nmod pipes;\n#[cfg(not(unix))]\npub mod pipes;", rust()),
