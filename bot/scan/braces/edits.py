@@ -19,7 +19,8 @@ def with_text(span: Span, text: str, source: BraceSource) -> Suggestion:
     if text:
         return Suggestion(first, last, before + text + after)
     is_whole = not before.strip() and not after.partition("//")[0].strip()
-    return Suggestion(first, last, "" if is_whole else before + after.lstrip())
+    rest = before + after.lstrip() if after.strip() else before.rstrip()
+    return Suggestion(first, last, "" if is_whole else rest)
 
 
 def with_its_guards(statement: Node) -> Node | None:

@@ -193,3 +193,9 @@ def test_an_override_without_its_annotation(inherited, body, tests, rules):
 def test_a_stand_in_inside_a_test_class_is_no_test():
     text = "class SumTest {\nstatic class TestReader extends Reader {}\n@Test void adds() { f(); }\n}"
     assert [test.id.last_name for test in table_of({"src/test/SumTest.java": text}).tests] == ["adds"]
+
+
+def test_a_lift_leaves_no_space_at_the_end_of_a_line():
+    text = 'class SumTest {\n  @Test @Disabled("slow")\n  void adds() { f(); }\n}'
+    (site,) = table_of({"src/test/SumTest.java": text}).sites
+    assert site.removal.text == "  @Test"
