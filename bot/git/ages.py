@@ -132,7 +132,10 @@ class _Trail:
         """Step back over a patch, and return the lines that it wrote."""
         written = defaultdict(list)
         for path, lines in [(path, self._open.pop(path)) for path in patch.by_path if path in self._open]:
-            for each in lines:
+            first = patch.first_change(path)
+            if above := [each for each in lines if each.line < first]:
+                self._open[path] += above
+            for each in [each for each in lines if each.line >= first]:
                 if place := patch.before(path, each.line, each.name):
                     each.line = place[1]
                     self._open[place[0]].append(each)

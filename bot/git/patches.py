@@ -4,7 +4,7 @@ import codecs
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -64,7 +64,11 @@ class CommitPatch:
     def __init__(self, text: bytes) -> None:
         self._files = [_FilePatch(part) for part in text.split(b"\ndiff --git ")[1:]]
         self.by_path = {file.new: file for file in self._files if file.new}
-        self._lines = cache(_Hunk.lines)
+
+    def first_change(self, path: str) -> int:
+        """The lines above this one were where they are."""
+        file = self.by_path[path]
+        return file.starts[0] if file.old == path and file.starts else 0
 
     def before(self, path: str, line: int, name: bytes) -> Place | None:
         """Return None for a line that is new. `name` is that of the test around it."""
@@ -96,6 +100,10 @@ class CommitPatch:
             is_close = path == old_path and kept <= _KEPT_LINES
             if is_named or is_close or run >= _MOVED_LINES:
                 yield run + _NEAR * is_named + is_close, (path, source.old_start + there)
+
+    @cached_property
+    def _lines(self) -> Callable[[_Hunk, bytes], list[bytes]]:
+        return cache(_Hunk.lines)
 
     @cached_property
     def _removed(self) -> dict[bytes, list[tuple[str, _Hunk, list[bytes], int]]]:

@@ -50,6 +50,7 @@ class Fixtures:
         self._project = project
         self.conftests = cache(self._conftests)
         self.levels = cache(self._levels)
+        self._asked_by = cache(asked_by)
         self._in_module = cache(self._read_module)
 
     def _conftests(self, path: str) -> list[Module]:
@@ -98,7 +99,7 @@ class Fixtures:
                 function = levels[depth][name].function
                 yield function
                 # A fixture that asks for its own name gets the one that it overrides.
-                waiting += [(asked, depth + 1 if asked == name else 0) for asked in asked_by(function)]
+                waiting += [(asked, depth + 1 if asked == name else 0) for asked in self._asked_by(function)]
 
 
 def may_ask_for(function: Function, names: Set[str]) -> bool:

@@ -30,6 +30,7 @@ class Reach:
         self._sites = sites
         self._project = sites.project
         self._running: dict[tuple[Function, Class | None], Reached] = {}
+        self._fixtures = cache(self._read_fixtures)
         self._on_import = cache(self._read_on_import)
         self._marked_lists = cache(self._read_marked_lists)
         self._has_parameter_marks = cache(
@@ -99,7 +100,7 @@ class Reach:
                 *(_always(self._sites.of_body(base).marks) for base in classes),
                 *map(self._parameter_marks, classes),
                 *(self._run(function, cls) for function in set_up if function),
-                self._fixtures([*names, *self._used_by(marks, module)], module, cls),
+                self._fixtures((*names, *self._used_by(marks, module)), module, cls),
             ]
         )
 
@@ -112,7 +113,7 @@ class Reach:
             parts += [_always(found.marks), self._run(function, group.cls)]
         names = asked_by(function) if fixtures and may_ask_for(function, fixtures) else []
         if fixtures and (names := names + self._used_by(function.decorators, function.module)):
-            parts.append(self._fixtures(names, module, group.cls))
+            parts.append(self._fixtures(tuple(names), module, group.cls))
         return parts
 
     def _is_no_test_case(self, cls: Class) -> bool:
@@ -128,7 +129,7 @@ class Reach:
         named = None if "(" in mark.text else self._project.lookup(mark.text, module).only
         return named.value or mark if isinstance(named, Assignment) else mark
 
-    def _fixtures(self, names: list[str], module: Module, cls: Class | None) -> Reached:
+    def _read_fixtures(self, names: tuple[str, ...], module: Module, cls: Class | None) -> Reached:
         used = self._sites.fixtures.used(names, self._sites.fixtures.levels(module, cls))
         return _merge(
             part for fixture in used for part in (self._run(fixture, cls), self._parameter_marks(fixture))
