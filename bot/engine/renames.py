@@ -8,6 +8,7 @@ from posixpath import splitext
 from typing import NamedTuple
 
 from bot.engine.flows import flows, unedited_moves
+from bot.evidence.runners import RUNNERS
 from bot.model import Test, TestId
 from bot.snapshot import Snapshot
 from bot.table import Table
@@ -36,7 +37,10 @@ def find_moves(base: Table, head: Table, snapshot: Snapshot) -> Moves:
     paths = unedited_moves(snapshot)
     old, new = ([test for test in side.tests if test.id not in side.files] for side in (base, head))
     matched = {test.id: test.id for test in old if test.id in head.by_id}
-    matched |= {test.id: test.id._replace(path=paths[test.id.path]) for test in old if test.id.path in paths}
+    # A project can change from Jest to Vitest, and a file can move to a package that has the other.
+    _match(old, new, [lambda test: (paths.get(test.id.path, test.id.path), test.id.names)], matched, _place)
+    unedited = (test.id for test in old if test.id.path in paths and test.id not in matched)
+    matched |= {test: test._replace(path=paths[test.path]) for test in unedited}
     _match(old, new, _TEST_KEYS, matched)
 
     lost = [test for test in base.tests if test.id not in matched]
@@ -57,6 +61,15 @@ def find_moves(base: Table, head: Table, snapshot: Snapshot) -> Moves:
     )
     matched |= _passed_over([test for test in old if test.id not in matched], head, snapshot, paths)
     return Moves(matched | _match_files(base, head, snapshot, paths, matched), guesses)
+
+
+def _place(test: Test) -> Hashable:
+    return test.id.path, test.id.names
+
+
+def _language(test: Test) -> str:
+    naming = RUNNERS[test.id.runner].naming
+    return naming.language if naming else test.id.runner
 
 
 def _name_in_file(test: Test) -> Hashable:
@@ -138,13 +151,13 @@ def _match(
     matched: dict[TestId, TestId],
     new_key: Key | None = None,
 ) -> None:
-    """Add to `matched` the pairs with one runner and an equal key, key by key."""
+    """Add to `matched` the pairs of one language with an equal key, key by key."""
     for key in keys:
         taken = set(matched.values())
         waiting = defaultdict(list)
         for test in new:
             if test.id not in taken and (name := (new_key or key)(test)):
-                waiting[test.id.runner, name].append(test.id)
+                waiting[_language(test), name].append(test.id)
         for test in old:
-            if test.id not in matched and (candidates := waiting.get((test.id.runner, key(test)))):
+            if test.id not in matched and (candidates := waiting.get((_language(test), key(test)))):
                 matched[test.id] = candidates.pop(0)

@@ -5,7 +5,7 @@ RULE = Rule(
     id="focused-test",
     level="warning",
     summary="An `.only` switches the other tests off.",
-    why="It is a tool for one developer's run. Once merged, CI tests next to nothing and can stay green.",
+    why="A focus is meant for one developer's run. Once it is merged, CI tests little and can stay green.",
     details="""\
 The message says how much goes dark: the rest of the file in Jest and Vitest, and every other file too
 in Mocha and Playwright. `fit`, `fdescribe` and `{ only: true }` count. One under a condition is left alone.

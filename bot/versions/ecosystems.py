@@ -23,7 +23,7 @@ _JAVA_PROPERTIES = (
     "java.version",
 )
 _GRADLE_JAVA = re.compile(
-    r"^[ \t]*(?:[\w.]*(?:source|target)Compatibility|options\.release)"
+    r"(?:^|\{)[ \t]*(?:[\w.]*(?:source|target)Compatibility|options\.release)"
     r"\W+(?:set\(|JavaVersion\.VERSION_)?([\d._]+)",
     re.MULTILINE,
 )

@@ -45,11 +45,11 @@ def on_system(name: str, vocabulary: Vocabulary) -> Condition:
     """True on an operating system as code names it. Those that the vocabulary lacks share one column."""
     if known := [each for each in platforms_named(name, vocabulary) if axis_of(each, vocabulary) == "os"]:
         return on_any(known, vocabulary)
-    return all_of([OnPlatform("os", frozenset({"other-os"})), Unknown(f"on {name}", in_words=f"on {name}")])
+    return all_of([OnPlatform("os", frozenset({"other-os"})), Unknown(name)])
 
 
 def on_unix(vocabulary: Vocabulary) -> Condition:
-    return any_of([on_system("posix", vocabulary), on_system("a Unix", vocabulary)])
+    return any_of([on_system("posix", vocabulary), on_system("unix", vocabulary)])
 
 
 def axes_in(conditions: Iterable[Condition], vocabulary: Vocabulary) -> dict[str, list[str]]:

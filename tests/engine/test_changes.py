@@ -159,3 +159,10 @@ def test_a_file_that_conftest_starts_to_ignore_loses_its_tests():
     conftest = " import sys\n+if sys.platform == 'win32':\n+    collect_ignore = ['test_x.py']\n"
     review = review_diff({"t/conftest.py": conftest, "t/test_x.py": "def test_a(): ..."})
     assert shifts(review, -1) == {("t/test_x.py::test_a", "windows")}
+
+
+def test_a_change_of_runner_keeps_the_tests():
+    test = "+import { it } from 'vitest'\n-it.skip('adds', () => f())\n+it('adds', () => g())\n it('b', () => f())"
+    review = review_diff({"package.json": '{"devDependencies": {"jest": "30"}}', "a.test.js": test})
+    coverage = review.comparison.coverage
+    assert ([test.short_name for test in coverage.enabled], coverage.deleted) == (["adds"], ())

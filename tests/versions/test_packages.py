@@ -69,7 +69,7 @@ def npm(**fields):
         (
             "ATest.java",
             {
-                "build.gradle": "java {\n  sourceCompatibility = JavaVersion.VERSION_1_8\n}",
+                "build.gradle": "java { sourceCompatibility = JavaVersion.VERSION_1_8 }",
                 "gradle.properties": "version=5.1",
             },
             ("5.1", {"java": "8"}),
