@@ -21,7 +21,7 @@ inline comment, from the first rule in this table; its other findings become not
 `skipwarden explain RULE` prints all of a rule's examples, those on which it stays silent too.
 
 Set a rule's level, or turn it off, in the [configuration](configuration.md). To waive it at one place, write
-`skipwarden: ignore[RULE] why` in a comment on or above the skip. A waiver that gives no reason does not count, and
+`skipwarden: ignore[RULE] why` in a comment on or above the skip. A waiver with no reason does not count, and
 one that would lift a failing check [may need a maintainer](security.md#requiring-the-check).
 """
 

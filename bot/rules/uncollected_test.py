@@ -11,7 +11,7 @@ It fires on a test that a later definition replaces, that is misnamed, that is n
 generator, that stands in a class which pytest passes over, or that a file run as a script never starts.
 A function or class that anything uses is a helper, and is left alone.
 In a lit test it fires on `CHECK` lines that FileCheck never reads. In Go it fires on a name such as
-`testSum`, and in JUnit 5 on a test that is private or static, returns a value, or lacks `@Nested` on its class.
+`testSum`, and in JUnit 5 on a test that is private or static, returns a value, or lacks `@Nested`.
 
 It is a note where it may be meant: pytest's settings leave the test out, or a hand-kept list names the other
 test files of the folder and not this one.""",

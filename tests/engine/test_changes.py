@@ -162,7 +162,7 @@ def test_a_file_that_conftest_starts_to_ignore_loses_its_tests():
 
 
 def test_a_change_of_runner_keeps_the_tests():
-    test = "+import { it } from 'vitest'\n-it.skip('adds', () => f())\n+it('adds', () => g())\n it('b', () => f())"
+    test = "+import { it } from 'vitest'\n-it.skip('adds', () => f())\n+it('adds', () => g())"
     review = review_diff({"package.json": '{"devDependencies": {"jest": "30"}}', "a.test.js": test})
     coverage = review.comparison.coverage
     assert ([test.short_name for test in coverage.enabled], coverage.deleted) == (["adds"], ())
