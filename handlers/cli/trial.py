@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime
 from itertools import pairwise
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bot.config.model import Config
@@ -133,10 +134,18 @@ def _refuse_edited(files: Sequence[FileFix], on_disk: Audited) -> None:
         )
 
 
+# In `cargo test` the word is no folder.
+_TAKE_A_TASK = frozenset(
+    {"go", "cargo", "cross", "mvn", "mvnw", "gradle", "gradlew", "playwright", "npm", "pnpm", "yarn", "make"}
+)
+
+
 def _tests_named_by(command: Sequence[str], rows: Sequence[LedgerRow]) -> str | None:
     """Find the `tests` of `pytest tests`. A word after an option may be that option's value."""
     paths = {f"{test.path}/" for row in rows for test in row.site.tests}
     words = (word for before, word in pairwise(command) if not before.startswith("--"))
+    if not _TAKE_A_TASK.isdisjoint(Path(word).stem for word in command):
+        words = (word for word in words if word != "test")
     return next((w for w in words if any(path.startswith(f"{w.rstrip('/')}/") for path in paths)), None)
 
 

@@ -1,5 +1,6 @@
 """`trial --diff` and `--results`, and the choice of what is lifted."""
 
+import json
 import os
 import re
 import subprocess
@@ -200,3 +201,26 @@ def test_a_log_counts_only_for_the_platform_that_it_comes_from(repo):
     assert verdict(report, "--platform", "windows") == "passes"
     assert verdict(report.rename(report.with_name("py311-windows.xml"))) == "passes"
     assert verdict(report.with_name("py311-windows.xml").rename(report.with_name("macos.xml"))) == "not-run"
+
+
+def test_a_go_test_is_not_proved_by_its_namesake_for_another_system(tmp_path):
+    code = 'package a\n\nimport "testing"\n\nfunc TestA(t *testing.T) {\n\tt.Skip("broken")\n\tcheck(t)\n}\n'
+    repo = GitRepo(tmp_path / "go")
+    repo.commit({"a_linux_test.go": code.replace('t.Skip("broken")', ""), "a_windows_test.go": code})
+    log = tmp_path / "linux.log"
+    log.write_text("=== RUN   TestA\n--- PASS: TestA (0.00s)\nPASS\nok  \texample.com/a\t0.002s\n")
+    sites = json.loads(run(repo, "--results", log, "--format", "json").stdout)["sites"]
+    assert [(site["verdict"], site["detail"]) for site in sites] == [
+        ("not-run", "a namesake in another file may have been built in its place")
+    ]
+
+
+def test_the_task_of_a_build_tool_is_not_taken_for_a_folder(tmp_path):
+    repo = GitRepo(tmp_path / "crate")
+    repo.commit({"test/a.rs": '#[test]\n#[ignore = "broken"]\nfn adds() { check() }\n'})
+    cargo = tmp_path / "cargo"
+    cargo.write_text("#!/bin/sh\necho 'running 1 test'\necho 'test adds ... ok'\n")
+    cargo.chmod(0o755)
+    done = run(repo, "--repeat", "1", "--", cargo, "test")
+    assert "1 site" in done.stdout
+    assert "the command names" not in done.stderr

@@ -1,6 +1,7 @@
 """The last word on a site, wherever its tests ran."""
 
 from collections.abc import Set
+from posixpath import dirname
 
 from bot.engine.audit import Survey
 from bot.engine.ledger import LedgerRow
@@ -23,6 +24,8 @@ def concluded(
 ) -> Tried:
     """`platforms` is what is known of where it passed."""
     site, needed = row.site, runs_needed(row, repeat)
+    if worst.verdict in ("passes", "fails", "flaky") and _has_stand_in(site, lifted, surveyed, platforms):
+        return Tried(site, "not-run", "a namesake in another file may have been built in its place")
     if worst.verdict != "passes":
         return Tried(site, worst.verdict, worst.detail, runs)
     if runs < needed:
@@ -44,3 +47,15 @@ def concluded(
     return Tried(
         site, "passes", "; ".join(filter(None, [*doubts[:1], firing.there_for(row, platforms)])), runs
     )
+
+
+def _has_stand_in(site: Site, lifted: Set[Site], surveyed: Survey, platforms: Set[str]) -> bool:
+    """Files for different systems may hold tests of one name, and a runner does not say which it built."""
+    table, firing = surveyed.found, Firing(surveyed)
+    for test in site.tests:
+        gates = (each for each in table.skips.get(test, ()) if each.form.is_routine and each not in lifted)
+        if any(firing.fires(gate, test, platforms) is not False for gate in gates):
+            beside = (file.path for file in table.by_file if dirname(file.path) == dirname(test.path))
+            if any(path != test.path and test._replace(path=path) in table.by_id for path in beside):
+                return True
+    return False
