@@ -107,6 +107,13 @@ class Branches:
         elif parent.type == "binary_expression" and node == field("right") and (left := field("left")):
             if (sign := self._source.field(parent, "operator")) in ("&&", "||"):
                 yield self.of(left) if sign == "&&" else self.of(left).negated()
+        elif parent.type == "let_declaration" and node == field("alternative"):
+            pattern, value = (spelled(field(name) or parent, self._source) for name in ("pattern", "value"))
+            yield Branch.unknown(f"let {pattern} = {value}", parent.start_byte).negated()
+        elif parent.type == "match_arm" and parent.parent and (choice := parent.parent.parent):
+            value = spelled(choice.child_by_field_name("value") or parent, self._source)
+            pattern = spelled(field("pattern") or parent, self._source)
+            yield Branch.unknown(f"let {pattern} = {value}", parent.start_byte)
         elif _MAY_NOT_RUN.match(parent.type):
             heading = self._source.data[parent.start_byte : node.start_byte].decode(errors="replace")
             yield Branch.unknown(

@@ -24,7 +24,7 @@ def with_text(span: Span, text: str, source: BraceSource) -> Suggestion:
 
 
 def with_its_guards(statement: Node) -> Node | None:
-    """Widen a statement to the `if`s that hold nothing else. One beside an `else`, or in a `catch`, stays."""
+    """Widen a statement to the `if`s that hold nothing else. One that is a branch among others stays."""
     while holder := statement.parent:
         while holder.type in BLOCKS and len(parts(holder)) == 1 and holder.parent:
             holder = holder.parent
@@ -36,7 +36,7 @@ def with_its_guards(statement: Node) -> Node | None:
         return None
     while owner and owner.type in BLOCKS:
         owner = owner.parent
-    is_branch = owner and owner.type in (*IFS, "else_clause", "catch_clause")
+    is_branch = owner and owner.type in (*IFS, "else_clause", "catch_clause", "match_arm", "let_declaration")
     return None if is_branch and not is_plain_if(owner) else statement
 
 

@@ -43,7 +43,7 @@ class TestTalk(NamedTuple):
     def follows_only_talk(self, statement: Node, source: BraceSource) -> bool:
         """A branch that does some work and then returns is another way to test, or has its own skip."""
         block = statement.parent
-        if block is None or block.type in IFS:
+        if block is None or block.type in (*IFS, "match_arm"):
             return True
         condition = block.child_by_field_name("condition") or block.child_by_field_name("name")
         before = (child for child in parts(block) if child.end_byte <= statement.start_byte)

@@ -17,6 +17,8 @@ from bot.vocabulary.platforms import on_system, on_unix
 
 _FORM = Form(gate="requirement", is_routine=True, noun="build constraint")
 _LINE = re.compile(rb"^//go:build[ \t]+(.+)", re.MULTILINE)
+# Go still obeys these where they stand alone.
+_OLDER_LINES = re.compile(rb"(?:\n// ?\+build .*)+")
 _ARCHITECTURES = (
     *("386", "amd64", "arm", "arm64", "loong64", "mips", "mipsle", "mips64", "mips64le", "ppc64", "ppc64le"),
     *("riscv64", "s390x", "wasm"),
@@ -33,7 +35,9 @@ def constraints(file: GoFile, selectors: Sequence[Selector], vocabulary: Vocabul
         site = file.page.site("go:build", match.span(), [guard], selectors)
         # What stands above it is the licence, and not why it is there.
         remarks = tuple(source.comments(site.line, site.line + 1)[-2:])
-        yield replace(site, form=_FORM, comments=remarks, removal=with_text(match.span(), "", source))
+        older = _OLDER_LINES.match(source.data, match.end())
+        removal = with_text((match.start(), older.end() if older else match.end()), "", source)
+        yield replace(site, form=_FORM, comments=remarks, removal=removal)
     *_, before_last, last = ("", "", *file.path.rpartition("/")[2].removesuffix("_test.go").split("_")[1:])
     tags = [last] if last in (*vocabulary.go_systems, *_ARCHITECTURES) else []
     if last in _ARCHITECTURES and before_last in vocabulary.go_systems:

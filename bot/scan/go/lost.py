@@ -56,3 +56,18 @@ def _is_unused(function: GoFunction, package: GoPackage) -> bool:
         and function.takes_only_a_test
         and not any(package.mentions(function))
     )
+
+
+def unrun_suites(package: GoPackage) -> set[str]:
+    """Name the suites that nothing mentions but their own declaration and methods."""
+    suites = {function.receiver for function in package.functions if function.is_test and function.receiver}
+    return {suite for suite in suites if not any(_makes(file, suite) for file in package.files)}
+
+
+def _makes(file: GoFile, suite: str) -> bool:
+    for match in file.source.find(re.compile(rb"\b%b\b" % re.escape(suite).encode())):
+        function, name = file.function_at(match.start()), file.source.node_at(match.start())
+        is_declared = name.parent and name.parent.type == "type_spec"
+        if not (is_declared or (function and function.receiver == suite)):
+            return True
+    return False

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from posixpath import dirname
+from posixpath import basename, dirname
 
 from bot.errors import UnreadableError
 from bot.evidence.runners import GO
@@ -12,7 +12,7 @@ from bot.model import Selector, Site, Test, TestId
 from bot.scan.base import ScanRequest
 from bot.scan.braces.files import scan_each
 from bot.scan.go.constraints import constraints
-from bot.scan.go.lost import lost_tests
+from bot.scan.go.lost import lost_tests, unrun_suites
 from bot.scan.go.outline import GoFile
 from bot.scan.go.reach import GoPackage
 from bot.scan.go.sites import GoSites
@@ -100,8 +100,17 @@ class _Folder:
             return Scan()
         package, source = self._packages[file.package], file.source
         home = home_of(path, GO_MODULES, self._request.tree)
+        # Go passes over a file whose name starts so.
+        is_built = not basename(path).startswith(("_", "."))
+        unrun = unrun_suites(package) if not self._errors else ()
         tests = tuple(
-            Test(test, digest_of(body, source), line=source.line_of(body.start_byte), home=home)
+            Test(
+                test,
+                digest_of(body, source),
+                is_collected=is_built and test.names[0] not in unrun,
+                line=source.line_of(body.start_byte),
+                home=home,
+            )
             for test, body in package.tests.items()
             if test.path == path
         )

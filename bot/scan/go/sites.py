@@ -7,22 +7,24 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from bot.conditions import ALWAYS
-from bot.model import NotUnderstood, Selector, Site, Suggestion
+from bot.model import Form, NotUnderstood, Selector, Site, Suggestion
 from bot.scan.braces.branches import Branch
 from bot.scan.braces.edits import with_its_guards, with_text
 from bot.scan.braces.silent import TestTalk
 from bot.scan.braces.systems import Systems
-from bot.scan.go.guards import GOOS
+from bot.scan.go.guards import GOOS, GoBranches
 from bot.scan.go.outline import GoFile, GoFunction
 from bot.scan.go.reach import GoPackage
 from bot.scan.silent_forms import EARLY_RETURN
-from bot.syntax.braces import spelled, written_text
+from bot.syntax.braces import around, is_text, parts, spelled, written_text
 
 _SKIP = re.compile(rb"(?<=\.)Skip(?:f|Now)?\(")
 _MAY_SKIP = re.compile(rb"\b\w++\((?=[^()\n]*\b(?:t|tb|b|T)\b)")
 _WORD = re.compile(rb"(?<![.\w])\w+")
 _EXIT = re.compile(rb"(?<=os\.)Exit\(0\)")
 _RUN = re.compile(rb"\.Run\(\)|\(m\b|, m\b")
+_SKIP_FIELD = re.compile(rb'\b([sS]kip\w*):(?!=|\s*(?:false\b|""))')
+_NO_RUN = Form(harm="`TestMain` ends without calling `m.Run()`, so the package is `ok` with no test run.")
 _GINKGO = re.compile(rb"\b(?:Skip|[FPX](?:It|Specify|Describe|DescribeTable|Context|When|Entry))\(")
 _TALK = TestTalk(
     # Whatever is handed `t` may fail the test.
@@ -42,7 +44,7 @@ class GoSites:
                 self.not_understood.append(
                     self._file.page.not_understood(match[0][:-1].decode(), match.start())
                 )
-        return [*self._skips(), *self._helper_calls(), *self._early_ends()]
+        return [*self._skips(), *self._helper_calls(), *self._early_ends(), *self._skipped_cases()]
 
     def _skips(self) -> Iterator[Site]:
         for call in self._statements(_SKIP):
@@ -105,8 +107,11 @@ class GoSites:
 
     def _early_ends(self) -> Iterator[Site]:
         for function in self._file.functions:
-            if function.name == "TestMain":
+            if function.name == "TestMain" and not function.is_test:
                 ends = self._before_the_run(function)
+                if not any(self._source.find(_RUN, function.body)) and not self._hands_on(function):
+                    site = self._site("TestMain", function.body.children[0], function)
+                    yield replace(site, effect="silent", form=_NO_RUN, removal=None)
             # A test may start its own binary, whose "test" then plays another program.
             elif function.is_test and not re.search("Helper|^Example", function.name):
                 bodies = [function.body, *(each.body for each in self._file.subtests(function))]
@@ -114,7 +119,36 @@ class GoSites:
             else:
                 continue
             for end in ends:
-                yield replace(self._site("early-return", end, function), effect="silent", form=EARLY_RETURN)
+                form = _NO_RUN if function.name == "TestMain" else EARLY_RETURN
+                yield replace(self._site("early-return", end, function), effect="silent", form=form)
+
+    def _hands_on(self, main: GoFunction) -> bool:
+        """Tell whether it does anything with its `*testing.M`, whatever that is called."""
+        taken = parts(main.node.child_by_field_name("parameters"))
+        name = self._source.field(taken[0], "name") if taken else ""
+        return not taken or any(
+            self._source.find(re.compile(rb"\b%b\b" % re.escape(name or "_").encode()), main.body)
+        )
+
+    def _skipped_cases(self) -> Iterator[Site]:
+        """Find `skip: true` in the table of a test that obeys it."""
+        for match in self._source.find(_SKIP_FIELD):
+            function = self._file.function_at(match.start())
+            pair = next(
+                (n for n in around(self._source.node_at(match.start())) if n.type == "keyed_element"), None
+            )
+            if not (function and pair and pair.start_byte == match.start()):
+                continue
+            obeys = re.compile(rb"\.%b\b[^\n]*\{\s*[\w.()]+\.Skip" % match[1])
+            if any(self._source.find(obeys, function.body)):
+                value = parts(parts(pair)[-1])[0]
+                meaning = GoBranches(self._source, self._package.vocabulary, lambda _: None).of(value)
+                guards = [] if value.type == "true" or is_text(value) else [meaning]
+                case = Branch.doubt("in one case of its table", pair.start_byte)
+                site = self._site(f"{match[1].decode()}:", pair, function, *guards, case)
+                yield replace(
+                    site, reason=written_text(value, self._source) if is_text(value) else None, removal=None
+                )
 
     def _before_the_run(self, main: GoFunction) -> list[Node]:
         """Find where `TestMain` ends well without having run a test."""

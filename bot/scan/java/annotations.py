@@ -10,6 +10,7 @@ from bot.conditions import NEVER, When, negate
 from bot.model import Flaw, FlawKind, Form, Site
 from bot.scan.braces.branches import Branch
 from bot.scan.braces.edits import with_text
+from bot.scan.java.composed import OwnAnnotations
 from bot.scan.java.guards import JavaMeaning
 from bot.scan.java.outline import JUNIT_4, JUNIT_5, TESTNG, Annotation, JavaFile, Member
 from bot.syntax.braces import spelled, written_text
@@ -21,10 +22,11 @@ _HEEDED_BY = {
 }
 # Spring, Quarkus and many projects name their own conditions as JUnit 5 does.
 _CONDITION = re.compile(r"(En|Dis)abled[A-Z]\w*")
+_NOT_ENABLED = "@Test(enabled)"
 _MIGRATION = re.compile(rb"EnableJUnit4MigrationSupport|IgnoreCondition")
 
 
-def annotated_sites(file: JavaFile) -> Iterator[Site]:
+def annotated_sites(file: JavaFile, own: OwnAnnotations) -> Iterator[Site]:
     for member in file.members:
         if member.is_class or member.framework is not None:
             for annotation in member.annotations:
@@ -34,12 +36,29 @@ def annotated_sites(file: JavaFile) -> Iterator[Site]:
                     yield _conditional(annotation, member, file, enables=match[1] == "En")
                 elif annotation.name == "Test" and (enabled := annotation.values.get("enabled")):
                     yield from _not_enabled(enabled, annotation, member, file)
+                else:
+                    yield from _composed(annotation, member, file, own)
+
+
+def _composed(annotation: Annotation, member: Member, file: JavaFile, own: OwnAnnotations) -> Iterator[Site]:
+    """Read one that brings a switch with it, as a project's `@Flaky` and Testcontainers' do."""
+    is_told = any(
+        key.startswith("disabled") and value.type == "true" for key, value in annotation.values.items()
+    )
+    brought = own.switch_of(annotation.name, file)
+    if is_told or brought:
+        text = spelled(annotation.node, file.source)
+        is_always = brought == "Disabled"
+        guards = [] if is_always else [Branch.unknown(text, annotation.node.start_byte)]
+        site = _site(f"@{annotation.name}", annotation, member, file, *guards)
+        # It may do more than skip, so it is not for us to take out.
+        yield replace(site, is_indirect=True, removal=None)
 
 
 def _site(kind: str, annotation: Annotation, member: Member, file: JavaFile, *guards: Branch) -> Site:
     source, span = file.source, annotation.node.byte_range
     tests = file.reached_from(member)
-    if kind == "enabled":  # A method's own `@Test` wins over that of its class.
+    if kind == _NOT_ENABLED:  # A method's own `@Test` wins over that of its class.
         tests = [each for each in tests if each == member or not each.annotation("Test")]
     site = file.page.site(kind, span, guards, file.tests.selectors(tests), "::".join(member.names))
     return replace(
@@ -113,7 +132,7 @@ def _not_enabled(enabled: Node, annotation: Annotation, member: Member, file: Ja
     guards: Sequence[Branch] = [] if text == "false" else [Branch.unknown(text, enabled.start_byte).negated()]
     others = [source.text(each.parent) for key, each in annotation.values.items() if key != "enabled"]
     without = f"@{source.field(annotation.node, 'name')}" + (f"({', '.join(others)})" if others else "")
-    site = _site("enabled", annotation, member, file, *guards)
+    site = _site(_NOT_ENABLED, annotation, member, file, *guards)
     yield replace(site, removal=with_text(annotation.node.byte_range, without, source))
 
 

@@ -8,6 +8,7 @@ from bot.scan.braces.edits import unused_imports
 from bot.scan.braces.files import scan_each
 from bot.scan.java.annotations import annotated_sites
 from bot.scan.java.assumptions import Assumptions
+from bot.scan.java.composed import OwnAnnotations
 from bot.scan.java.lost import lost_tests, why_uncollected
 from bot.scan.java.outline import JavaFile
 from bot.scan.java.overrides import settle_overrides
@@ -19,10 +20,11 @@ from bot.vocabulary import load_vocabulary
 
 
 def scan_files(request: ScanRequest) -> Scan:
-    return scan_each(request, lambda path: _scan_file(path, request))
+    own = OwnAnnotations(request.tree)
+    return scan_each(request, lambda path: _scan_file(path, request, own))
 
 
-def _scan_file(path: str, request: ScanRequest) -> Scan:
+def _scan_file(path: str, request: ScanRequest, own: OwnAnnotations) -> Scan:
     text = decode(request.tree.read(path))
     if not any(word in text for word in ("junit", "testng", "Test")):
         return Scan()
@@ -39,7 +41,7 @@ def _scan_file(path: str, request: ScanRequest) -> Scan:
         )
         for test, (first, *_) in file.tests.by_id.items()
     )
-    sites = (*annotated_sites(file), *Assumptions(file).find())
+    sites = (*annotated_sites(file, own), *Assumptions(file).find())
     return Scan.join([Scan(sites, tests=tests), *lost_tests(file)])
 
 

@@ -17,6 +17,7 @@ _WITH_A_CONDITION = {"skipIf": True, "todoIf": True, "runIf": False, "if": False
 _WITH_AN_ARGUMENT = ("each", "for", "extend", "prop")
 _CHANGE_NOTHING = ("concurrent", "sequential", "serial", "parallel", "shuffle")
 _PREFIXES = {"x": "skip", "f": "only"}
+_NAMED_ALIKE = re.compile(r"(?:it|test|describe)(?=[A-Z])")
 _ALIASES = 8
 _MAY_SKIP = re.compile(r"\b(?:skip|todo|fixme|runIf|x(?:it|test|describe)\b)")
 _SOUNDS_CONDITIONAL = re.compile(r"(?:^(?:if|unless|when|skip|only)|If|Unless|When|Skip|Only)(?![a-z])")
@@ -79,7 +80,19 @@ class Callees:
             return Callee(role, (JsSwitch(_PREFIXES[meant[0]], node.byte_range, lifted),))
         if is_runner and binding and binding.module == "node:test" and meant in WORDS:
             return Callee("test", (JsSwitch(meant, node.byte_range, None),))
-        return self._of_helper(name, node.byte_range)
+        return self._of_helper(name, node.byte_range) or self._of_import(name, node, binding)
+
+    def _of_import(self, name: str, node: Node, binding: Binding | None) -> Callee | None:
+        """Take an imported `itWithDatabase` for what it is named like. It may skip if its code says so."""
+        if not (binding and (match := _NAMED_ALIKE.match(name))):
+            return None
+        other, defined = self._module.definition(node) or (self._module, binding)
+        may_skip = "skip" in other.source.text(defined.value)
+        role: Role = "suite" if match[0] == "describe" else "test"
+        return Callee(role, (JsSwitch(name, node.byte_range, None),) if may_skip else ())
+
+    def may_declare(self, name: str) -> bool:
+        return self.is_helper(name) or bool(_NAMED_ALIKE.match(name))
 
     def _imports(self, name: str) -> bool:
         return bool(re.search(rb"[{,]\s*%b\s*[,}]" % name.encode(), self._source.data))

@@ -23,6 +23,7 @@ from bot.versions.packages import NPM, home_of
 from bot.vocabulary import load_vocabulary
 
 _MAY_HOLD_TESTS = re.compile(r"(?i:it|test|describe|specify|suite|context)\w*\s*[.(`\[]|\.skip")
+_PUT_ASIDE = re.compile(r"^(?!.*__tests__/).*\.(?:test|spec)\.(?:skip|skipped|disabled?|off|bak)\.\w+$")
 _MENTION = re.compile(
     rb"(?<![\w$.])(?:(?:it|test|describe|suite)(?:\.skip\w*|\[)|x(?:it|test|describe)\b(?![ ,]*[,}]))"
 )
@@ -46,6 +47,7 @@ def _scan_file(path: str, request: ScanRequest, frameworks: Frameworks) -> Scan:
         Test(
             test,
             digest_of(first.body or first.call, source),
+            is_collected=not _PUT_ASIDE.search(path),
             line=source.line_of(first.call.start_byte),
             home=home,
         )

@@ -41,7 +41,13 @@ def focus_sites(outline: JsOutline, vocabulary: Vocabulary) -> Iterator[Site]:
         kind = "describe.only" if block.role == "suite" else "test.only"
         site = SiteMaker(outline, vocabulary).site(kind, span, (), [block], dark if count < _COVERING else ())
         removal = with_text(*switch.lifted, outline.source) if switch.lifted else None
-        message, is_mild = _harm(kind, others, outline.runner)
+        message, is_mild = _harm(
+            "".join(outline.source.data[slice(*span)].decode().split())[-40:]
+            if switch.word == "only"
+            else "only",
+            others,
+            outline.runner,
+        )
         flaw = Flaw(FlawKind.FOCUSED, "only", message, "Take it out before merging.", removal, is_mild)
         yield replace(site, effect="silent", form=_FORM, covers=(site.path,), removal=removal, flaws=(flaw,))
 

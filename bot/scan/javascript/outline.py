@@ -105,7 +105,7 @@ class JsOutline:
         """In the order of the file, so that each finds the block around it."""
         known = "|".join(map(re.escape, self._vocabulary.js_test_functions))
         aliases = {"".join(each) for each in re.findall(_RENAMED.format(known), self.source.data.decode())}
-        aliases.update(filter(self.callees.is_helper, set(_CALLED.findall(self.source.data.decode()))))
+        aliases.update(filter(self.callees.may_declare, set(_CALLED.findall(self.source.data.decode()))))
         names = "|".join([known, *WORDS, *map(re.escape, sorted(aliases))])
         starts = re.compile(rf"(?<![\w$.])[xf]?(?:{names})(?![\w$])(?=\s*[.(`<:)\[])".encode())
         subtests = {match.start() for match in self.source.find(_SUBTEST)}

@@ -74,6 +74,8 @@ def _choice_around(call: Node) -> Node | None:
     for node in around(call):
         if node.type in FUNCTIONS or is_loop(node):
             return None
+        if node.type == "binary_expression" and node.children[1].type == "&&" and parts(node)[-1] == call:
+            return node
         if node.type in IFS:
             return node if not (node.parent and node.parent.type == "else_clause") else None
     return None

@@ -13,7 +13,8 @@ from bot.syntax.braces import written_text
 from bot.text import decode
 from bot.vocabulary import Vocabulary
 
-MAY_GATE_A_MODULE = re.compile(r"#!?\[cfg\((?!test\)\])[^;]{0,1000}?\bmod\s+[\w#]+;")
+_COMMENTED = r"// ?(?:#\[cfg\(test\)\] )?(?:pub )?mod (\w+);"
+MAY_GATE_A_MODULE = re.compile(rf"#!?\[cfg\((?!test\)\])[^;]{{0,1000}}?\bmod\s+[\w#]+;|{_COMMENTED}")
 _TEST = re.compile(r"#\[(?:\w+::)*\w*(?:test|quickcheck)\w*[\](]")
 _ROOTS = ("mod.rs", "lib.rs", "main.rs")
 
@@ -29,6 +30,17 @@ def gated_modules(file: RustFile, tree: Tree) -> dict[RustItem, list[str]]:
             own = (place for each in item.inside() if (place := places.get(each)) and times[place] == 1)
             if paths := [path for place in own for path in _with_tests(place, tree)]:
                 found[item] = paths
+    return found
+
+
+def commented_modules(file: RustFile, tree: Tree) -> dict[tuple[int, int], list[str]]:
+    """For each `// mod name;`, the files with tests that nothing builds any longer."""
+    live, found = {item.names for item in file.root.inside()}, {}
+    for match in re.finditer(f"^{_COMMENTED}".encode(), file.source.data, re.MULTILINE):
+        item = RustItem(file.root.start, (match[1].decode(),), [])
+        place = _file_of(item, file, tree) if file.source.in_comment(match.start()) else None
+        if place and item.names not in live and (paths := _with_tests(place, tree)):
+            found[match.span()] = paths
     return found
 
 
@@ -66,7 +78,8 @@ def _conditions(path: str, tree: Tree, vocabulary: Vocabulary) -> set[tuple[str,
     with suppress(UnreadableError):
         if path in tree and MAY_GATE_A_MODULE.search(text := decode(tree.read(path))):
             file = RustFile(path, text, vocabulary)
-            return {
+            commented = {(each, b"//") for paths in commented_modules(file, tree).values() for each in paths}
+            return commented | {
                 (each, file.source.data[slice(*attribute.span)])
                 for item, paths in gated_modules(file, tree).items()
                 for each in paths

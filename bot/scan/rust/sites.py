@@ -19,7 +19,7 @@ from bot.scan.braces.silent import TestTalk, commented_out
 from bot.scan.braces.sites import Span
 from bot.scan.braces.systems import Systems
 from bot.scan.rust.guards import RustMeaning
-from bot.scan.rust.modules import MAY_GATE_A_MODULE, declarers, gated_modules
+from bot.scan.rust.modules import MAY_GATE_A_MODULE, commented_modules, declarers, gated_modules
 from bot.scan.rust.outline import MAY_HOLD_TESTS, Attribute, Meta, RustFile, RustItem, given_by
 from bot.scan.silent_forms import EARLY_RETURN
 from bot.snapshot import Tree
@@ -29,11 +29,12 @@ from bot.text import decode
 from bot.versions.packages import CARGO, home_of
 
 _CFG = Form(gate="requirement", is_routine=True, noun="`cfg` attribute")
+_COMMENTED_MODULE = Form(harm="This module is commented out, so no report will mention its tests.")
 _MACRO = re.compile(rb"\b\w++(?=!\s*\()")
 _TALK = TestTalk(
     check=re.compile(rb"assert|panic!|check|verify"),
     talk=re.compile(rb"(?:\w+::)?(?:e?println|warn|info|debug)!|#\["),
-    bare_return=re.compile(rb"\breturn(?: Ok\(\(\)\))?[ \t]*[;}\n]"),
+    bare_return=re.compile(rb"\breturn(?: Ok\(\(\)\))?[ \t]*[,;}\n]"),
 )
 _COMMENTED = re.compile(
     rb"^[ \t]*(?://|/\*)?[ \t]*(#\[(?:\w+::)?test\b)[^;{]{0,300}?\bfn\s+(\w+)\(", re.MULTILINE
@@ -60,6 +61,11 @@ def _sites_of(file: RustFile, tree: Tree) -> Iterator[Site]:
         for site in _RustSites(file, item).find() if paths or item.tests() else ():
             covers = (*site.covers, *paths) if site.covers else ()
             yield replace(site, selectors=(*site.selectors, *files), covers=covers)
+    for span, paths in commented_modules(file, tree).items():
+        files = [Selector(file.id_of(file.root)._replace(path=path)) for path in paths]
+        yield replace(
+            file.page.site("commented-out", span, (), files), effect="silent", form=_COMMENTED_MODULE
+        )
 
 
 def _scan_file(path: str, request: ScanRequest) -> Scan:
@@ -127,6 +133,14 @@ class _RustSites:
     def _ignore(self, attribute: Attribute, ignore: Meta) -> Site:
         meaning, meta = RustMeaning(self._file), attribute.meta
         guards = [meaning.branch(meta.inner[0])._replace(offset=attribute.span[0])] if meta != ignore else []
+        # In rstest an attribute belongs to the case below it.
+        later = self._item.attributes[self._item.attributes.index(attribute) :]
+        if case := next((each for each in later if each.meta.name.partition("::")[0] == "case"), None):
+            guards.append(
+                Branch.doubt(
+                    " ".join(self._source.data[slice(*case.span)].decode().split()), attribute.span[0]
+                )
+            )
         site = self._site("ignore", attribute.span, guards, meaning)
         comments = tuple(dict.fromkeys([*self._source.comments_above(self._item.start), *site.comments]))
         after = self._source.data[attribute.span[1] :].partition(b"\n")[0].decode().partition("//")[2].strip()

@@ -160,3 +160,30 @@ def test_a_keyword_or_a_word_of_the_reason_is_no_variable_that_a_lift_leaves_unu
 def test_an_example_is_a_test_if_it_states_its_output():
     text = START + "func ExampleSum() {\nf()\n// Output: 3\n}\nfunc ExampleOther() {\nf()\n}\n"
     assert [test.id.last_name for test in table_of({PATH: text}).tests] == ["ExampleSum"]
+
+
+@pytest.mark.parametrize(
+    ("inside", "is_dark"),
+    [("// os.Exit(m.Run())", True), ("os.Exit(m.Run())", False), ("rig.Main(m)", False)],
+)
+def test_a_main_that_runs_no_test(inside, is_dark):
+    found_sites = sites(in_a_test("") + f"func TestMain(m *testing.M) {{\n{inside}\n}}\n")
+    assert [names(site) for site in found_sites] == [["TestA"]] * is_dark
+
+
+@pytest.mark.parametrize(("value", "kinds"), [("true", ["skip:", "Skip"]), ("false", ["Skip"])])
+def test_a_case_that_its_table_skips(value, kinds):
+    table = f'cases := []Case{{{{name: "two", skip: {value}}}}}'
+    text = in_a_test(f'{table}\nfor _, tc := range cases {{\nif tc.skip {{\nt.Skip("off")\n}}\n}}')
+    assert [site.kind for site in sites(text)] == kinds
+
+
+def test_what_go_does_not_build_or_run_is_not_collected():
+    suite = "type Store struct { suite.Suite }\nfunc (s *Store) TestPut() { s.Equal(1, put()) }\n"
+    files = {"a/_sum_test.go": in_a_test(""), "b/store_test.go": START + suite}
+    assert [test.is_collected for test in table_of(files).tests] == [False, False]
+
+
+def test_a_lift_takes_the_older_form_of_a_constraint_along():
+    text = "//go:build ignore\n// +build ignore\n\n" + in_a_test("")
+    assert "build" not in apply_suggestion(text, sites(text)[0].removal)

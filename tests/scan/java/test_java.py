@@ -5,7 +5,7 @@ from bot.engine.trial.lifting import lift
 from bot.reasons.debt import classify
 from bot.snapshot import Tree
 from tests.scan.support import lifted, names, off_on, table_of
-from tests.support import audit_files
+from tests.support import audit_files, review_diff
 
 PATH = "src/test/java/sums/SumTest.java"
 JUNIT_5 = "import org.junit.jupiter.api.*;\nimport static org.junit.jupiter.api.Assumptions.*;\n"
@@ -199,3 +199,24 @@ def test_a_lift_leaves_no_space_at_the_end_of_a_line():
     text = 'class SumTest {\n  @Test @Disabled("slow")\n  void adds() { f(); }\n}'
     (site,) = table_of({"src/test/SumTest.java": text}).sites
     assert site.removal.text == "  @Test"
+
+
+def test_a_move_to_junit_5_that_leaves_an_ignore_behind():
+    rest = ' import org.junit.Ignore;\n class SumTest { @Ignore("#1") @Test void adds() { f(); } }'
+    review = review_diff({PATH: f"-import org.junit.Test;\n+import org.junit.jupiter.api.Test;\n{rest}"})
+    assert [finding.rule for finding in review.findings] == ["ineffective-skip"]
+
+
+@pytest.mark.parametrize(
+    ("over", "always"),
+    [('@Disabled("quarantined")', [True]), ("@EnabledOnOs(LINUX)", [False]), ('@Tag("a")', [])],
+)
+def test_an_annotation_of_the_project_brings_its_switch_along(over, always):
+    files = {PATH: java("@Flaky"), "src/test/java/sums/Flaky.java": f"{over}\npublic @interface Flaky {{}}"}
+    assert [site.guard == ALWAYS for site in table_of(files).sites] == always
+
+
+def test_testcontainers_may_disable_a_class():
+    assert names(*sites(java(over_class="@Testcontainers(disabledWithoutDocker = true)"))) == [
+        "SumTest::adds"
+    ]

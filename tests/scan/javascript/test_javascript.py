@@ -78,6 +78,7 @@ def test_an_unconditional_skip_is_debt_and_can_be_lifted(text, without):
         "it('a', function (this: Context) { if (isWindows) { return this.skip() } f() })",
         "it('a', () => { if (isWindows) return; expect(1) })",
         "if (!isWindows) { it('a', BODY) }",
+        "!isWindows && it('a', BODY)",
         "test.skipIf(process.platform.startsWith('win'))('a', BODY)",
         "test.runIf(os.platform().indexOf('win') !== 0)('a', BODY)",
         PLAYWRIGHT + "test('a', BODY)\ntest.skip(() => process.platform === 'win32', 'no signals')",
@@ -339,3 +340,23 @@ def test_what_a_function_declares_belongs_to_the_suites_that_call_it(shared, fir
 def test_a_function_that_cannot_be_placed_keeps_its_tests(calls):
     (site,) = sites(f"function shared() {{ it.skip('a', BODY); describe('d', () => other()) }}\n{calls}")
     assert names(site) == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("inside", "kinds"), [("it(name, f)", []), ("(db ? it : it.skip)(name, f)", ["itWithDb"])]
+)
+def test_an_imported_wrapper_declares_a_test(inside, kinds):
+    files = {
+        PATH: f"import {{ itWithDb }} from '../db'\nitWithDb('a', {BODY})",
+        "db.ts": f"export const itWithDb = (name, f) => {inside}",
+    }
+    table = table_of(files)
+    assert ([test.id.short_name for test in table.tests], [site.kind for site in table.sites]) == (
+        ["a"],
+        kinds,
+    )
+
+
+def test_a_file_that_is_put_aside_by_its_name():
+    review = review_diff({"a.test.js": f"-it('a', {BODY})", "a.test.skip.js": f"+it('a', {BODY})"})
+    assert {test for test, _ in shifts(review, -1)} == {"a.test.skip.js::a"}

@@ -164,3 +164,26 @@ def test_a_review_knows_the_condition_of_the_module_around_a_file():
     files = {"src/lib.rs": " #[cfg(unix)]\n mod pipes;", "src/pipes.rs": "-#[ignore]\n" + indent(rust(), " ")}
     gains = {platform for _, platform in shifts(review_diff(files), 1)}
     assert gains & {"linux", "windows"} == {"linux"}
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'let Ok(url) = var("DB") else { return; };',
+        'let url = match var("DB") { Ok(url) => url, Err(_) => return, };',
+        'let url = match var("DB") { Ok(url) => url, Err(_) => { eprintln!("no"); return; } };',
+    ],
+)
+def test_a_return_for_want_of_a_value_is_conditional_and_takes_a_person(code):
+    (site,) = sites(rust(inside=code))
+    assert ('var("DB")' in site.condition, site.guard == ALWAYS, site.removal) == (True, False, None)
+
+
+def test_in_rstest_an_ignore_is_for_the_case_below_it():
+    (site,) = sites('#[rstest]\n#[case(1)]\n#[ignore = "slow"]\n#[case(2)]\nfn adds(#[case] n: u8) { f(n) }')
+    assert site.guard != ALWAYS
+
+
+def test_a_module_that_is_commented_out():
+    review = review_diff({"src/lib.rs": "-mod tests;\n+// mod tests;", "src/tests.rs": rust()})
+    assert {test for test, _ in shifts(review, -1)} == {"src/tests.rs::adds"}
