@@ -42,16 +42,27 @@ class Selection(NamedTuple):
     """Variables that hold options. Ours go after those that the user has set there."""
     files: Mapping[str, str] = {}
     """What to write first, in the scratch folder."""
+    by_node_id: bool = False
+    """So whatever pytest deselects is among the tests that were asked for."""
+
+
+def tests_in(place: TestId, table: Table) -> list[TestId]:
+    return [
+        test for test in table.by_file.get(place.file, ()) if test.names[: len(place.names)] == place.names
+    ]
 
 
 def python(tests: Sequence[TestId], table: Table, command: UserCommand) -> Selection:
-    file, path = PythonFile(tests[0].file, tests, table), command.path(tests[0].path)
+    """A class or a file among `tests` runs whole."""
+    wanted = (each for test in tests for each in ([test] if test in table.by_id else tests_in(test, table)))
+    file = PythonFile(tests[0].file, list(dict.fromkeys(wanted)) or tests, table)
+    path = command.path(tests[0].path)
     options = ["--verbosity=1", f"--junit-xml={command.report}", "-o", f"cache_dir={command.scratch}/cache"]
     environment = {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONUNBUFFERED": "1"}
     if command.names(PYTEST_PROGRAM):
         node_ids = [str(place._replace(path=path)) for place in file.places]
         chosen = node_ids if file.keeps_names else [path, "-k", keywords(file)]
-        return Selection([*chosen, *options, "--maxfail=0"], environment)
+        return Selection([*chosen, *options, "--maxfail=0"], environment, by_node_id=file.keeps_names)
     patterns = [] if file.is_whole else [f"-k={unittest_pattern(place, file)}" for place in file.places]
     if command.names("unittest"):
         return Selection([path, "-v", *patterns], environment)

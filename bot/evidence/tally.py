@@ -119,6 +119,9 @@ class Tally:
             self.running, self.crash = None, ""
         earlier = draft.tests.get(name[:MAX_NAME])
         if earlier is not None:
+            if earlier.status is status and status in FAILURES and reason and not earlier.reason:
+                # pytest says why only in its summary.
+                draft.tests[earlier.name] = replace(earlier, reason=reason[:MAX_REASON])
             if earlier.status in FAILURES or (earlier.status is status and not reason):
                 return
         else:

@@ -17,7 +17,7 @@ from bot.versions.model import Declared
 from bot.versions.quantities import describe
 
 _RESOLVED = {"completed": "is closed as completed", "merged": "is merged"}
-_ADVICE = (
+ADVICE_TO_TRY = (
     "That is no proof of a fix, so try enabling this test. "
     "If it still fails, say in the reason what it waits for now."
 )
@@ -43,7 +43,7 @@ def check(facts: Facts) -> Iterator[Finding]:
         events = deadlines or _resolutions(site, facts)
         if events and all(events):
             listed = join_words(list(dict.fromkeys(events)))
-            yield RULE.finding(site, f"This skip may be over: {listed}.", _ADVICE)
+            yield RULE.finding(site, f"This skip may be over: {listed}.", ADVICE_TO_TRY)
 
 
 def _passing(facts: Facts) -> Iterator[Finding]:

@@ -19,7 +19,7 @@ from bot.engine.trial.choose import debt_to_try
 from bot.engine.trial.lifting import Lifted, lift
 from bot.engine.trial.model import Tried
 from bot.engine.trial.results import judge_results
-from bot.errors import InputError
+from bot.errors import InputError, UnreadableError
 from bot.evidence.model import Reading, SourceState
 from bot.evidence.runners import RUNNERS
 from bot.evidence.selections import UserCommand
@@ -40,9 +40,10 @@ from bot.vocabulary.platforms import platforms_named
 from handlers.cli import output, results
 from handlers.cli.audit_fix import show_patch
 from handlers.cli.classes import classes_in
-from handlers.cli.trial_places import TrialPlaces
+from handlers.cli.trial_places import TrialPlaces, is_under
 
 _REPEAT = 3
+_OUTSIDE = "a patch from this folder cannot reach the file, so start in the root"
 _WAYS = "a command after `--`, as in `skipwarden trial tests -- python -m pytest`, or --diff, or --results"
 
 
@@ -163,8 +164,17 @@ class _Trial:
         ledger = narrow(ledger, Filter(self._platform, classes=tuple(options.classes or ())))
         rows = [row for row in debt_to_try(ledger) if places.hold(row.site)]
         if missed := places.lines_without([row.site for row in rows]):
-            output.warn(f"there is no debt to try at {some(missed, 5)}")
+            said = f"there is no debt to try at {some(missed, 5)}"
+            if len(missed) == len(options.paths):
+                raise InputError(said)
+            output.warn(said)
         self._untried = list(self._of_other_runners(rows))
+        # `git apply` in a subfolder takes no file from outside it.
+        apart = [] if options.command else [row.site for row in rows if places.is_out_of_reach(row.site)]
+        self._untried += (Tried(site, "not-run", _OUTSIDE) for site in apart)
+        if apart and options.diff:
+            output.warn(f"{some(sorted({site.path for site in apart}), 5)} is left out: {_OUTSIDE}")
+        self._as_read: dict[str, bytes] = {}
         others = {each.site for each in self._untried}
         self._choose([row for row in rows if row.site not in others])
 
@@ -185,11 +195,18 @@ class _Trial:
 
     def _lift(self, sites: Iterable[Site]) -> Lifted:
         audited = self._audited
-        read = None if audited.commit else lambda path: read_file(audited.root / path)
-        return lift(audited.tree, self._surveyed, sites, read)
+        return lift(audited.tree, self._surveyed, sites, None if audited.commit else self._read_unchanged)
+
+    def _read_unchanged(self, path: str) -> bytes:
+        data = read_file(self._audited.root / path)
+        if self._as_read.setdefault(path, data) != data:
+            raise UnreadableError("the file was edited during the trial")
+        return data
 
     def print_patch(self) -> None:
         show_patch(self.lifted.files)
+        if any(not is_under(file.path, self._audited.folder) for file in self.lifted.files):
+            output.warn("the patch reaches outside this folder, so apply it in the root")
         left = f", and leaves {len(self._untried):,} that it cannot try" if self._untried else ""
         output.warn(f"the patch lifts {plural(len(self._rows), 'site')}{left}")
 
@@ -197,19 +214,23 @@ class _Trial:
         options, surveyed, tried = self._options, self._surveyed, []
         if named := _tests_named_by(options.command, self._rows):
             output.warn(f"the command names {named}, so each run may take all its tests: put it before `--`")
+        tree = self._audited.tree
         here = platforms_named(sys.platform, surveyed.config.full_vocabulary)
         platforms = frozenset(filter(None, [*here, self._platform]))
         with TemporaryDirectory(prefix="skipwarden-") as scratch, output.progress_bar() as progress:
             task = progress.add_task("", total=len(self._rows))
             batches = Batches(
-                UserCommand(options.command, self._audited.folder, scratch), surveyed.found, options.timeout
+                UserCommand(options.command, self._audited.folder, scratch),
+                surveyed.found,
+                tree,
+                options.timeout,
             )
 
             def on_file(path: str) -> None:
                 progress.update(task, description=printable(path))
 
             rounds = Rounds(
-                surveyed, bench, batches, self._lift, options.repeat or _REPEAT, platforms, on_file
+                surveyed, tree, bench, batches, self._lift, options.repeat or _REPEAT, platforms, on_file
             )
             try:
                 with closing(rounds.run(self._rows)) as verdicts:
@@ -234,6 +255,7 @@ class _Trial:
             self._rows,
             readings,
             self._surveyed,
+            self._audited.tree,
             repeat=options.repeat or 1,
             platform=self._platform,
             baseline=baseline,
@@ -259,9 +281,7 @@ class _Trial:
 
     def _remove(self, passing: Sequence[Site], on_disk: Audited, removed: set[Site]) -> None:
         _refuse_edited(self._lift(passing).files, on_disk)
-        lifted = lift(
-            self._audited.tree, self._surveyed, passing, lambda path: read_file(on_disk.root / path)
-        )
+        lifted = lift(self._audited.tree, self._surveyed, passing, self._read_unchanged)
         for site, why in lifted.refused.items():
             output.warn(f"{site.path}:{site.line} is not removed: {why}")
         for file in lifted.files:

@@ -10,8 +10,10 @@ from types import NoneType
 from bot.engine.ledger import Ledger
 from bot.engine.trial.model import VERDICTS, Tried
 from bot.errors import InputError
-from bot.model import Site
+from bot.model import Finding, Site
 from bot.report.json_report import SCHEMA, Json, site_json
+from bot.report.ledger.wording import AFTER_FAILING
+from bot.rules.expired_skip import ADVICE_TO_TRY
 from bot.text import decode, plural
 from handlers.cli import output
 
@@ -68,7 +70,24 @@ def with_verdicts(ledger: Ledger, tried: Sequence[Json]) -> Ledger:
             f"{plural(left, 'verdict')} of {len(tried):,} left out: "
             "the skip is gone, was edited, or cannot be told from another"
         )
-    return ledger.with_rows(replace(entry, trial=found.get(entry.site)) for entry in ledger.entries)
+    tried_out = ledger.with_rows(replace(entry, trial=found.get(entry.site)) for entry in ledger.entries)
+    return _without_advice_to_try(tried_out)
+
+
+def _without_advice_to_try(ledger: Ledger) -> Ledger:
+    """A marker's finding keeps it while any of its uses has yet to fail."""
+    failed: dict[Finding, bool] = {}
+    for entry in ledger.entries:
+        has_failed = entry.trial is not None and entry.trial.verdict in ("fails", "flaky")
+        for finding in (each for each in entry.due_by if each.advice == ADVICE_TO_TRY):
+            failed[finding] = failed.get(finding, True) and has_failed
+
+    def told(findings: Sequence[Finding]) -> tuple[Finding, ...]:
+        return tuple(replace(each, advice=AFTER_FAILING) if failed.get(each) else each for each in findings)
+
+    audit = replace(ledger.audit, findings=told(ledger.audit.findings))
+    rows = (replace(e, findings=told(e.findings), inherited=told(e.inherited)) for e in ledger.entries)
+    return replace(ledger, audit=audit, entries=tuple(rows))
 
 
 def _identity(site: Json) -> Hashable:

@@ -19,15 +19,25 @@ class _Place(NamedTuple):
             return site.path == self.path and (site.guard_line or site.line) <= self.line <= site.end_line
         # An exclusion stands in a script, and belongs to the tests that it leaves out.
         paths = (site.path, *(test.path for test in site.tests))
-        return any(not self.path or f"{path}/".startswith(f"{self.path}/") for path in paths)
+        return any(is_under(path, self.path) for path in paths)
+
+
+def is_under(path: str, place: str) -> bool:
+    return not place or f"{path}/".startswith(f"{place}/")
 
 
 class TrialPlaces:
     def __init__(self, typed: Sequence[str], audited: Audited) -> None:
         self._places = [_place(text, audited) for text in typed or ["."]]
+        self._folder = audited.folder
 
     def hold(self, site: Site) -> bool:
         return any(place.holds(site) for place in self._places)
+
+    def is_out_of_reach(self, site: Site) -> bool:
+        """It stands outside the current folder, where nothing outside was asked for."""
+        stays_inside = all(is_under(place.path, self._folder) for place in self._places)
+        return stays_inside and not is_under(site.path, self._folder)
 
     def lines_without(self, sites: Sequence[Site]) -> list[str]:
         missed = (place for place in self._places if place.line and not any(map(place.holds, sites)))

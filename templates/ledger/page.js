@@ -156,7 +156,10 @@ for (const header of headers) {
   header.addEventListener("click", () => change((view) => view.set("sort", sortedBy === column ? `-${column}` : column)));
 }
 for (const control of controls) {
-  const press = () => toggle(control.dataset.name, control.dataset.value);
+  const { name, value } = control.dataset;
+  // Where no error is on a skip, the table has none to show, and their own list does.
+  const list = name === "finding" && !choices.get(name).has(value) && byId("mistakes");
+  const press = () => (list ? Object.assign(list, { open: true }).scrollIntoView() : toggle(name, value));
   control.addEventListener("click", press);
   control.addEventListener("keydown", (event) => {
     if (control.tagName === "BUTTON" || (event.key !== "Enter" && event.key !== " ")) return;

@@ -93,3 +93,12 @@ def test_a_bad_file_is_named_with_its_fault(tmp_path, content, why):
 
 def test_fix_does_not_pass_over_the_verdicts_in_silence(tmp_path):
     assert "`skipwarden trial --fix`" in audit(tmp_path, "--fix").stderr
+
+
+@pytest.mark.parametrize("form", ["text", "html", "json"])
+@pytest.mark.parametrize("verdict", ["fails", "not-run"])
+def test_a_skip_that_failed_its_trial_is_not_recommended_for_one(tmp_path, form, verdict):
+    try_out(tmp_path, skipped("crashes until 2020-01-01"), verdict)
+    said = " ".join(audit(tmp_path, "--format", form).stdout.split())
+    assert ("try enabling this test" in said) is (verdict != "fails")
+    assert ("failed a trial" in said) is (verdict == "fails")

@@ -107,15 +107,36 @@ def test_the_next_trial_restores_what_a_killed_one_left(repo):
 @slow
 @pytest.mark.parametrize("is_committed", [False, True])
 def test_what_the_user_did_after_the_kill_is_kept(repo, is_committed):
+    before = contents(repo)
     killed(repo)
     if is_committed:
         repo.commit({})
     else:
         repo.write({PATH: contents(repo)[PATH] + b"# mine\n"})
-    mine = contents(repo)
+    mine = contents(repo) if is_committed else {PATH: before[PATH] + b"# mine\n"}
     done = run(repo, "--diff")
     assert ("was edited while its skips were lifted" in done.stderr) is not is_committed
     assert contents(repo) == mine
+
+
+def editing(repo, edit):
+    """Run a trial whose test passes, and saves its own file with an edit."""
+    body = f"text = open(__file__).read(); open(__file__, 'w').write({edit})\n"
+    repo.commit({PATH: WAITS[: WAITS.index("with open")] + body})
+    return contents(repo)[PATH], run(repo, "--fix", "--repeat", "1", "--", *UNITTEST)
+
+
+def test_an_edit_during_a_trial_is_kept_and_so_are_the_skips(repo):
+    before, done = editing(repo, "'# mine' + chr(10) + text")
+    assert (done.returncode, contents(repo)[PATH]) == (0, b"# mine\n" + before)
+    assert "is not removed: the file was edited during the trial" in done.stderr
+
+
+def test_skips_that_cannot_be_merged_back_are_named(repo):
+    _, done = editing(repo, "text.replace('(self):', '(self):  # mine', 1)")
+    assert (done.returncode, f"they are at {PATH}:7" in done.stderr) == (2, True)
+    assert "1 site: 1 passes." in done.stdout
+    assert b"(self):  # mine" in contents(repo)[PATH]
 
 
 @pytest.mark.parametrize(

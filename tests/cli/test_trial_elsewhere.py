@@ -10,7 +10,7 @@ from textwrap import dedent, indent
 import pytest
 
 from tests.cli.trials import ENV, PYTEST, UNITTEST, contents, run, trial, verdicts
-from tests.support import GitRepo
+from tests.support import GitRepo, run_cli
 
 PATH = "tests/test_oven.py"
 OVEN = """
@@ -79,7 +79,20 @@ def test_the_patch_lifts_the_chosen_debt_and_no_gate(repo, options, names):
 
 
 def test_a_line_without_debt_is_named(repo):
-    assert f"there is no debt to try at {PATH}:1" in run(repo, f"{PATH}:1", "--diff").stderr
+    for others, status in (((), 2), ((f"{PATH}:12",), 0)):
+        done = run(repo, f"{PATH}:1", *others, "--diff")
+        assert (done.returncode, f"there is no debt to try at {PATH}:1" in done.stderr) == (status, True)
+
+
+def test_the_patch_from_a_subfolder_applies_there(repo):
+    repo.commit({"ci/test.sh": f"#!/bin/sh\npytest tests --deselect {PATH}::test_bad  # broken\n"})
+    assert "ci/test.sh" in run(repo, "--diff").stdout
+    folder = repo.path / "tests"
+    assert "so apply it in the root" in run_cli("trial", "..", "--diff", cwd=folder).stderr
+    done = run_cli("trial", "--diff", cwd=folder)
+    assert "ci/test.sh is left out" in done.stderr
+    subprocess.run(["git", "apply"], input=done.stdout, text=True, cwd=folder, check=True)
+    assert repo.git("diff", "--name-only").split() == [PATH]
 
 
 def test_a_gate_stays_though_a_comment_wishes_it_wider(repo):
@@ -159,7 +172,9 @@ def log_of(repo, name, *options):
     log = repo.path.parent / name
     with log.open("w") as stream:
         command = [sys.executable, "-B", *PYTEST[1:], "-p", "no:cacheprovider", *options]
-        subprocess.run(command, cwd=repo.path, env=os.environ | ENV, stdout=stream, check=False)
+        subprocess.run(
+            command, cwd=repo.path, env=os.environ | ENV, stdout=stream, stderr=stream, check=False
+        )
     return log
 
 
@@ -174,6 +189,7 @@ def test_the_logs_of_a_run_with_the_patch_are_judged(repo):
     expected |= dict.fromkeys(("test_moody", "test_windows", "test_unknown_guard"), "not-run")
     sites = trial(repo, "--results", log, command=None)
     assert verdicts(sites) == expected
+    assert sites["test_bad"]["detail"] == "assert 3 == 4"
     assert sites["test_moody"]["detail"] == "it passed 1 run, and needs 10"
     assert "commit or stash" in run(repo, "--results", log, "--fix").stderr
 

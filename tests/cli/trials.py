@@ -13,7 +13,7 @@ UNITTEST = (sys.executable, "-m", "unittest")
 
 
 def trial(repo, *options, command=PYTEST, env=None):
-    """Return each site's JSON by the last name of its scope or file. A second one gets a `+`."""
+    """Return each site's JSON by the last name of its scope or file. Each further one gets a `+`."""
     rest = ("--", *command) if command else ()
     done = run(repo, *options, "--format", "json", *rest, env=env)
     assert done.returncode == 0, done.stderr
@@ -22,7 +22,9 @@ def trial(repo, *options, command=PYTEST, env=None):
     for site in sites:
         name = Path(site["path"]).stem if site["registration"] else site["scope"].rpartition("::")[2]
         name = name or Path(site["path"]).stem
-        named[f"{name}+" if name in named else name] = site
+        while name in named:
+            name += "+"
+        named[name] = site
     return named
 
 

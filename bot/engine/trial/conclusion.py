@@ -3,13 +3,16 @@
 from collections.abc import Set
 from posixpath import dirname
 
+from bot.conditions import Unknown, atoms
 from bot.engine.audit import Survey
 from bot.engine.ledger import LedgerRow
 from bot.engine.trial.choose import runs_needed
 from bot.engine.trial.firing import Firing, is_conditional
 from bot.engine.trial.model import Tried
+from bot.engine.trial.python_source import guards_a_result
 from bot.engine.trial.showings import Showing
 from bot.model import Site
+from bot.snapshot import Tree
 from bot.text import plural
 
 
@@ -20,6 +23,7 @@ def concluded(
     repeat: int,
     lifted: Set[Site],
     surveyed: Survey,
+    tree: Tree,
     platforms: Set[str] = frozenset(),
 ) -> Tried:
     """`platforms` is what is known of where it passed."""
@@ -28,6 +32,14 @@ def concluded(
         return Tried(site, "not-run", "a namesake in another file may have been built in its place")
     if worst.verdict != "passes":
         return Tried(site, worst.verdict, worst.detail, runs)
+    if _is_the_check(site, tree):
+        if site.effect == "xfail":
+            return Tried(
+                site, "fails", f"its guard on the test's own result still holds: {site.condition}", runs
+            )
+        return Tried(
+            site, "not-run", "it passed, but its guard still holds, and may be the test's own check", runs
+        )
     if runs < needed:
         return Tried(site, "not-run", f"it passed {plural(runs, 'run')}, and needs {needed}", runs)
     # A runner reports a test that returns early as passed.
@@ -59,3 +71,9 @@ def _has_stand_in(site: Site, lifted: Set[Site], surveyed: Survey, platforms: Se
             if any(path != test.path and test._replace(path=path) in table.by_id for path in beside):
                 return True
     return False
+
+
+def _is_the_check(site: Site, tree: Tree) -> bool:
+    """A site passes only where its guard fired. If that looks at the result, the result is still wrong."""
+    is_open = site.path.endswith(".py") and any(isinstance(atom, Unknown) for atom in atoms(site.guard))
+    return is_open and guards_a_result(site, tree.text(site.path) or "")

@@ -8,7 +8,8 @@ from bot.model import TestId
 
 _ERROR = re.compile(
     r"^[ \t]*(?:E +)?((?:\w+\.)*+\w*(?:Error|Exception|Exit)(?::.*)?"
-    r"|(?:python\S* -m )?\S+: (?:fatal )?error: .*|\S+: Failure\n.*"
+    r"|pytest\.PytestUn\w+Warning: .*"
+    r"|(?<=E   )(?:assert |Failed: ).*|(?:python\S* -m )?\S+: (?:fatal )?error: .*|\S+: Failure\n.*"
     r"|\S+\.go:\d+:\d+: .*|error\[E\d+\]: .*|\[ERROR\] \S+\.java:\[\d.*|Cannot find module .*)$",
     re.MULTILINE,
 )

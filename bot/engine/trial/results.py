@@ -1,7 +1,7 @@
 """Judge a trial that ran elsewhere, from the logs that came back."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,10 +10,14 @@ from bot.engine.ledger import LedgerRow
 from bot.engine.trial.conclusion import concluded
 from bot.engine.trial.firing import Firing, is_conditional
 from bot.engine.trial.model import Tried
+from bot.engine.trial.python_source import marks_single_cases
+from bot.engine.trial.reach import beyond
 from bot.engine.trial.showings import UNREPORTED, Showing, gravest, over_runs, showings, since
+from bot.engine.trial.strays import DESELECTED, Failures, beside, by_an_asker, may_lack_cases, told
 from bot.evidence.job_platforms import platforms_in
-from bot.evidence.model import Origin, Reading, Source
+from bot.evidence.model import Origin, Reading, Result, Source
 from bot.model import Site, TestId
+from bot.snapshot import Tree
 
 _ELSEWHERE = "it ran, but nothing shows that this was where the skip fires"
 
@@ -22,12 +26,15 @@ class _Log(NamedTuple):
     source: Source
     platforms: frozenset[str]
     shown: dict[TestId, Showing]
+    reading: Reading
+    failures: Failures
 
 
 def judge_results(
     rows: Sequence[LedgerRow],
     readings: Sequence[Reading],
     surveyed: Survey,
+    tree: Tree,
     *,
     repeat: int = 1,
     platform: str | None = None,
@@ -36,24 +43,42 @@ def judge_results(
     """`platform` is where all the logs come from, and `baseline` a run there with nothing lifted."""
     table, vocabulary = surveyed.found, surveyed.config.full_vocabulary
     tests = list(dict.fromkeys(test for row in rows for test in row.site.tests))
+    wholes = [whole for row in rows for whole in beyond(row.site, row.site.tests, table, tree).wholes]
 
     def log_of(reading: Reading) -> _Log:
         source = reading.source
         # The folders of a file say nothing of where it was written.
         name = source.label if source.origin is Origin.CI else source.label.rpartition("/")[2]
         named = platforms_in(" ".join([platform or name, *reading.places]), vocabulary)
-        return _Log(source, frozenset({*named, *filter(None, [platform])}), showings(tests, reading, table))
+        platforms = frozenset({*named, *filter(None, [platform])})
+        return _Log(
+            source,
+            platforms,
+            showings(tests, reading, table),
+            reading,
+            Failures(reading, [*tests, *wholes], table),
+        )
 
     before = showings(tests, baseline, table) if baseline else {}
     # Where two lifted sites stand over a test, the baseline cannot tell which of them fired.
     shares = Counter(test for row in rows for test in row.site.tests)
-    judge = _Judge(list(map(log_of, readings)), {t: s for t, s in before.items() if shares[t] == 1}, surveyed)
+    before = {test: showing for test, showing in before.items() if shares[test] == 1}
+    failed_before = {each.name for each in Failures(baseline, (), table).all} if baseline else set()
+    judge = _Judge(list(map(log_of, readings)), before, failed_before, surveyed, tree)
     lifted = {row.site for row in rows}
     return [judge.tried(row, repeat, lifted) for row in rows]
 
 
 class _Judge:
-    def __init__(self, logs: Sequence[_Log], before: dict[TestId, Showing], surveyed: Survey) -> None:
+    def __init__(
+        self,
+        logs: Sequence[_Log],
+        before: dict[TestId, Showing],
+        failed_before: Set[str],
+        surveyed: Survey,
+        tree: Tree,
+    ) -> None:
+        self._failed_before, self._tree = failed_before, tree
         self._logs, self._before, self._surveyed, self._firing = logs, before, surveyed, Firing(surveyed)
 
     def tried(self, row: LedgerRow, repeat: int, lifted: Set[Site]) -> Tried:
@@ -63,16 +88,44 @@ class _Judge:
         worst = gravest(((test, _across(found)) for test, found in seen.items()), site)
         runs = min(sum(showing.passes for _, showing in found) for found in seen.values())
         deciding = [log for found in seen.values() for log, each in found if _decides(each, worst)]
+        runs += worst.verdict != "passes" and worst.verdict != "not-run"
+        if worst.verdict == "passes" and (against := next(self._against(site, seen), None)):
+            deciding, worst = [against[0]], against[1]
         tried = concluded(
             row,
             worst,
-            runs + (worst.verdict != "passes" and worst.verdict != "not-run"),
+            runs,
             repeat,
             lifted,
             self._surveyed,
+            self._tree,
             {platform for log in deciding for platform in log.platforms},
         )
         return replace(tried, sources=tuple(dict.fromkeys(log.source for log in deciding)))
+
+    def _against(
+        self, site: Site, seen: dict[TestId, list[tuple[_Log, Showing]]]
+    ) -> Iterator[tuple[_Log, Showing]]:
+        """What else speaks against a pass, in the logs that show one."""
+        wider = beyond(site, seen, self._surveyed.found, self._tree)
+        passed = {
+            test: [(log, s) for log, s in found if s.verdict == "passes"] for test, found in seen.items()
+        }
+        for log in {id(log): log for found in passed.values() for log, _ in found}.values():
+            failures = log.failures
+            for failure in self._new(f for place in wider.wholes for f in failures.of(place)):
+                yield log, Showing("fails", told(failure))
+            for failure in self._new(f for place in wider.askers for f in failures.of(place)):
+                yield log, by_an_asker(told(failure))
+            for failure in self._new(failures.strays_near(seen, wider.wholes)):
+                yield log, beside(failure)
+        for test, found in passed.items():
+            is_in_doubt = found and all(may_lack_cases(showing, log.reading) for log, showing in found)
+            if is_in_doubt and marks_single_cases(self._tree.text(test.path) or ""):
+                yield found[0][0], Showing("not-run", DESELECTED)
+
+    def _new(self, failures: Iterable[Result]) -> Iterator[Result]:
+        return (failure for failure in failures if failure.name not in self._failed_before)
 
     def _may_fire(self, site: Site, test: TestId) -> bool:
         before = self._before.get(test) if is_conditional(site) and not site.left_out_of else None

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from bot.conditions import Unknown, atoms
 from bot.engine.trial.model import Verdict
 from bot.evidence.model import UNFINISHED, Evidence, Outcome, Proof, Reading, Result, Run, Status
 from bot.evidence.names import Index, Siblings
@@ -15,6 +16,7 @@ from bot.table import Table
 
 UNREPORTED = "the results do not name it"
 DOES_NOT_FIRE = "its guard does not fire here"
+_ON_ONE = "for some parameters"
 _GRAVEST_FIRST: tuple[Verdict, ...] = ("fails", "flaky", "skipped", "not-run", "empty", "passes")
 _RAN = (Status.PASSED, Status.XPASSED)
 _HELD_BACK = (Status.SKIPPED, Status.XFAILED, Status.NOT_RUN)
@@ -95,7 +97,15 @@ def since(baseline: Showing | None, now: Showing, site: Site) -> Showing:
     # Another mark expects it to fail, so the baseline was no sign that this site fired.
     if baseline.verdict == now.verdict == "passes" and baseline.unexpected_passes <= now.unexpected_passes:
         return Showing("not-run", DOES_NOT_FIRE)
-    same = {case for case in baseline.cases if case.reason and case.reason not in (site.reason or "")}
+    # A mark on one parameter holds back no other, whatever their reasons.
+    is_on_one = site.form.is_mark and any(
+        isinstance(atom, Unknown) and atom.in_words == _ON_ONE for atom in atoms(site.guard)
+    )
+    same = {
+        case
+        for case in baseline.cases
+        if is_on_one or (case.reason and case.reason not in (site.reason or ""))
+    }
     held = [case for case in now.cases if case.status in _HELD_BACK]
     was_held = {case.name for case in baseline.cases if case.status is not Status.PASSED}
     is_freed = any(case.status in _RAN and case.name in was_held for case in now.cases)
@@ -112,7 +122,11 @@ def gravest(showings: Iterable[tuple[TestId, Showing]], site: Site) -> Showing:
     return replace(worst, detail=": ".join(filter(None, (test.short_name, worst.detail))))
 
 
+def gravest_of(found: Iterable[Showing]) -> Showing:
+    return min(found, key=lambda each: _GRAVEST_FIRST.index(each.verdict))
+
+
 def over_runs(runs: Collection[Showing]) -> Showing:
-    worst = min(runs, key=lambda each: _GRAVEST_FIRST.index(each.verdict))
+    worst = gravest_of(runs)
     is_mixed = worst.verdict == "fails" and any(each.verdict == "passes" for each in runs)
     return replace(worst, verdict="flaky") if is_mixed else worst

@@ -96,6 +96,9 @@ class PytestReader:
             return True
         if self._session.nested:
             return self._summary(line)
+        if self._session.draft.summarised and (error := pytest_failures.ERROR_AT_EXIT.match(line)):
+            self._tally.add(self._session.draft, pytest_failures.AT_EXIT, Status.ERROR, error[1])
+            return True
         if self._session.failures and line[:1] in "_[" and self._session.failures.read(line):
             return True
         if "SUBFAIL" in line and (name := failed_subtest(line, self._session.running)):

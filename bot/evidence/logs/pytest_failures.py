@@ -7,7 +7,10 @@ from bot.evidence.model import CONTRADICTED, SUBTESTS_SKIPPED, Result, Status
 from bot.evidence.tally import FAILURES, MAX_LATE_FAILURES, STRICT_XPASS, OpenRun, Tally
 
 SUBTEST_FAILED = "a subtest failed"
-STARTS = r"_++ \w|\[XPASS|[\[(].*SUBFAIL"
+AT_EXIT = "pytest's clean-up"
+STARTS = r"_++ \w|\[XPASS|[\[(].*SUBFAIL|(?:\| )?pytest\.PytestUn"
+# Under `filterwarnings = error`, a leak that is found after the summary fails the run.
+ERROR_AT_EXIT = re.compile(r"(?:\| )?pytest\.(PytestUn\w+ExceptionWarning: .*)")
 
 # The subtest's message and arguments stand before or after the word, and may hold anything.
 _SUBFAIL = re.compile(r"(?:^| )SUBFAIL(?:ED)?(?:$|[ \[(])")

@@ -5,7 +5,9 @@ import signal
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from difflib import SequenceMatcher
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -28,6 +30,7 @@ class Workbench:
         self._repository, self._warn = repository, warn
         self._folder = Path(repository.lines("rev-parse", "--absolute-git-dir")[0])
         self._journal = self._folder / "skipwarden-trial.json"
+        self._lost: list[str] = []
 
     @contextmanager
     def held(self) -> Iterator[None]:
@@ -42,10 +45,21 @@ class Workbench:
         try:
             if restored := self._restore():
                 self._warn(f"restored {plural(restored, 'file')} that an interrupted trial had left lifted")
-            with _on_ending(signal.default_int_handler):
-                yield
+            self._tell_of_losses()
+            try:
+                with _on_ending(signal.default_int_handler):
+                    yield
+            finally:
+                self._tell_of_losses()
         finally:
             lock.release()
+
+    def _tell_of_losses(self) -> None:
+        if self._lost:
+            raise InputError(
+                "a file was edited where its skips were lifted, so put them back by hand from `git diff`. "
+                f"In the commit they are at {', '.join(self._lost)}"
+            )
 
     @property
     def is_interrupted(self) -> bool:
@@ -111,11 +125,30 @@ class Workbench:
             return False
         if now == file.after:
             replace_file(place, file.after, file.before)
-        else:
-            self._warn(
-                f"{file.path} was edited while its skips were lifted, and is left as it is: see `git diff`"
-            )
-        return now == file.after
+            return True
+        merged = None if now is None else self._merged(file, now)
+        if now is None or merged is None:
+            self._lost += (f"{file.path}:{line}" for line in _lifted_lines(file))
+            return False
+        replace_file(place, now, merged)
+        self._warn(
+            f"{file.path} was edited while its skips were lifted: it keeps the edit, and has them back"
+        )
+        return True
+
+    def _merged(self, file: FileFix, now: bytes) -> bytes | None:
+        with TemporaryDirectory(prefix="skipwarden-") as scratch:
+            states = {Path(scratch, "now"): now, Path(scratch, "lifted"): file.after}
+            states[Path(scratch, "before")] = file.before
+            for path, data in states.items():
+                path.write_bytes(data)
+            done = self._repository.git.attempt("merge-file", "--stdout", *map(str, states))
+        return None if done.returncode else done.stdout
+
+
+def _lifted_lines(file: FileFix) -> list[int]:
+    edits = SequenceMatcher(None, file.before.splitlines(), file.after.splitlines()).get_opcodes()
+    return [start + 1 for kind, start, *_ in edits if kind != "equal"]
 
 
 @contextmanager

@@ -68,7 +68,7 @@ def judge_batch(
     source_url: str,
 ) -> Judgement:
     """`sure_runs` are the addresses of the runs whose event checks out our commit, and not the target."""
-    tried = [_unless_on_target(each, sure_runs) for each in judge_results(rows, readings, surveyed)]
+    tried = [_unless_on_target(each, sure_runs) for each in judge_results(rows, readings, surveyed, tree)]
     passing = [each.site for each in tried if each.verdict == "passes"]
     lifted, files = _lifted(tree, surveyed, passing)
     # No error: each site is refused in a pass that still lacks its file.

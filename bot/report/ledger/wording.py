@@ -7,6 +7,7 @@ from bot.engine.trial.model import VERDICTS, Tried, Verdict
 from bot.report.not_understood import other_languages
 from bot.text import join_words, one_line, plural
 
+AFTER_FAILING = "Its test failed a trial, so say in the reason what it waits for now."
 AFTER_PASSING = "Remove the skip, by hand or with `skipwarden trial --fix`."
 
 

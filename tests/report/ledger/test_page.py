@@ -167,6 +167,21 @@ def test_errors_outside_the_table_are_in_sight_and_counted(open_page):
 
 
 @pytest.mark.browser
+def test_errors_that_are_on_no_skip_lead_to_their_list_and_leave_the_table(open_page):
+    lit = {"test/lit.cfg.py": "config.suffixes = ['.mlir']\n", "test/a.mlir": "// RUN: x\n// XFAIL: (\n"}
+    page = open_page(ledger_of({**lit, "tests/test_c.py": GATE}))
+    find(page, "#mistakes summary").click()
+    choose(page, "mistake")
+    assert "broken-directive" in find(page, "#mistakes").text
+    assert len(shown(page)) == 1
+
+
+def test_an_alias_is_not_shown_as_its_own_condition():
+    source = "import pytest\nold = pytest.mark.skipif(X, reason='bug')\n@old\ndef test_a(): x()\n"
+    assert "<code>old</code>" in ledger_html(ledger_of({"test_a.py": source})).decode()
+
+
+@pytest.mark.browser
 def test_a_row_that_is_due_through_a_marker_says_why_and_what_to_do(open_page):
     source = "import pytest\nlater = pytest.mark.skip(reason='until 2020-01-01')\n@later\ndef test_a(): x()\n"
     ledger = ledger_of({"test_a.py": source})
