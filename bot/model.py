@@ -182,6 +182,10 @@ class Flaw:
             self, path=path, line=first, end_line=last, scope=scope, comments=comments, source=source
         )
 
+    def on(self, site: "Site") -> "Flaw":
+        placed = replace(self, path=site.path, line=site.line, end_line=site.end_line, scope=site.scope)
+        return replace(placed, comments=site.comments, source=site.source)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Site:

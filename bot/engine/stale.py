@@ -78,15 +78,4 @@ def _flaw(site: Site, was: Site, moves: Moves) -> Flaw:
         subject = "That test" if len(was.tests) == 1 else "One of its tests"
         message += f" {subject} is now {quote(str(survivors[0]))}."
         advice = "Update the entry, or delete it if nothing needs to be left out any more."
-    return Flaw(
-        FlawKind.STALE_EXCLUSION,
-        f"stale {site.scope}",
-        message,
-        advice,
-        path=site.path,
-        line=site.line,
-        end_line=site.end_line,
-        scope=site.scope,
-        comments=site.comments,
-        source=site.source,
-    )
+    return Flaw(FlawKind.STALE_EXCLUSION, f"stale {site.scope}", message, advice).on(site)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from tree_sitter import Language
 
 from bot.errors import UnreadableError
-from bot.model import Flaw, NotAnalysed, Site
+from bot.model import NotAnalysed
 from bot.scan.base import Allowance, ScanRequest
 from bot.scan.braces.sites import Page
 from bot.syntax.braces import BraceSource
@@ -36,20 +36,5 @@ def scan_each(request: ScanRequest, scan_file: Callable[[str], Scan]) -> Scan:
 
 def _with_placed_flaws(found: Scan) -> Scan:
     """An edit elsewhere, as of an import, can make a mistake of a site that it does not touch."""
-    sites = tuple(replace(site, flaws=_placed(site)) if site.flaws else site for site in found.sites)
+    sites = tuple(site.completed(flaws=tuple(flaw.on(site) for flaw in site.flaws)) for site in found.sites)
     return replace(found, sites=sites, flaws=(*found.flaws, *(flaw for site in sites for flaw in site.flaws)))
-
-
-def _placed(site: Site) -> tuple[Flaw, ...]:
-    return tuple(
-        replace(
-            flaw,
-            path=site.path,
-            line=site.line,
-            end_line=site.end_line,
-            scope=site.scope,
-            comments=site.comments,
-            source=site.source,
-        )
-        for flaw in site.flaws
-    )
