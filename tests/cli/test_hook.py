@@ -94,3 +94,14 @@ def test_a_merge_and_a_range_of_commits_are_reviewed_in_full(repo):
     repo.git("checkout", "-q", "work")
     repo.git("merge", "-q", "--no-commit", "main")
     assert hook(repo, {}).returncode == 1
+
+
+def test_a_review_of_python_loads_no_grammar_of_another_language(repo):
+    repo.commit({"a_test.go": "package a\n", "a.test.ts": "it('a', f)\n", "ATest.java": "", "a.rs": ""})
+    assert "missing-reason" in hook(repo, {"test_a.py": skipped("")}).stdout
+    script = (
+        "import sys; from handlers.cli.main import main; main(['review', '--staged']); print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=repo.path, text=True).split()
+    others = {f"tree_sitter_{name}" for name in ("go", "java", "javascript", "typescript", "rust")}
+    assert ("tree_sitter_python" in loaded, others.intersection(loaded)) == (True, set())
