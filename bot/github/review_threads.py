@@ -45,10 +45,12 @@ async def blocking_threads(github: GitHub, pull: Pull) -> list[ReviewThread]:
     return [thread for thread in await _threads_from(github, pull, page) if not thread.is_resolved]
 
 
-async def set_resolved(github: GitHub, thread: ReviewThread, is_resolved: bool) -> None:
-    """The token must be able to write contents as well as pull requests."""
+async def set_resolved(github: GitHub, thread: ReviewThread, is_resolved: bool) -> bool:
+    """Say whether it was there. The token must be able to write contents as well as pull requests."""
     with suppress(NotFoundError):  # Someone has just deleted it.
         await github.mutate(_MUTATION % ("resolve" if is_resolved else "unresolve"), id=thread.id)
+        return True
+    return False
 
 
 async def _threads_from(github: GitHub, pull: Pull, page: Payload) -> list[ReviewThread]:

@@ -112,13 +112,15 @@ class Publisher:
             visible |= await self._post_review(review, posted, diffs)
         with self.tolerating():
             edits = plan_edits(review, posted, pull.head)
-            edited = after_edits(posted, edits)
-            await reopen_returned(self.context, pull, posted, edited)
-            for edit in edits:
+            missing = await reopen_returned(self.context, pull, posted, after_edits(posted, edits))
+            made = []
+            for edit in (each for each in edits if each.id not in missing):
                 with suppress(NotFoundError):  # Someone has just deleted it.
                     path = f"/repos/{pull.repository}/pulls/comments/{edit.id}"
                     await github.patch(path, {"body": edit.body})
-            await close_settled(self.context, pull, review, edited)
+                    made.append(edit)
+            left = [comment for comment in after_edits(posted, made) if comment.id not in missing]
+            await close_settled(self.context, pull, review, left)
         return visible
 
     async def _posted(self) -> list[Posted]:

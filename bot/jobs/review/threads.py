@@ -25,8 +25,12 @@ _VOTE = re.compile(r"^<!-- skipwarden:voted-down v\d+ (\w+) -->", re.MULTILINE)
 
 async def reopen_returned(
     context: Context, pull: Pull, before: Sequence[Posted], after: Sequence[Posted]
-) -> None:
-    """Call this ahead of the edits. Once they are made, nothing tells a later attempt what came back."""
+) -> set[int]:
+    """Call this ahead of the edits. Once they are made, nothing tells a later attempt what came back.
+
+    Return the comments whose threads were not found, and which must therefore stay as they are.
+    """
+    missing = set()
     returned = _settled(before).keys() - _settled(after).keys()
     if returned and (pusher := await context.pusher(pull_requests="write")):
         for thread in await list_threads(context.github, pull):
@@ -35,8 +39,10 @@ async def reopen_returned(
                 thread.comment in returned
                 and thread.is_resolved
                 and thread.resolver in (context.app.slug, "")
+                and not await set_resolved(pusher, thread, False)
             ):
-                await set_resolved(pusher, thread, False)
+                missing.add(thread.comment)
+    return missing
 
 
 async def close_settled(context: Context, pull: Pull, review: Review, posted: Sequence[Posted]) -> None:
