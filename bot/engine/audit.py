@@ -73,7 +73,7 @@ def survey(
     named = {file.path for file in found.not_analysed}
     more = [file for file in passed_over(tree, versions, config, prefix) if file.path not in named]
     found = replace(found, not_analysed=(*found.not_analysed, *sorted(more)))
-    return Survey(config, found, versions, in_other_languages(paths, found, config))
+    return Survey(config, found, versions, in_other_languages(paths, found.tests, config))
 
 
 def audit(

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from bot import limits
 from bot.conditions import VersionCheck, atoms
@@ -147,7 +148,7 @@ def compare(snapshot: Snapshot) -> Comparison:
             )
         ),
         not_understood=changed_unknowns(base.not_understood, head.not_understood, moves.successors),
-        other_languages=in_other_languages(changed, Table.join([base, head]), snapshot.config),
+        other_languages=in_other_languages(changed, chain(base.tests, head.tests), snapshot.config),
         alters_registrations=any(
             each.lanes and each.lanes != base.lanes_of(each.file) for each in head.placements
         ),

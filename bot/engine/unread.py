@@ -5,9 +5,8 @@ from collections.abc import Iterable
 from posixpath import basename, splitext
 
 from bot.config.model import Config
-from bot.model import NotAnalysed
+from bot.model import NotAnalysed, Test
 from bot.snapshot import Tree
-from bot.table import Table
 from bot.versions.model import Versions
 
 _TEST_NAME = re.compile(r"^test_|[._-](?:test|spec|SUITE)s?\.|[a-z0-9](?:Tests?|Spec|Suite|IT)\.|\.bats$")
@@ -24,11 +23,11 @@ def passed_over(tree: Tree, versions: Versions, config: Config, prefix: str = ""
     return [*folders, *versions.unread]
 
 
-def in_other_languages(paths: Iterable[str], found: Table, config: Config) -> dict[str, str]:
+def in_other_languages(paths: Iterable[str], tests: Iterable[Test], config: Config) -> dict[str, str]:
     """Name the language of each test file that no scanner reads. A lit test may be written in any."""
     languages = config.full_vocabulary.other_languages
     named = {path: language for path in paths if (language := languages.get(splitext(path)[1]))}
-    read = {test.id.path for test in found.tests} if named else ()
+    read = {test.id.path for test in tests} if named else ()
     return {
         path: language
         for path, language in named.items()

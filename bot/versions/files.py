@@ -4,6 +4,7 @@ import posixpath
 from dataclasses import dataclass, field
 
 from bot.errors import UnreadableError
+from bot.model import NotAnalysed
 from bot.snapshot import Tree
 from bot.syntax.constants import Located
 from bot.text import decode
@@ -35,6 +36,13 @@ class Files:
     """Files that exist, and may hold what we did not find elsewhere."""
     faults: dict[str, str] = field(default_factory=dict)
     """Why a file was of no use, by its path. The user is told of each."""
+
+    @property
+    def unread(self) -> tuple[NotAnalysed, ...]:
+        return tuple(
+            NotAnalysed(path, f"{why}, so the versions that it declares are unknown")
+            for path, why in self.faults.items()
+        )
 
     def text(self, path: str) -> str | None:
         if path not in self.tree or self.tree.entries[path].is_symlink:

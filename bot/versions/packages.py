@@ -6,7 +6,6 @@ from dataclasses import replace
 from posixpath import basename, dirname, join
 from typing import NamedTuple
 
-from bot.model import NotAnalysed
 from bot.snapshot import Snapshot, Tree
 from bot.versions.model import Versions
 
@@ -104,11 +103,7 @@ def _read(kind: Ecosystem, paths: tuple[str, ...], tree: Tree) -> Versions:
         # JSON and TOML raise the first, XML the second, and a value of another type than we expect the rest.
         except (ValueError, SyntaxError, AttributeError, TypeError, RecursionError):
             files.faults[paths[0]] = "it, or a manifest above it, is not valid"
-    unread = (
-        NotAnalysed(p, f"{why}, so the versions that it declares are unknown")
-        for p, why in files.faults.items()
-    )
-    return Versions(is_complete=not files.faults, unread=tuple(unread))
+    return Versions(is_complete=not files.faults, unread=files.unread)
 
 
 def _settled(package: Versions, manifests: tuple[str, ...], whole: Versions) -> Versions:

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from bot.config.model import Config
-from bot.model import NotAnalysed
 from bot.snapshot import Tree
 from bot.versions.files import Files, join, project_version
 from bot.versions.layout import is_variant, main_subfolder, project_folders
@@ -37,10 +36,7 @@ def read_project(tree: Tree, config: Config) -> Versions:
         minimums=minimums,
         other_projects=tuple(sorted(folders - {"", project.folder})),
         is_complete=not files.unreadable,
-        unread=tuple(
-            NotAnalysed(path, f"{why}, so the versions that it declares are unknown")
-            for path, why in files.faults.items()
-        ),
+        unread=files.unread,
     )
 
 

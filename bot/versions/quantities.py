@@ -8,6 +8,7 @@ from bot.vocabulary import Vocabulary
 from bot.vocabulary.sections import Quantity
 
 OPPOSITE: dict[Operator, Operator] = {"<": ">=", "<=": ">", "==": "!=", "!=": "==", ">=": "<", ">": "<="}
+MIRRORED: dict[Operator, Operator] = {"<": ">", "<=": ">=", "==": "==", "!=": "!=", ">=": "<=", ">": "<"}
 
 
 @lru_cache(maxsize=1024)

@@ -63,14 +63,11 @@ def check_output(
     placed = gravest_first(each for each in review.findings if each.path and each.cause == "change")
     # The concerns are short, and come first because the merge box cuts a long title.
     title = ". ".join(filter(None, (", ".join(concerns), lead.removesuffix("."))))
+    is_in_doubt = concerns or review.comparison.other_languages
     return CheckOutput(
         one_line(title, TITLE_CHARACTERS),
         summary,
-        "failure"
-        if review.fails
-        else "neutral"
-        if concerns or review.comparison.other_languages
-        else "success",
+        "failure" if review.fails else "neutral" if is_in_doubt else "success",
         tuple(map(_annotation, placed[:ANNOTATIONS])),
         standing,
     )

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from bot.model import Selector, Site, TestId
+from bot.model import Selector, Site, Test, TestId
 from bot.scan.braces.branches import FUNCTIONS, IFS, is_loop
 from bot.scan.braces.sites import Page, Span
 from bot.scan.silent_forms import COMMENTED_OUT
 from bot.syntax.braces import BraceSource, around, parts
+from bot.table import Scan
 
 _FAILS = re.compile(rb"(?:\w+\.)*(?:(?i:fail)\w*|Fatalf?|Errorf?|ADD_FAILURE|panic!|unreachable!)\(|throw\b")
 
@@ -70,3 +71,8 @@ def _leaves(statement: Node, body: Node) -> bool:
 def commented_out(page: Page, span: Span, test: TestId) -> Site:
     site = page.site("commented-out", span, (), [Selector(test)], test.short_name)
     return replace(site, effect="silent", form=COMMENTED_OUT)
+
+
+def commented_test(page: Page, span: Span, test: TestId) -> Scan:
+    """Report the site together with the test, which no other line declares."""
+    return Scan((commented_out(page, span, test),), tests=(Test(test, is_collected=False),))

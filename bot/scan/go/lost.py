@@ -7,7 +7,7 @@ from dataclasses import replace
 from bot.evidence.runners import GO
 from bot.model import Flaw, FlawKind, Selector, Test, TestId
 from bot.scan.braces.edits import with_text
-from bot.scan.braces.silent import commented_out
+from bot.scan.braces.silent import commented_test
 from bot.scan.go.outline import GoFile, GoFunction
 from bot.scan.go.reach import GoPackage
 from bot.scan.silent_forms import RENAMED
@@ -44,9 +44,7 @@ def lost_tests(file: GoFile, package: GoPackage) -> Iterator[Scan]:
     for match in _COMMENTED.finditer(file.source.data):
         if file.source.in_comment(match.start(1)) and match[1].decode() not in live:
             test = place.inner(match[1].decode())
-            yield Scan(
-                (commented_out(file.page, match.span(1), test),), tests=(Test(test, is_collected=False),)
-            )
+            yield commented_test(file.page, match.span(1), test)
 
 
 def _is_unused(function: GoFunction, package: GoPackage) -> bool:

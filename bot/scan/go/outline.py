@@ -143,11 +143,6 @@ class GoFile:
         owner = self._declarer(text, at)
         return bool(_HANDLE_TYPE.fullmatch(owner[1]) if owner else _USUAL_HANDLE.fullmatch(text))
 
-    def declarer(self, name: str, at: Node) -> Node | None:
-        """Return the innermost function with a parameter of this name."""
-        found = self._declarer(name, at)
-        return found[0] if found else None
-
     def _declarer(self, name: str, at: Node) -> tuple[Node, str] | None:
         for node in around(at):
             for parameter in parts(node.child_by_field_name("parameters")):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from posixpath import basename, dirname
 
 from bot.errors import UnreadableError
@@ -77,6 +78,7 @@ class _Folder:
                     self._files[path] = GoFile(path, text)
             except UnreadableError as error:
                 self._errors[path] = error
+        self._unrun_suites = cache(unrun_suites)
         by_name = defaultdict(list)
         for file in self._files.values():
             by_name[file.package].append(file)
@@ -102,7 +104,7 @@ class _Folder:
         home = home_of(path, GO_MODULES, self._request.tree)
         # Go passes over a file whose name starts so.
         is_built = not basename(path).startswith(("_", "."))
-        unrun = unrun_suites(package) if not self._errors else ()
+        unrun = self._unrun_suites(package) if not self._errors else ()
         tests = tuple(
             Test(
                 test,

@@ -7,7 +7,7 @@ from bot.conditions import Condition, Operator, Unknown, VersionCheck, all_of, a
 from bot.scan.guards.operands import Bound, Operands, Tested, literal, look_up
 from bot.syntax.expressions import source_of
 from bot.versions.order import Release, TextCheck
-from bot.versions.quantities import OPPOSITE, normalise, scale_of, unpacked
+from bot.versions.quantities import MIRRORED, OPPOSITE, normalise, scale_of, unpacked
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import on_any
 from bot.vocabulary.sections import VersionHelper
@@ -20,7 +20,6 @@ _OPERATORS: dict[type[ast.cmpop], Operator] = {
     ast.GtE: ">=",
     ast.Gt: ">",
 }
-_MIRRORED: dict[Operator, Operator] = {"<": ">", "<=": ">=", "==": "==", "!=": "!=", ">=": "<=", ">": "<"}
 # A comparison with 2.0rc1 or 2.0.post1, as one with 2.0 that agrees on every final release.
 _BY_STAGE: dict[int, dict[Operator, Operator]] = {
     -1: {"<": "<", "<=": "<", ">=": ">=", ">": ">="},
@@ -69,7 +68,7 @@ def _link(left: ast.expr, comparison: ast.cmpop, right: ast.expr, operands: Oper
         is_listed = any_of(filter(None, options))
         return is_listed if isinstance(comparison, ast.In) else negate(is_listed)
     if operator := _OPERATORS.get(type(comparison)):
-        for version, limit, facing in ((left, right, operator), (right, left, _MIRRORED[operator])):
+        for version, limit, facing in ((left, right, operator), (right, left, MIRRORED[operator])):
             if (tested := operands.facing(limit).tested(version)) and (bound := operands.bound(limit)):
                 check, text = _check(tested, facing, bound, operands.vocabulary), literal(limit)
                 is_ordering = check and facing not in ("==", "!=")

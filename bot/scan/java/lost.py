@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from bot.model import Flaw, FlawKind, Test
-from bot.scan.braces.silent import commented_out
+from bot.model import Flaw, FlawKind
+from bot.scan.braces.silent import commented_test
 from bot.scan.java.outline import JUNIT_5, JavaFile, Member
 from bot.scan.silent_forms import EMPTY_OVERRIDE
 from bot.table import Scan
@@ -48,11 +48,7 @@ def lost_tests(file: JavaFile) -> Iterator[Scan]:
             flaw = file.page.placed(Flaw(FlawKind.UNCOLLECTED, key, message, why[1]), name.byte_range, scope)
             yield Scan(flaws=() if key in told else (flaw,))
             told.add(key)
-        elif (
-            member.framework == ""
-            and member.is_empty
-            and [each.name for each in member.annotations] == ["Override"]
-        ):
+        elif member.framework == "" and member.is_empty and member.is_bare_override:
             site = file.page.site(
                 "empty-override", name.byte_range, (), file.tests.selectors([member]), scope
             )
@@ -70,9 +66,7 @@ def lost_tests(file: JavaFile) -> Iterator[Scan]:
         if owner and file.source.in_comment(match.start(1)):
             test = file.id_of(owner).inner(match[2].decode())
             if test not in file.tests.by_id:
-                yield Scan(
-                    (commented_out(file.page, match.span(1), test),), tests=(Test(test, is_collected=False),)
-                )
+                yield commented_test(file.page, match.span(1), test)
 
 
 def _last(member: Member, file: JavaFile) -> int:

@@ -57,6 +57,10 @@ class Member:
     def is_empty(self) -> bool:
         return not self.is_class and not parts(self.body)
 
+    @property
+    def is_bare_override(self) -> bool:
+        return [each.name for each in self.annotations] == ["Override"]
+
     def annotation(self, *names: str) -> Annotation | None:
         return next((each for each in self.annotations if each.name in names), None)
 

@@ -17,16 +17,12 @@ def settle_overrides(file: JavaFile, tree: Tree) -> None:
     for method in file.members:
         if (
             method.framework == ""
-            and _is_bare_override(method)
+            and method.is_bare_override
             and (first := _first(method, file, tree, opened))
         ):
             if first.framework is None:
                 method.framework = None
             method.hides_test = first.framework == JUNIT_5 and not method.is_empty
-
-
-def _is_bare_override(method: Member) -> bool:
-    return [each.name for each in method.annotations] == ["Override"]
 
 
 def _first(method: Member, file: JavaFile, tree: Tree, opened: dict[str, JavaFile | None]) -> Member | None:
@@ -46,7 +42,7 @@ def _first(method: Member, file: JavaFile, tree: Tree, opened: dict[str, JavaFil
             file = other
         owner = next((each for each in file.members if each.is_class and each.names[-1] == name), None)
         alike = [each for each in owner.members if _outline(each) == _outline(method)] if owner else []
-        if alike and not _is_bare_override(alike[0]):
+        if alike and not alike[0].is_bare_override:
             return None if alike[1:] else alike[0]
     return None
 

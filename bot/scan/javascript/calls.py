@@ -64,7 +64,7 @@ class CalledSkips:
 
     def _site(self, kind: str, call: Node) -> Site:
         outline, maker = self._outline, SiteMaker(self._outline, self._vocabulary)
-        function = self._function_around(call)
+        function = outline.function_around(call)
         guards = maker.branches.reached(call, self._body_of(function))
         given = arguments(call)
         has_condition = outline.runner in (PLAYWRIGHT.name, VITEST.name) or kind.startswith("test.")
@@ -107,14 +107,6 @@ class CalledSkips:
         """Playwright takes one only after a condition."""
         return kind.startswith("context.") and self._outline.runner in (VITEST.name, NODE_TEST.name)
 
-    def _function_around(self, node: Node) -> Node | None:
-        """Return the closest function that a test runs or that has a name. A callback counts as called."""
-        functions = (each for each in around(node) if each.type in FUNCTIONS)
-        outline = self._outline
-        return next(
-            (each for each in functions if outline.block_of(each) or outline.module.name_of(each)), None
-        )
-
     def _body_of(self, function: Node | None) -> Node:
         return (function.child_by_field_name("body") or function) if function else self._source.root
 
@@ -142,7 +134,7 @@ class CalledSkips:
             if call in outline.twins and call:
                 yield self._selectors(outline.twins[call][0]), ()
             else:
-                caller, branches = self._function_around(use), SiteMaker(outline, self._vocabulary).branches
+                caller, branches = outline.function_around(use), SiteMaker(outline, self._vocabulary).branches
                 yield self._reaching(caller), branches.reached(use, self._body_of(caller))
 
     def _removal(self, statement: Node) -> Suggestion | None:

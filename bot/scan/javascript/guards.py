@@ -24,6 +24,7 @@ from bot.scan.braces.branches import FUNCTIONS, Branches
 from bot.scan.braces.systems import flag_meaning
 from bot.scan.javascript.names import JsModule, arguments, bare, returned
 from bot.syntax.braces import is_text, parts, spelled, written_text
+from bot.versions.quantities import MIRRORED
 from bot.vocabulary import Vocabulary
 from bot.vocabulary.platforms import on_system
 
@@ -40,7 +41,6 @@ _SEMVER = re.compile(
     r'semver\.(\w+)\(process\.version(?:s\.node)?, "(<=?|>=?|) ?v?(\d{1,4}(?:\.\d{1,4}){0,2})"\)'
 )
 _ORDERS = {"lt": "<", "lte": "<=", "gt": ">", "gte": ">="}
-_FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 _NAMES = ("identifier", "shorthand_property_identifier")
 
 
@@ -119,15 +119,15 @@ class JsMeaning:
         return flag_meaning(name, self._vocabulary)
 
     def _of_comparison(self, node: Node) -> Condition | None:
-        sign = self._source.field(node, "operator")[:2]
-        if sign not in _FLIPPED or len(parts(node)) != 2:
+        sign = cast(Operator, self._source.field(node, "operator")[:2])
+        if sign not in MIRRORED or len(parts(node)) != 2:
             return None
         subject, literal = map(bare, parts(node))
         if is_text(subject) or subject.type == "number":
-            subject, literal, sign = literal, subject, _FLIPPED[sign]
+            subject, literal, sign = literal, subject, MIRRORED[sign]
         text = self._source.text(literal)
         if re.fullmatch(r"[0-9]{1,4}", text) and self._is_major(subject):
-            return VersionCheck("node", cast(Operator, sign), (int(text),), digits=1)
+            return VersionCheck("node", sign, (int(text),), digits=1)
         equal: Condition | None = None
         if (
             sign in ("==", "!=")

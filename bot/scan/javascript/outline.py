@@ -168,6 +168,11 @@ class JsOutline:
     def block_of(self, function: Node) -> Block | None:
         return self._by_function.get(function.id)
 
+    def function_around(self, node: Node) -> Node | None:
+        """Return the closest function that a test runs or that has a name. A callback counts as called."""
+        functions = (each for each in around(node) if each.type in FUNCTIONS)
+        return next((each for each in functions if self.block_of(each) or self.module.name_of(each)), None)
+
     def handed_by(self, name: Node) -> Block | None:
         """Return the test or hook that has this name as a parameter."""
         binding = self.module.binding(name) if name.type == "identifier" else None

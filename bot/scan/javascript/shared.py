@@ -7,7 +7,6 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from bot import limits
-from bot.scan.braces.branches import FUNCTIONS
 from bot.scan.javascript.outline import Block, JsOutline
 from bot.syntax.braces import around
 
@@ -34,18 +33,13 @@ class _Placer:
         waiting: list[tuple[Node, Block | Node]] = [(block.call, block) for block in outline.blocks]
         while waiting:
             call, what = waiting.pop()
-            self._inside[holder := self._holder(call)].append((call, what))
+            holder = outline.function_around(call) or outline.source.root
+            self._inside[holder].append((call, what))
             if holder.parent and not outline.block_of(holder) and holder not in self._helpers:
                 self._helpers.add(holder)
                 waiting += ((each, holder) for each in self._calls(holder))
         self._times = Counter((holder, what) for holder, held in self._inside.items() for _, what in held)
         self.has_helpers = bool(self._helpers)
-
-    def _holder(self, node: Node) -> Node:
-        outline = self._outline
-        functions = (each for each in around(node) if each.type in FUNCTIONS)
-        held = (each for each in functions if outline.block_of(each) or outline.module.name_of(each))
-        return next(held, outline.source.root)
 
     def _calls(self, helper: Node) -> Iterator[Node]:
         """One that nothing here calls counts as called where it is written."""

@@ -8,10 +8,10 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from bot.conditions import Unknown, atoms
-from bot.model import Site, Test
+from bot.model import Site
 from bot.scan.braces.branches import FUNCTIONS, IFS, is_loop
 from bot.scan.braces.edits import without_statement
-from bot.scan.braces.silent import TestTalk, commented_out
+from bot.scan.braces.silent import TestTalk, commented_test
 from bot.scan.javascript.outline import Block, JsOutline
 from bot.scan.javascript.sites import SiteMaker
 from bot.scan.silent_forms import CONDITIONAL_DEFINITION, EARLY_RETURN
@@ -124,5 +124,4 @@ def commented_tests(outline: JsOutline) -> Iterator[Scan]:
         place = outline.id_of(outline.block_at(source.node_at(match.start(2))))
         test = place.inner(*(name for _, name in suites), title)
         if test not in outline.tests.by_id:
-            site = commented_out(outline.module.page, match.span(2), test)
-            yield Scan((site,), tests=(Test(test, is_collected=False),))
+            yield commented_test(outline.module.page, match.span(2), test)

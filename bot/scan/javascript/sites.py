@@ -8,7 +8,7 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from bot.conditions import ALWAYS
-from bot.evidence.runners import MOCHA, VITEST
+from bot.evidence.runners import MOCHA, NODE_TEST, VITEST
 from bot.model import Flaw, FlawKind, Selector, Site
 from bot.scan.braces.branches import FUNCTIONS, Branch, Branches
 from bot.scan.braces.edits import with_text
@@ -111,7 +111,7 @@ def _kind(switch: JsSwitch, block: Block) -> str:
 
 def _runs_as_todo(switch: JsSwitch, block: Block, outline: JsOutline) -> bool:
     """node:test runs what is marked as to do, and forgives its failure."""
-    return "todo" in switch.word and block.has_work and outline.runner == "node-test"
+    return "todo" in switch.word and block.has_work and outline.runner == NODE_TEST.name
 
 
 def _behind(value: Node, outline: JsOutline) -> Node:

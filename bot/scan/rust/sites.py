@@ -15,7 +15,7 @@ from bot.scan.base import ScanRequest
 from bot.scan.braces.branches import Branch, Branches
 from bot.scan.braces.edits import with_text, without_statement
 from bot.scan.braces.files import scan_each
-from bot.scan.braces.silent import TestTalk, commented_out
+from bot.scan.braces.silent import TestTalk, commented_test
 from bot.scan.braces.sites import Span
 from bot.scan.braces.systems import Systems
 from bot.scan.rust.guards import RustMeaning
@@ -204,6 +204,4 @@ def _commented_tests(file: RustFile) -> Iterator[Scan]:
             *_, holder = file.root, *holders
             test = file.id_of(holder).inner(match[2].decode())
             if test not in file.tests.by_id and not holder.is_test:
-                yield Scan(
-                    (commented_out(file.page, match.span(1), test),), tests=(Test(test, is_collected=False),)
-                )
+                yield commented_test(file.page, match.span(1), test)
